@@ -1,0 +1,223 @@
+//! The `[oracle]` table of a campaign file.
+
+use std::fmt;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+/// A key of the table (`slurm.cpus` for one in `[oracle.slurm]`) and what is wrong with it.
+type Complaint = (&'static str, String);
+
+/// What evaluates the recipes. Give exactly one of `builtin`, `table` and `command`.
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct OracleSettings {
+    /// A test function that comes with runner.
+    pub builtin: Option<Builtin>,
+    /// A sheet of measured results to replay. Only its rows are proposed.
+    pub table: Option<PathBuf>,
+    /// A program and its arguments, run once per recipe. `{home}` is the campaign file's folder
+    /// and `{name}` the value of a variable or component.
+    pub command: Option<Vec<String>>,
+    /// What the command's last line of output holds. Default: "json".
+    pub answer: Option<AnswerFormat>,
+    /// How many commands run at once. Default: 1, or the whole batch under Slurm.
+    pub workers: Option<usize>,
+    /// Seconds after which a command is ended. Default: never.
+    pub timeout: Option<f64>,
+    /// Further attempts after a crash, a time-out or an unreadable answer. Default: 1.
+    pub retries: Option<usize>,
+    /// What a crash, a time-out or an unreadable answer says of the recipe. Default: "error".
+    pub on_crash: Option<OnCrash>,
+    /// Give a free worker a new recipe at once. This gives up exact repeatability.
+    pub asynchronous: Option<bool>,
+    /// The run stops when this many recipes in a row end in an error. Default: 5.
+    pub max_errors_in_a_row: Option<usize>,
+    /// The run stops when this many recipes in all end in an error.
+    /// Default: a tenth of the evaluations in the run, and at least 20.
+    pub max_errors: Option<usize>,
+    /// Run the command as jobs of a Slurm cluster.
+    pub slurm: Option<SlurmSettings>,
+}
+
+/// A test function that comes with runner.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema, clap::ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub enum Builtin {
+    /// A rippled function of five shares. A reconstruction, not checked against Valero's paper.
+    Valero,
+    /// The standard Hartmann function of six numbers from 0 to 1.
+    Hartmann6,
+    /// A synthetic catalyst-like response over any space. Its numbers are made up.
+    Catalyst,
+}
+
+/// What a command's last line of output holds.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum AnswerFormat {
+    /// A JSON object with a number for each objective.
+    #[default]
+    Json,
+    /// The value of the only objective.
+    Number,
+}
+
+/// What a crash, a time-out or an unreadable answer says of the recipe.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum OnCrash {
+    /// Nothing: it is retried, and no budget is spent.
+    #[default]
+    Error,
+    /// That it is a bad recipe: budget is spent, and the search avoids its neighbourhood.
+    Failed,
+}
+
+/// How jobs are submitted. What is left out is left to the cluster's defaults.
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct SlurmSettings {
+    /// The partition (queue) to submit to.
+    pub partition: Option<String>,
+    /// The time limit of one evaluation: minutes, or text such as "2:00:00".
+    pub time: Option<SlurmAmount>,
+    /// CPUs for one evaluation.
+    pub cpus: Option<u32>,
+    /// Memory for one evaluation: megabytes, or text such as "4G".
+    pub memory: Option<SlurmAmount>,
+    /// The account to charge.
+    pub account: Option<String>,
+    /// Further arguments of sbatch, such as "--gres=gpu:1".
+    #[serde(default)]
+    pub options: Vec<String>,
+    /// The longest pause between two looks at the queue, in seconds. Default: 30.
+    pub poll: Option<f64>,
+    /// Seconds to wait for an ended job's files to show on a shared file system. Default: 90.
+    pub file_delay: Option<f64>,
+}
+
+/// A time or a size, passed to sbatch as it is.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(untagged, expecting = "expected a whole number, or text in Slurm's notation")]
+pub enum SlurmAmount {
+    /// In Slurm's default unit.
+    Number(u64),
+    /// In Slurm's notation.
+    Text(String),
+}
+
+/// Options of sbatch, long and short, that would hide a job from the run that submits it.
+const RESERVED_OPTIONS: [(&str, Option<&str>); 6] = [
+    ("--array", Some("-a")),
+    ("--job-name", Some("-J")),
+    ("--clusters", Some("-M")),
+    ("--wait", Some("-W")),
+    ("--wrap", None),
+    ("--test-only", None),
+];
+
+impl OracleSettings {
+    /// Finds the first key whose value cannot be used, and says why.
+    pub fn check(&self) -> Result<(), Complaint> {
+        let kinds = [
+            ("builtin", self.builtin.is_some()),
+            ("table", self.table.is_some()),
+            ("command", self.command.is_some()),
+        ];
+        let given: Vec<_> = kinds.iter().filter(|kind| kind.1).collect();
+        match given[..] {
+            [_] => {}
+            [] => {
+                let advice = "[oracle] needs one of `builtin`, `table` and `command`; \
+                              for a laboratory, leave the whole section out";
+                return Err(("command", advice.into()));
+            }
+            [(first, _), (second, _), ..] => {
+                let advice = format!("`{first}` and `{second}` are two oracles; keep one of them");
+                return Err((*second, advice));
+            }
+        }
+        let command = self.command.as_ref();
+        if command.is_some_and(|words| words.first().is_none_or(String::is_empty)) {
+            let advice = "start with the program, as in [\"python3\", \"{home}/sim.py\"]";
+            return Err(("command", advice.into()));
+        }
+        at_least_one("workers", self.workers)?;
+        at_least_one("max_errors_in_a_row", self.max_errors_in_a_row)?;
+        at_least_one("max_errors", self.max_errors)?;
+        seconds("timeout", self.timeout)?;
+        let Some(slurm) = &self.slurm else {
+            return Ok(());
+        };
+        if self.timeout.is_some() {
+            let advice = "Slurm keeps the time of its jobs: set `time` in [oracle.slurm] instead";
+            return Err(("timeout", advice.into()));
+        }
+        slurm.check()
+    }
+
+    /// Says whose results these are. Settings that cannot change a result are no part of it.
+    pub fn identity(&self) -> String {
+        match (self.builtin, &self.table, &self.command) {
+            (Some(builtin), ..) => format!("builtin {builtin}"),
+            (_, Some(table), _) => format!("table {}", table.display()),
+            (.., command) => format!("command {}", serde_json::json!(command)),
+        }
+    }
+}
+
+impl SlurmSettings {
+    fn check(&self) -> Result<(), Complaint> {
+        at_least_one("slurm.cpus", self.cpus.map(|cpus| cpus as usize))?;
+        seconds("slurm.poll", self.poll)?;
+        seconds("slurm.file_delay", self.file_delay)?;
+        for option in &self.options {
+            for (long, short) in RESERVED_OPTIONS {
+                let is_short = short.is_some_and(|short| option.starts_with(short));
+                if is_short || option.split('=').next() == Some(long) {
+                    let advice = format!("with `{long}` runner would lose its jobs; remove it");
+                    return Err(("slurm.options", advice));
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+fn at_least_one(key: &'static str, count: Option<usize>) -> Result<(), Complaint> {
+    match count {
+        Some(0) => Err((key, "must be at least 1".into())),
+        _ => Ok(()),
+    }
+}
+
+fn seconds(key: &'static str, value: Option<f64>) -> Result<(), Complaint> {
+    match value.map(Duration::try_from_secs_f64) {
+        Some(Err(_) | Ok(Duration::ZERO)) => {
+            Err((key, "must be a number of seconds above 0".into()))
+        }
+        _ => Ok(()),
+    }
+}
+
+impl fmt::Display for Builtin {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(match self {
+            Self::Valero => "valero",
+            Self::Hartmann6 => "hartmann6",
+            Self::Catalyst => "catalyst",
+        })
+    }
+}
+
+impl fmt::Display for SlurmAmount {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Number(number) => number.fmt(formatter),
+            Self::Text(text) => text.fmt(formatter),
+        }
+    }
+}
