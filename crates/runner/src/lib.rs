@@ -1,1 +1,9 @@
+//! Campaigns of real experiments: what to make next, and what was found.
+//!
+//! Every command of the `runner` binary is a function here that returns data and prints nothing.
+
+mod error;
 pub mod oracle;
+pub mod wording;
+
+pub use error::{Error, Result};
