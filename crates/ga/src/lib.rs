@@ -1,0 +1,13 @@
+//! Spaces of recipes, and a genetic algorithm that never leaves them.
+
+mod decimal;
+mod error;
+mod evolve;
+mod rule;
+mod space;
+mod spec;
+
+pub use error::{Part, SpaceError};
+pub use evolve::{Crossover, Fill, GaSettings, Individual, Mutation, Selection};
+pub use space::{Column, Kind, Recipe, Space};
+pub use spec::{Domain, MixtureSpec, RuleSpec, SpaceSpec, VariableSpec};

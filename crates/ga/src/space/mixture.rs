@@ -1,0 +1,145 @@
+//! A mixture's own demands, in whole steps.
+
+use std::ops::Range;
+
+use super::build::check_number;
+use super::grid::{Grid, fine_place};
+use crate::MixtureSpec;
+use crate::decimal::{self, exact};
+use crate::error::Fault;
+
+#[derive(Clone, Debug)]
+pub struct Mixture {
+    pub columns: Range<usize>,
+    /// The lowest and the highest sum. The first is the larger if no multiple of the step fits.
+    pub total: (i64, i64),
+    /// The fewest and the most present components with which the total can be met.
+    pub count: (i64, i64),
+    /// The smallest and the largest amount of a present component.
+    pub amount: (i64, i64),
+}
+
+impl Mixture {
+    /// The mixture whose first column is `start`, and the grid of its components.
+    pub fn new(spec: &MixtureSpec, start: usize) -> Result<(Self, Grid), Fault> {
+        check(spec)?;
+        let (low, high) = spec.total;
+        let step = spec.step.unwrap_or_else(|| {
+            let needed = if low == high {
+                decimal::last_place(&[high])
+            } else {
+                i32::MAX
+            };
+            decimal::join(1, fine_place(high).min(needed))
+        });
+        let grid = Grid::stepped(0.0, high, step)?;
+        let in_steps = |amount: f64| exact(amount) / exact(step);
+        let total = (decimal::ceil(&in_steps(low)), grid.top);
+        let least = spec
+            .min
+            .map_or(1, |min| decimal::ceil(&in_steps(min)).max(1));
+        let most = spec
+            .max
+            .map_or(grid.top, |max| decimal::floor(&in_steps(max)).min(grid.top));
+
+        let size = spec.components.len();
+        let (fewest, many) = spec.present.unwrap_or((0, size));
+        let needed = (total.0 + most.max(1) - 1) / most.max(1);
+        let fitting = if least <= most { total.1 / least } else { 0 };
+        let count = (
+            needed.max(fewest as i64),
+            fitting.min(many.min(size) as i64),
+        );
+        Ok((
+            Self {
+                columns: start..start + size,
+                total,
+                count,
+                amount: (least, most),
+            },
+            grid,
+        ))
+    }
+
+    pub fn has_fixed_total(&self) -> bool {
+        self.total.0 == self.total.1
+    }
+
+    /// Whether the sum and the number of its components are right in a whole recipe.
+    pub fn holds(&self, steps: &[i64]) -> bool {
+        let (sum, count) = self.tally(steps);
+        (self.total.0..=self.total.1).contains(&sum)
+            && (self.count.0..=self.count.1).contains(&count)
+    }
+
+    /// The sum of its amounts and the number present.
+    #[inline]
+    pub fn tally(&self, steps: &[i64]) -> (i64, i64) {
+        let amounts = steps[self.columns.clone()].iter();
+        amounts.fold((0, 0), |(sum, count), &amount| {
+            (sum + amount, count + i64::from(amount != 0))
+        })
+    }
+}
+
+fn check(spec: &MixtureSpec) -> Result<(), Fault> {
+    let (low, high) = spec.total;
+    let numbers = [
+        ("total", Some(low)),
+        ("total", Some(high)),
+        ("min", spec.min),
+        ("max", spec.max),
+        ("step", spec.step),
+    ];
+    for (key, value) in numbers {
+        let Some(value) = value else { continue };
+        check_number(key, value)?;
+        if value < 0.0 {
+            return Err(Fault::key(
+                key,
+                format!("`{key}` is {value}, but amounts cannot be negative"),
+            ));
+        }
+    }
+    let size = spec.components.len();
+    if size == 0 {
+        return Err(Fault::key(
+            "components",
+            "it has no components; list at least one",
+        ));
+    }
+    if low > high {
+        return Err(Fault::key(
+            "total",
+            format!("the lower total {low} is above the upper total {high}"),
+        ));
+    }
+    for (key, value) in [
+        ("total", Some(high)),
+        ("max", spec.max),
+        ("step", spec.step),
+    ] {
+        if value == Some(0.0) {
+            return Err(Fault::key(key, format!("`{key}` must be above 0")));
+        }
+    }
+    if let (Some(min), Some(max)) = (spec.min, spec.max)
+        && min > max
+    {
+        return Err(Fault::key(
+            "min",
+            format!("`min` {min} is above `max` {max}"),
+        ));
+    }
+    match spec.present {
+        Some((fewest, most)) if fewest > most => Err(Fault::key(
+            "present",
+            format!("`present` runs from {fewest} down to {most}; put the smaller first"),
+        )),
+        Some((fewest, _)) if fewest > size => Err(Fault::key(
+            "present",
+            format!("`present` asks for at least {fewest} components, but only {size} are listed"),
+        )),
+        _ => Ok(()),
+    }
+}

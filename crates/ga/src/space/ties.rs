@@ -1,0 +1,77 @@
+//! Which columns affect which: indexes that keep a move's cost to the rules that it touches.
+
+use std::sync::Arc;
+
+use super::formula::{Formula, Linear, Reads};
+use super::mixture::Mixture;
+
+/// The lists with "by column" have one entry for each column.
+#[derive(Clone, Debug)]
+pub struct Ties {
+    /// By column, the mixture that it is a component of.
+    pub mixture: Vec<Option<usize>>,
+    /// By column, the formulas that read it.
+    pub formulas: Vec<Vec<usize>>,
+    /// By column, the comparisons with whole weights to which its steps add.
+    pub planes: Vec<Vec<Arc<Linear>>>,
+    pub has_equalities: bool,
+    /// Sets of columns that no rule or mixture ties to any other.
+    pub groups: Vec<Vec<usize>>,
+}
+
+impl Ties {
+    pub fn new(size: usize, mixtures: &[Mixture], formulas: &[Formula]) -> Self {
+        let mut ties = Self {
+            mixture: vec![None; size],
+            formulas: vec![Vec::new(); size],
+            planes: vec![Vec::new(); size],
+            has_equalities: false,
+            groups: Vec::new(),
+        };
+        let mut leaders: Vec<usize> = (0..size).collect();
+        for (index, mixture) in mixtures.iter().enumerate() {
+            ties.mixture[mixture.columns.clone()].fill(Some(index));
+            leaders[mixture.columns.clone()].fill(mixture.columns.start);
+        }
+        for (index, formula) in formulas.iter().enumerate() {
+            let columns = formula.columns();
+            for &column in &columns {
+                ties.formulas[column].push(index);
+                let (a, b) = (
+                    leader(&mut leaders, column),
+                    leader(&mut leaders, columns[0]),
+                );
+                leaders[a.max(b)] = a.min(b);
+            }
+            formula.for_each_leaf(&mut |leaf| {
+                if let Formula::Linear(linear) = leaf
+                    && linear.exact.is_none()
+                {
+                    for term in linear
+                        .terms
+                        .iter()
+                        .filter(|term| term.reads == Reads::Steps)
+                    {
+                        ties.planes[term.column].push(linear.clone());
+                        ties.has_equalities |= linear.is_equality;
+                    }
+                }
+            });
+        }
+        ties.groups = vec![Vec::new(); size];
+        for column in 0..size {
+            ties.groups[leader(&mut leaders, column)].push(column);
+        }
+        ties.groups.retain(|group| !group.is_empty());
+        ties
+    }
+}
+
+/// The root of a union-find tree, halving the path on the way.
+fn leader(leaders: &mut [usize], mut column: usize) -> usize {
+    while leaders[column] != column {
+        leaders[column] = leaders[leaders[column]];
+        column = leaders[column];
+    }
+    column
+}
