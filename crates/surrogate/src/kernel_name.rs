@@ -1,0 +1,181 @@
+//! Kernels by name, ours or GPML's, and the hyperparameters that a search starts from.
+
+use std::fmt;
+use std::str::FromStr;
+
+use gp_core::Hyper::{Fixed, Free};
+use gp_core::Profile::{Matern12, Matern32, Matern52, Piecewise, SquaredExponential};
+use gp_core::{Dot, Kernel, Periodic, Profile, Radial, Scales};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Form {
+    Constant,
+    Noise,
+    Linear,
+    LinearOne,
+    LinearArd,
+    Polynomial(u8),
+    Iso(Profile),
+    Ard(Profile),
+    UnitSe,
+    Periodic,
+}
+
+/// Our name, GPML's, and the kernel.
+const TABLE: [(&str, &str, Form); 24] = [
+    ("const", "covConst", Form::Constant),
+    ("noise", "covNoise", Form::Noise),
+    ("lin", "covLIN", Form::Linear),
+    ("lin-one", "covLINone", Form::LinearOne),
+    ("lin-ard", "covLINard", Form::LinearArd),
+    ("poly1", "covPoly,1", Form::Polynomial(1)),
+    ("poly2", "covPoly,2", Form::Polynomial(2)),
+    ("poly3", "covPoly,3", Form::Polynomial(3)),
+    ("poly4", "covPoly,4", Form::Polynomial(4)),
+    ("poly5", "covPoly,5", Form::Polynomial(5)),
+    ("se-iso", "covSEiso", Form::Iso(SquaredExponential)),
+    ("se-ard", "covSEard", Form::Ard(SquaredExponential)),
+    ("se-unit", "covSEisoU", Form::UnitSe),
+    ("matern1-iso", "covMaterniso,1", Form::Iso(Matern12)),
+    ("matern3-iso", "covMaterniso,3", Form::Iso(Matern32)),
+    ("matern5-iso", "covMaterniso,5", Form::Iso(Matern52)),
+    ("pp0", "covPPiso,0", Form::Iso(Piecewise(0))),
+    ("pp1", "covPPiso,1", Form::Iso(Piecewise(1))),
+    ("pp2", "covPPiso,2", Form::Iso(Piecewise(2))),
+    ("pp3", "covPPiso,3", Form::Iso(Piecewise(3))),
+    ("matern1-ard", "covMaternard,1", Form::Ard(Matern12)),
+    ("matern3-ard", "covMaternard,3", Form::Ard(Matern32)),
+    ("matern5-ard", "covMaternard,5", Form::Ard(Matern52)),
+    ("periodic", "covPeriodic", Form::Periodic),
+];
+
+/// A kernel of the table, or a sum of products of them: `"matern5-ard + lin * periodic"`.
+#[derive(Clone, Debug, PartialEq)]
+pub struct KernelName(Vec<Vec<usize>>);
+
+/// How far apart the rows of the data lie.
+pub(crate) struct Spread<'a> {
+    /// Each column's group.
+    pub groups: &'a [usize],
+    /// The root mean square distance between two rows.
+    pub distance: f64,
+}
+
+impl KernelName {
+    /// Every kernel of the table.
+    pub fn all() -> Vec<Self> {
+        (0..TABLE.len()).map(|row| Self(vec![vec![row]])).collect()
+    }
+
+    /// The names of the kernels that GENACAT offers.
+    pub(crate) fn genacat() -> [&'static str; 20] {
+        std::array::from_fn(|row| TABLE[row].0)
+    }
+
+    /// The kernel, with hyperparameters that suit standardised results on inputs of this spread.
+    pub(crate) fn start(&self, spread: &Spread) -> Kernel {
+        let product = |rows: &Vec<usize>| {
+            rows.iter()
+                .map(|&row| TABLE[row].2.start(spread))
+                .reduce(|a, b| a * b)
+        };
+        self.0
+            .iter()
+            .filter_map(product)
+            .reduce(|a, b| a + b)
+            .expect("a name has a term")
+    }
+}
+
+impl Form {
+    fn start(self, &Spread { groups, distance }: &Spread) -> Kernel {
+        let count = groups.iter().max().map_or(0, |last| last + 1);
+        let each = Scales::per_group(vec![distance; count], groups.to_vec());
+        let dot = |degree, scales, offset, variance| {
+            Kernel::Dot(Dot {
+                degree,
+                scales,
+                offset,
+                variance,
+            })
+        };
+        let square = distance * distance;
+        match self {
+            Self::Constant => Kernel::Constant(1.0),
+            Self::Noise => Kernel::White(1.0),
+            Self::Linear => Kernel::linear(),
+            Self::LinearOne => dot(1, Scales::none(), Fixed(1.0), Free(1.0 / square)),
+            Self::LinearArd => dot(1, each, Fixed(0.0), Fixed(1.0)),
+            Self::Polynomial(degree) => dot(
+                degree,
+                Scales::none(),
+                Free(square),
+                Free((1.5 * square).powi(-i32::from(degree))),
+            ),
+            // Its support ends at one length scale, and it falls the faster the more inputs there are.
+            Self::Iso(profile @ Piecewise(_)) => Kernel::radial(
+                profile,
+                Scales::shared(distance * (3.0 + groups.len() as f64 / 2.0)),
+            ),
+            Self::Iso(profile) => Kernel::radial(profile, Scales::shared(distance)),
+            Self::Ard(profile) => Kernel::radial(profile, each),
+            Self::UnitSe => Kernel::Radial(Radial {
+                profile: SquaredExponential,
+                scales: Scales::shared(distance),
+                variance: Fixed(1.0),
+            }),
+            Self::Periodic => Kernel::Periodic(Periodic {
+                period: 2.0,
+                length: 3.0 * distance,
+                variance: 1.0,
+            }),
+        }
+    }
+}
+
+fn letters_and_digits(name: &str) -> String {
+    name.chars()
+        .filter(char::is_ascii_alphanumeric)
+        .collect::<String>()
+        .to_lowercase()
+}
+
+fn row_of(name: &str) -> Result<usize, String> {
+    let plain = letters_and_digits(name);
+    let is_meant = |&(ours, gpml, _): &(&str, &str, Form)| {
+        [ours, gpml].map(letters_and_digits).contains(&plain)
+    };
+    TABLE.iter().position(is_meant).ok_or_else(|| {
+        let known = TABLE.map(|row| row.0).join(", ");
+        format!(
+            "there is no kernel `{}`; use one of {known}, or its GPML name",
+            name.trim()
+        )
+    })
+}
+
+impl FromStr for KernelName {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        if text.matches(['+', '*']).count() >= 16 {
+            return Err("a kernel has at most 16 parts".into());
+        }
+        let terms = text
+            .split('+')
+            .map(|term| term.split('*').map(row_of).collect());
+        terms.collect::<Result<_, _>>().map(Self)
+    }
+}
+
+impl fmt::Display for KernelName {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let product = |rows: &Vec<usize>| {
+            rows.iter()
+                .map(|&row| TABLE[row].0)
+                .collect::<Vec<_>>()
+                .join(" * ")
+        };
+        f.write_str(&self.0.iter().map(product).collect::<Vec<_>>().join(" + "))
+    }
+}
