@@ -2,6 +2,7 @@
 //!
 //! Every command of the `runner` binary is a function here that returns data and prints nothing.
 
+pub mod control;
 mod error;
 pub mod oracle;
 pub mod wording;

@@ -1,0 +1,109 @@
+//! The `[control]` table of a campaign file, and the strategy that it is part of.
+
+use ga::GaSettings;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use surrogate::SurrogateSettings;
+
+/// Everything that decides how recipes are proposed.
+#[derive(Clone, Debug, Default)]
+pub struct Strategy {
+    /// Which recipes are really evaluated.
+    pub control: ControlSettings,
+    /// How the models are learned.
+    pub surrogate: SurrogateSettings,
+    /// How recipes are bred.
+    pub ga: GaSettings,
+}
+
+impl Strategy {
+    /// The published method.
+    pub fn genacat() -> Self {
+        let control = ControlSettings {
+            select: Select::Best,
+            ..ControlSettings::default()
+        };
+        Self {
+            control,
+            surrogate: SurrogateSettings::genacat(),
+            ga: GaSettings::genacat(),
+        }
+    }
+}
+
+/// Evolution control: what is left to the model, and what is really evaluated.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct ControlSettings {
+    /// How the model takes part.
+    pub kind: ControlKind,
+    /// How individual control takes a batch from the population.
+    pub select: Select,
+    /// The size of the population that individual control evolves on the model.
+    pub population: usize,
+    /// Generations on the model between two real batches.
+    pub generations: usize,
+    /// Whether later results reach the model; false keeps the first one.
+    pub retrain: bool,
+}
+
+/// How the model takes part in the evolution.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum ControlKind {
+    /// A large population evolves on the model, and a batch of it is really evaluated.
+    Individual,
+    /// A population the size of the batch evolves on the model, and all of it is really evaluated.
+    Generation,
+    /// The plain genetic algorithm, with no model.
+    None,
+}
+
+/// Which individuals are really evaluated.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Select {
+    /// One at a time, by the expected improvement that the earlier picks leave.
+    Improvement,
+    /// The best predicted.
+    Best,
+    /// The one nearest each k-means centre of the population.
+    Representatives,
+    /// Half the best, half representatives.
+    #[serde(rename = "best+representatives")]
+    BestAndRepresentatives,
+    /// Half the best, half at random from the population.
+    #[serde(rename = "best+random")]
+    BestAndRandom,
+}
+
+impl Default for ControlSettings {
+    fn default() -> Self {
+        Self {
+            kind: ControlKind::Individual,
+            select: Select::Improvement,
+            population: 200,
+            generations: 10,
+            retrain: true,
+        }
+    }
+}
+
+impl ControlSettings {
+    /// The first key whose value makes no sense, and why.
+    pub fn check(&self) -> Result<(), (&'static str, String)> {
+        if !(2..=100_000).contains(&self.population) {
+            return Err((
+                "population",
+                format!("must be from 2 to 100000, not {}", self.population),
+            ));
+        }
+        if !(1..=10_000).contains(&self.generations) {
+            return Err((
+                "generations",
+                format!("must be from 1 to 10000, not {}", self.generations),
+            ));
+        }
+        Ok(())
+    }
+}
