@@ -5,6 +5,7 @@
 pub mod control;
 mod error;
 pub mod oracle;
+pub mod sheet;
 pub mod wording;
 
 pub use error::{Error, Result};

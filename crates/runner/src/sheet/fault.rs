@@ -1,0 +1,57 @@
+//! Faults in a sheet, gathered so that one visit to the spreadsheet mends them all.
+
+use crate::{Error, Result};
+
+const SHOWN: usize = 12;
+
+/// The first faults of a sheet, and how many there are.
+#[derive(Default)]
+pub(crate) struct Faults {
+    shown: Vec<String>,
+    count: usize,
+}
+
+impl Faults {
+    pub fn push(&mut self, fault: impl ToString) {
+        self.count += 1;
+        if self.shown.len() < SHOWN {
+            self.shown.push(fault.to_string());
+        }
+    }
+
+    /// The value, or nothing once its error is noted.
+    pub fn check<T>(&mut self, result: Result<T>) -> Option<T> {
+        result.map_err(|fault| self.push(fault)).ok()
+    }
+
+    /// A line per fault, then `advice` on all of them; `None` if there is no fault.
+    pub fn text(&self, advice: &str) -> Option<String> {
+        let more = (self.count > SHOWN).then(|| format!("and {} more", self.count - SHOWN));
+        let lines = self.shown.iter().map(String::as_str).chain(more.as_deref());
+        let lines: Vec<_> = lines
+            .chain(Some(advice).filter(|advice| !advice.is_empty()))
+            .collect();
+        (self.count > 0).then(|| lines.join("\n"))
+    }
+
+    pub fn into_result(self) -> Result<()> {
+        self.text("").map_or(Ok(()), |text| Err(Error::input(text)))
+    }
+}
+
+/// A cell's text for a message: on one line, and cut short.
+pub(crate) fn quoted(text: &str) -> String {
+    let shown: String = text
+        .chars()
+        .take(60)
+        .map(|letter| if letter.is_control() { ' ' } else { letter })
+        .collect();
+    format!(
+        "`{shown}{}`",
+        if text.chars().nth(60).is_some() {
+            "…"
+        } else {
+            ""
+        }
+    )
+}

@@ -1,0 +1,138 @@
+//! Words in cells, and keeping them text on their way through a spreadsheet.
+
+use std::borrow::Cow;
+
+use unicode_normalization::UnicodeNormalization;
+
+use super::fault::quoted;
+use crate::wording::{listed, nearest};
+
+/// `text` for a CSV file: behind an apostrophe if a spreadsheet would run it as a formula.
+pub(super) fn guarded(text: &str) -> Cow<'_, str> {
+    if reads_as_formula(text) {
+        format!("'{text}").into()
+    } else {
+        text.into()
+    }
+}
+
+/// Undoes [`guarded`].
+pub(super) fn unguarded(text: &str) -> &str {
+    text.strip_prefix('\'')
+        .filter(|rest| reads_as_formula(rest))
+        .unwrap_or(text)
+}
+
+/// Apostrophes of the label's own are looked through, so that they come back too.
+fn reads_as_formula(text: &str) -> bool {
+    let text = text.trim_start_matches('\'');
+    let is_number = || text.parse::<f64>().is_ok_and(f64::is_finite);
+    text.len() > 1 && text.trim_start().starts_with(['=', '+', '-', '@']) && !is_number()
+}
+
+/// The reason in `failed` or `Failed: clogged`.
+pub(super) fn failure(text: &str) -> Option<&str> {
+    let (word, reason) = text.split_at_checked("failed".len())?;
+    (word.eq_ignore_ascii_case("failed") && !reason.starts_with(char::is_alphanumeric))
+        .then(|| reason.trim_matches([' ', ':', '-', ',', ';', '.', '(', ')']))
+}
+
+/// The index of the choice that `text` is, or why it is none. `planned` is the choice that we wrote in this cell.
+pub(super) fn choice(
+    text: &str,
+    choices: &[String],
+    planned: Option<usize>,
+) -> Result<usize, String> {
+    let only = |fits: &dyn Fn(&str) -> bool| {
+        let mut fitting = (0..choices.len()).filter(|&index| fits(&choices[index]));
+        fitting.next().filter(|_| fitting.next().is_none())
+    };
+    let look = appearance(text);
+    if let Some(index) = only(&|choice| appearance(choice) == look) {
+        return Ok(index);
+    }
+    let quoted_text = quoted(text);
+    let hint = match only(&|choice| is_converted(choice, text)) {
+        Some(index) if Some(index) == planned => return Ok(index),
+        Some(index) => format!(
+            "a spreadsheet may have made it from `{}`, so format the column as text",
+            choices[index]
+        ),
+        None => match nearest(text, choices.iter().map(String::as_str)) {
+            Some(near) => {
+                format!("did you mean `{near}`? If it is new, add it to the campaign file")
+            }
+            None => format!(
+                "they are {}. If it is new, add it to the campaign file",
+                listed(choices)
+            ),
+        },
+    };
+    Err(format!("{quoted_text} is none of the choices; {hint}"))
+}
+
+/// The same for texts that no reader could tell apart: composed accents, plain spaces.
+pub(super) fn appearance(text: &str) -> String {
+    text.trim()
+        .nfc()
+        .map(|letter| if letter.is_whitespace() { ' ' } else { letter })
+        .collect()
+}
+
+/// Whether `text` is what a spreadsheet makes of `label` in a CSV file: 7 of `007`, 02-Jan of `1-2`, TRUE of `true`.
+fn is_converted(label: &str, text: &str) -> bool {
+    if let Ok(number) = label.parse::<f64>()
+        && text.replace(',', ".").parse() == Ok(number)
+    {
+        return true;
+    }
+    if ["true", "false"]
+        .iter()
+        .any(|word| word.eq_ignore_ascii_case(label))
+    {
+        return label.eq_ignore_ascii_case(text);
+    }
+    let numbers = |text: &str| -> Vec<u32> {
+        text.split(|letter: char| !letter.is_ascii_digit())
+            .filter_map(|digits| digits.parse().ok())
+            .collect()
+    };
+    let parts = numbers(label);
+    let looks_like_date = parts.len() > 1
+        && label
+            .chars()
+            .all(|letter| letter.is_ascii_digit() || "-/.:".contains(letter));
+    // A date gains a year or seconds, and is longer than what was typed.
+    let kept: Vec<u32> = numbers(text)
+        .into_iter()
+        .filter(|number| (1..1900).contains(number))
+        .collect();
+    looks_like_date
+        && text.len() > label.len()
+        && !kept.is_empty()
+        && kept.iter().all(|number| parts.contains(number))
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    #[test]
+    fn only_formulas_are_guarded() {
+        assert_eq!(guarded("=1+1"), "'=1+1");
+        assert_eq!(guarded("-OMe"), "'-OMe");
+        for harmless in ["-", "-5", "007", "a=b", "'tis"] {
+            assert_eq!(guarded(harmless), harmless);
+        }
+    }
+
+    proptest! {
+        #[test]
+        fn any_label_comes_back(text in "['=+@ a1-]{0,5}") {
+            let written = guarded(&text);
+            prop_assert_eq!(unguarded(&written), text.as_str());
+        }
+    }
+}

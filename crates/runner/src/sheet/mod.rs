@@ -1,0 +1,37 @@
+//! Sheets, in and out: CSV, TSV and workbooks.
+//!
+//! Reading goes from bytes to cells (`separated`, `workbook`, `grid`), from cells to a table (`header`,
+//! `clutter`, `read`), and from a table to meaning (`amount`, `label`, `recipes`, `outcomes`).
+
+mod amount;
+mod bench_sheet;
+mod clutter;
+mod descriptors;
+mod fault;
+mod grid;
+mod header;
+mod label;
+//TMPmod measured;
+mod number;
+//TMPmod outcomes;
+mod read;
+mod recipes;
+mod separated;
+mod table;
+mod workbook;
+mod write;
+
+pub use descriptors::read_descriptors;
+pub(crate) use fault::{Faults, quoted};
+pub(crate) use grid::Row;
+pub(crate) use header::{Expected, fold};
+//TMPpub use measured::read_measured;
+pub(crate) use number::is_number;
+//TMPpub(crate) use outcomes::{Outcome, OutcomeColumns};
+pub(crate) use read::Sheet;
+pub use read::Source;
+pub(crate) use recipes::RecipeColumns;
+pub(crate) use separated::decode;
+pub use table::{Cell, Style, Table};
+pub use write::{Draft, Overwrite, check_target, draft, to_csv, write};
+pub(crate) use write::{Format, Lines, byte_order_mark};

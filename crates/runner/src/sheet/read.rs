@@ -1,0 +1,309 @@
+//! A sheet that has been opened: its header is found, and its rows are ready to be given a meaning.
+
+use std::fmt::Display;
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+use std::sync::OnceLock;
+
+use rustc_hash::FxHashMap;
+
+use super::amount::Marks;
+use super::fault::quoted;
+use super::grid::{Grid, MAX_BYTES, MAX_ROWS, Row, TooLarge, letters};
+use super::header::{self, Doubt, Expected, Header};
+use super::{Table, clutter, separated, workbook};
+use crate::wording::listed;
+use crate::{Error, Result};
+
+/// Why a file gives no cells, in words that follow its name.
+pub(super) type Unreadable = Box<dyn std::error::Error>;
+
+/// Where rows come from.
+#[derive(Clone, Copy, Debug)]
+pub enum Source<'a> {
+    /// A CSV, TSV or xlsx file.
+    File {
+        /// Its content decides how it is read, not its extension.
+        path: &'a Path,
+        /// The worksheet to read; by default the one that has the right columns.
+        worksheet: Option<&'a str>,
+    },
+    /// A table in memory. Messages count its rows from 1.
+    Table(&'a Table),
+}
+
+impl<'a> From<&'a Path> for Source<'a> {
+    fn from(path: &'a Path) -> Self {
+        Source::File {
+            path,
+            worksheet: None,
+        }
+    }
+}
+
+impl<'a> From<&'a Table> for Source<'a> {
+    fn from(table: &'a Table) -> Self {
+        Source::Table(table)
+    }
+}
+
+/// A table with a header, in a file or in memory.
+pub(crate) struct Sheet {
+    /// What messages call it.
+    pub name: String,
+    /// The header's cells, one for every column; empty where a column has no title.
+    pub titles: Vec<String>,
+    /// What was passed over.
+    pub notices: Vec<String>,
+    header_row: u32,
+    columns: FxHashMap<String, usize>,
+    pub(super) grid: Grid,
+    /// The rows of `grid` that hold data.
+    pub(super) data: Vec<u32>,
+    /// The decimal marks of each column and of all, surveyed when a cell first leaves doubt.
+    pub(super) marks: OnceLock<(Vec<Marks>, Marks)>,
+}
+
+impl Sheet {
+    pub fn open(source: Source, expected: &Expected) -> Result<Sheet> {
+        let (name, grid, mut notices) = match source {
+            Source::File { path, worksheet } => load(path, worksheet, expected)?,
+            Source::Table(table) => {
+                let grid = Grid::from_table(table)
+                    .map_err(|limit| Error::input(format!("the table: {limit}")))?;
+                ("the table".to_owned(), grid, Vec::new())
+            }
+        };
+        let top = grid.top();
+        let top = if matches!(source, Source::Table(_)) {
+            &top[..top.len().min(1)]
+        } else {
+            &top[..]
+        };
+        let Some(header) = header::by_names(top, expected).or_else(|| header::by_shape(top)) else {
+            let problem = if top.is_empty() {
+                "it is empty"
+            } else {
+                "it has no header; add a row of column names"
+            };
+            return Err(Error::input(format!("{name}: {problem}")));
+        };
+        let header_row = top[header.index].number;
+        let (data, passed_over) = match source {
+            Source::File { .. } => clutter::data_rows(&grid, &header, expected),
+            Source::Table(_) => ((1..grid.len() as u32).collect(), Vec::new()),
+        };
+        if data.len() > MAX_ROWS {
+            return Err(Error::input(format!("{name}: {}", TooLarge::Rows)));
+        }
+        notices.extend(passed_over.iter().map(|notice| format!("{name}: {notice}")));
+
+        let mut titles = header.titles.clone();
+        titles.resize(grid.width, String::new());
+        let (columns, marks) = Default::default();
+        let mut sheet = Sheet {
+            name,
+            titles,
+            notices,
+            header_row,
+            columns,
+            grid,
+            data,
+            marks,
+        };
+        sheet.columns = expected
+            .columns(&sheet.titles)
+            .map_err(|doubt| sheet.explain(doubt))?;
+        sheet.refuse_long_lines(&header)?;
+        Ok(sheet)
+    }
+
+    /// The number of data rows.
+    pub fn len(&self) -> usize {
+        self.data.len()
+    }
+
+    pub fn row(&self, index: usize) -> Row<'_> {
+        self.grid.row(self.data[index] as usize)
+    }
+
+    pub fn rows(&self) -> impl Iterator<Item = Row<'_>> {
+        (0..self.len()).map(|index| self.row(index))
+    }
+
+    /// The cells of one column, top to bottom.
+    pub fn texts(&self, column: usize) -> impl Iterator<Item = &str> {
+        self.data.iter().map(move |&index| {
+            self.grid
+                .fields(index as usize)
+                .nth(column)
+                .unwrap_or_default()
+                .text
+        })
+    }
+
+    /// The column of one of the expected names.
+    pub fn column(&self, name: &str) -> Option<usize> {
+        self.columns.get(name).copied()
+    }
+
+    /// A column's title, or its letter if it has none.
+    pub fn title(&self, column: usize) -> String {
+        match self.titles[column].as_str() {
+            "" => format!("column {}", letters(column)),
+            title => title.to_owned(),
+        }
+    }
+
+    /// The title, among those that are no expected name, that was most likely meant as `name`.
+    pub fn likely(&self, name: &str) -> Option<&str> {
+        let spare = self
+            .titles
+            .iter()
+            .enumerate()
+            .filter(|(at, _)| !self.columns.values().any(|used| used == at));
+        header::likely(
+            name,
+            &spare.map(|(_, title)| title.as_str()).collect::<Vec<_>>(),
+        )
+    }
+
+    /// Says that the header has none of `names`, with the likely cause.
+    pub fn lacks(&self, names: &[&str]) -> String {
+        let wanted = listed(names.iter().map(|name| quoted(name)));
+        match names
+            .iter()
+            .take(20)
+            .find_map(|name| Some((self.likely(name)?, name)))
+        {
+            Some((title, name)) => {
+                let title = quoted(title);
+                format!(
+                    "there is no column {wanted}; if {title} is `{name}`, in the same unit, rename it"
+                )
+            }
+            None => {
+                let titles = listed(
+                    self.titles
+                        .iter()
+                        .filter(|title| !title.is_empty())
+                        .map(|title| quoted(title)),
+                );
+                format!("there is no column {wanted}; the header has {titles}")
+            }
+        }
+    }
+
+    pub fn header_fault(&self, message: impl Display) -> Error {
+        match self.header_row {
+            0 => Error::input(format!("{}: {message}", self.name)),
+            row => self.row_fault(row, message),
+        }
+    }
+
+    pub fn row_fault(&self, row: u32, message: impl Display) -> Error {
+        Error::input(format!("{}, row {row}: {message}", self.name))
+    }
+
+    pub fn fault(&self, row: u32, column: usize, message: impl Display) -> Error {
+        let title = quoted(&self.titles[column]);
+        Error::input(format!(
+            "{}, row {row}, column {} ({title}): {message}",
+            self.name,
+            letters(column)
+        ))
+    }
+
+    fn explain(&self, doubt: Doubt) -> Error {
+        self.header_fault(match doubt {
+            Doubt::Twice { name, columns } => {
+                let [first, second] = columns.map(letters);
+                format!("columns {first} and {second} are both `{name}`; rename or delete one")
+            }
+            Doubt::Either { column, names } => {
+                let (title, names) = (quoted(&self.titles[column]), names.join("` or `"));
+                format!(
+                    "column {} ({title}) may be `{names}`; spell it as one of them",
+                    letters(column)
+                )
+            }
+        })
+    }
+
+    /// A line with more fields than the header has shifted its cells, unless all lines just end in a separator.
+    fn refuse_long_lines(&self, header: &Header) -> Result<()> {
+        let allowed = self.grid.line_fields(header.index).max(header.titles.len());
+        let fields = |index: &u32| self.grid.line_fields(*index as usize);
+        let all_long = self.data.iter().all(|index| fields(index) > allowed);
+        let spills = |index: &u32| self.grid.fields(*index as usize).count() > allowed;
+        let shifted = |index: &&u32| {
+            fields(index) > allowed && (spills(index) || (!all_long && self.is_comma_separated()))
+        };
+        self.data.iter().find(shifted).map_or(Ok(()), |index| {
+            let (row, fields) = (self.grid.row(*index as usize).number, fields(index));
+            let cause = if self.is_comma_separated() { "a decimal comma or a comma" } else { "the separator" };
+            Err(self.row_fault(
+                row,
+                format!(
+                    "it has {fields} cells, but the header ends at column {}; a cell with {cause} in it \
+                     needs quotation marks, and a further column needs a name",
+                    letters(allowed - 1)
+                ),
+            ))
+        })
+    }
+
+    fn is_comma_separated(&self) -> bool {
+        self.grid.separator == Some(b',')
+    }
+}
+
+/// The name for messages, the cells, and notices.
+fn load(
+    path: &Path,
+    worksheet: Option<&str>,
+    expected: &Expected,
+) -> Result<(String, Grid, Vec<String>)> {
+    let name = path.display().to_string();
+    let unreadable = |why: Unreadable| Error::input(format!("{name}: {why}"));
+    let bytes = contents(path).map_err(|error| Error::file("read", path, &error))?;
+    let bytes = bytes.ok_or_else(|| unreadable(TooLarge::Bytes.into()))?;
+    if bytes.starts_with(b"\xD0\xCF\x11\xE0") {
+        return Err(unreadable(
+            "it is an old .xls workbook or has a password; save it as .xlsx without one".into(),
+        ));
+    }
+    if !bytes.starts_with(b"PK\x03\x04") {
+        let grid = separated::read(&bytes, expected).map_err(unreadable)?;
+        return Ok((name, grid, Vec::new()));
+    }
+    let chosen = workbook::read(&bytes, worksheet, expected).map_err(unreadable)?;
+    if chosen.others.is_empty() && worksheet.is_none() {
+        return Ok((name, chosen.grid, Vec::new()));
+    }
+    let others = (!chosen.others.is_empty()).then(|| {
+        format!(
+            "{name}: read the worksheet `{}`, not {}; --sheet NAME chooses another",
+            chosen.name,
+            listed(&chosen.others)
+        )
+    });
+    Ok((
+        format!("{name} [{}]", chosen.name),
+        chosen.grid,
+        others.into_iter().collect(),
+    ))
+}
+
+/// `None` past the limit. A pipe has no length, so reading stops there too.
+fn contents(path: &Path) -> std::io::Result<Option<Vec<u8>>> {
+    let file = File::open(path)?;
+    let length = file.metadata()?.len();
+    if length > MAX_BYTES {
+        return Ok(None);
+    }
+    let mut bytes = Vec::with_capacity(length as usize);
+    file.take(MAX_BYTES + 1).read_to_end(&mut bytes)?;
+    Ok((bytes.len() as u64 <= MAX_BYTES).then_some(bytes))
+}

@@ -1,0 +1,178 @@
+//! The input cells of a sheet, as rows of a space.
+
+use ga::{Column, Kind, Space};
+use rustc_hash::FxHashMap;
+
+use super::grid::Row;
+use super::label;
+use super::read::Sheet;
+use crate::{Error, Result};
+
+/// What people put in a cell that does not apply.
+const DASHES: [&str; 3] = ["-", "–", "—"];
+const NOT_APPLICABLE: [&str; 3] = ["n/a", "na", "n.a."];
+
+/// Where a sheet has the variables and components.
+pub(crate) struct RecipeColumns<'a> {
+    pub sheet: &'a Sheet,
+    pub space: &'a Space,
+    /// The space's columns, perhaps with more choices, then any that it no longer has.
+    inputs: &'a [Column],
+    /// By input.
+    pub columns: Vec<Option<usize>>,
+    /// By input: its value if the sheet has no column for it.
+    defaults: Vec<Option<f64>>,
+    /// By input: the index of each choice.
+    choices: Vec<FxHashMap<&'a str, usize>>,
+}
+
+impl<'a> RecipeColumns<'a> {
+    pub fn find(
+        sheet: &'a Sheet,
+        space: &'a Space,
+        inputs: &'a [Column],
+        mut defaults: Vec<Option<f64>>,
+    ) -> Self {
+        defaults.resize(inputs.len(), None);
+        let indices = |input: &'a Column| match &input.kind {
+            Kind::Label { choices } => choices.iter().map(String::as_str).zip(0..).collect(),
+            _ => FxHashMap::default(),
+        };
+        let columns = inputs
+            .iter()
+            .map(|input| sheet.column(&input.name))
+            .collect();
+        Self {
+            sheet,
+            space,
+            inputs,
+            columns,
+            defaults,
+            choices: inputs.iter().map(indices).collect(),
+        }
+    }
+
+    /// Why the sheet cannot spell out a whole recipe, if it cannot.
+    pub fn lack(&self) -> Option<String> {
+        let absent = (0..self.inputs.len())
+            .filter(|&at| self.columns[at].is_none() && self.defaults[at].is_none());
+        let names: Vec<&str> = absent.map(|at| self.inputs[at].name.as_str()).collect();
+        (!names.is_empty()).then(|| self.sheet.lacks(&names))
+    }
+
+    /// Refuses a sheet that cannot spell out a whole recipe.
+    pub fn complete(self) -> Result<Self> {
+        self.lack()
+            .map(|lack| self.sheet.header_fault(lack))
+            .map_or(Ok(self), Err)
+    }
+
+    /// Whether a row has nothing in any input column.
+    pub fn is_blank(&self, row: &Row) -> bool {
+        self.columns
+            .iter()
+            .flatten()
+            .all(|&column| row.text(column).is_empty())
+    }
+
+    /// The recipe in a row. Where the row is silent, it is the `planned` one.
+    pub fn read(&self, row: &Row, planned: Option<&[f64]>) -> Result<Vec<f64>> {
+        if let Some(planned) = planned.filter(|_| self.is_blank(row)) {
+            return Ok(planned.to_vec());
+        }
+        let mut values = Vec::with_capacity(self.inputs.len());
+        for (input, column) in self.columns.iter().enumerate() {
+            let planned = planned.map(|planned| planned[input]);
+            values.push(match *column {
+                Some(column) => self
+                    .cell(row, column, input, planned)
+                    .map_err(|why| self.fault(row, input, why))?,
+                None => planned.or(self.defaults[input]).unwrap_or(f64::NAN),
+            });
+        }
+        // A recorded recipe stays as it is, though the file's conditions may have changed since.
+        if planned.is_some_and(|planned| {
+            planned
+                .iter()
+                .zip(&values)
+                .all(|(a, b)| a.total_cmp(b).is_eq())
+        }) {
+            return Ok(values);
+        }
+        let current = self.space.columns();
+        for (input, column) in current.iter().enumerate() {
+            if column.conditional && !self.space.is_on(input, &values[..current.len()]) {
+                values[input] = f64::NAN;
+            } else if values[input].is_nan() {
+                let why = "the recipe has no value here; fill it in, or delete the row if it is no recipe";
+                return Err(self.fault(row, input, why.to_owned()));
+            }
+        }
+        Ok(values)
+    }
+
+    /// A fault at an input's cell, or in its row if the sheet has no such column.
+    pub fn fault(&self, row: &Row, input: usize, why: String) -> Error {
+        match self.columns[input] {
+            Some(column) => self.sheet.fault(row.number, column, why),
+            None => self
+                .sheet
+                .row_fault(row.number, format!("`{}`: {why}", self.inputs[input].name)),
+        }
+    }
+
+    fn cell(
+        &self,
+        row: &Row,
+        column: usize,
+        input: usize,
+        planned: Option<f64>,
+    ) -> Result<f64, String> {
+        let text = row.text(column);
+        if let Some(&index) = self.choices[input].get(text) {
+            return Ok(index as f64);
+        }
+        let Column {
+            kind, conditional, ..
+        } = &self.inputs[input];
+        let is_off = *conditional
+            && NOT_APPLICABLE
+                .iter()
+                .any(|word| word.eq_ignore_ascii_case(text));
+        let is_blank = text.is_empty() || DASHES.contains(&text) || is_off;
+        match kind {
+            Kind::Component { .. } if is_blank => Ok(0.0),
+            _ if is_blank => Ok(planned.unwrap_or(f64::NAN)),
+            Kind::Label { choices } => {
+                label::choice(text, choices, planned.map(|index| index as usize))
+                    .map(|index| index as f64)
+            }
+            Kind::Component { total, .. } => {
+                let amount = self
+                    .sheet
+                    .amount(row, column, |value| (0.0..=*total).contains(&value))?;
+                Ok(if amount.percent && *total == 1.0 {
+                    amount.share()
+                } else {
+                    amount.value
+                })
+            }
+            Kind::Number { min, max, .. } => {
+                let inside = |value| (*min..=*max).contains(&value);
+                let amount = self.sheet.amount(row, column, inside)?;
+                // A range that goes past 1 is in percent; one that does not may be either.
+                if !amount.percent || *max > 1.0 {
+                    return Ok(amount.value);
+                }
+                let (shown, share) = (amount.value, amount.share());
+                match (inside(shown), inside(share)) {
+                    (true, true) if shown != 0.0 => Err(format!(
+                        "`{text}` may mean {shown} or {share}; write it without the percent sign"
+                    )),
+                    (true, false) => Ok(shown),
+                    _ => Ok(share),
+                }
+            }
+        }
+    }
+}

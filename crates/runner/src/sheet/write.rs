@@ -1,0 +1,201 @@
+//! Writing a sheet: CSV, TSV or a workbook by the file's extension, whole or not at all.
+
+use std::fmt::Write as _;
+use std::fs::File;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use tempfile::NamedTempFile;
+
+use super::{Cell, Table, bench_sheet, label};
+use crate::{Error, Result};
+
+/// Whether a file that is already there may be replaced.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Overwrite {
+    /// Refuse: the file may hold results.
+    Never,
+    /// Replace it.
+    Force,
+}
+
+impl Overwrite {
+    /// What a `--force` flag asks for.
+    pub fn forced(force: bool) -> Self {
+        if force {
+            Overwrite::Force
+        } else {
+            Overwrite::Never
+        }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Format {
+    Separated(u8),
+    Workbook,
+}
+
+impl Format {
+    pub(crate) fn of(path: &Path) -> Result<Format> {
+        let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
+        match extension.to_str() {
+            Some("csv") => Ok(Format::Separated(b',')),
+            Some("tsv" | "txt") => Ok(Format::Separated(b'\t')),
+            Some("xlsx") => Ok(Format::Workbook),
+            _ => Err(Error::input(format!(
+                "{}: end the name in .csv, .tsv or .xlsx, to say which kind of sheet to write",
+                path.display()
+            ))),
+        }
+    }
+}
+
+/// A file that takes its name only once it is complete. Dropped before that, it leaves nothing behind.
+pub struct Draft {
+    file: NamedTempFile,
+    path: PathBuf,
+    overwrite: Overwrite,
+}
+
+impl Draft {
+    /// An empty draft beside `path`.
+    pub(crate) fn new(path: &Path, overwrite: Overwrite) -> Result<Draft> {
+        let shown = path.display();
+        if path.is_dir() {
+            return Err(Error::input(format!(
+                "{shown} is a folder; give the name of a file"
+            )));
+        }
+        if overwrite == Overwrite::Never && path.exists() {
+            return Err(Error::input(format!(
+                "{shown} already exists and may hold your work; choose another name, or add --force to replace it"
+            )));
+        }
+        let folder = path
+            .parent()
+            .filter(|folder| !folder.as_os_str().is_empty())
+            .unwrap_or(Path::new("."));
+        // Made as any new file is, not private as temporary files are: colleagues open it on a shared drive.
+        let file = tempfile::Builder::new().make_in(folder, |draft| File::create_new(draft));
+        let file = file.map_err(|error| Error::file("write", path, &error))?;
+        Ok(Draft {
+            file,
+            path: path.to_owned(),
+            overwrite,
+        })
+    }
+
+    /// Adds to the draft.
+    pub(crate) fn append(&mut self, bytes: &[u8]) -> Result<()> {
+        self.file
+            .as_file_mut()
+            .write_all(bytes)
+            .map_err(|error| Error::file("write", &self.path, &error))
+    }
+
+    /// Gives the draft its name.
+    pub fn place(self) -> Result<()> {
+        let placed = match self.overwrite {
+            Overwrite::Force => self.file.persist(&self.path),
+            Overwrite::Never => self.file.persist_noclobber(&self.path),
+        };
+        placed
+            .map(drop)
+            .map_err(|refusal| Error::file("write", &self.path, &refusal.error))
+    }
+}
+
+/// Refuses a path that [`write()`] would refuse, before any work is spent on the table.
+pub fn check_target(path: &Path, overwrite: Overwrite) -> Result<()> {
+    Format::of(path)?;
+    Draft::new(path, overwrite).map(drop)
+}
+
+/// Writes `table` in the format that the extension of `path` names.
+pub fn write(table: &Table, path: &Path, overwrite: Overwrite) -> Result<()> {
+    draft(table, path, overwrite)?.place()
+}
+
+/// Does all of [`write()`] but give the file its name.
+pub fn draft(table: &Table, path: &Path, overwrite: Overwrite) -> Result<Draft> {
+    let format = Format::of(path)?;
+    let mut draft = Draft::new(path, overwrite)?;
+    match format {
+        Format::Workbook => draft.append(&bench_sheet::workbook(table, path)?)?,
+        Format::Separated(separator) => {
+            draft.append(byte_order_mark(table.is_ascii()))?;
+            draft.append(&separated(table, separator))?;
+        }
+    }
+    Ok(draft)
+}
+
+/// `table` as comma-separated text.
+pub fn to_csv(table: &Table) -> String {
+    String::from_utf8_lossy(&separated(table, b',')).into_owned()
+}
+
+fn separated(table: &Table, separator: u8) -> Vec<u8> {
+    let mut lines = Lines::new(separator);
+    lines.header(&table.columns);
+    for row in &table.rows {
+        row.iter().for_each(|cell| lines.cell(cell));
+        lines.end_row();
+    }
+    lines.into_bytes()
+}
+
+/// Excel takes a text file for UTF-8 only if it starts with this mark; scripts prefer it absent.
+pub(crate) fn byte_order_mark(ascii: bool) -> &'static [u8] {
+    if ascii { b"" } else { "\u{feff}".as_bytes() }
+}
+
+/// Separated text in memory, written a cell at a time.
+pub(crate) struct Lines {
+    writer: csv::Writer<Vec<u8>>,
+    digits: String,
+}
+
+const IN_MEMORY: &str = "writing to memory cannot fail";
+
+impl Lines {
+    pub fn new(separator: u8) -> Self {
+        let writer = csv::WriterBuilder::new()
+            .delimiter(separator)
+            .flexible(true)
+            .from_writer(Vec::new());
+        Lines {
+            writer,
+            digits: String::new(),
+        }
+    }
+
+    pub fn header(&mut self, names: &[String]) {
+        names.iter().for_each(|name| self.text(name));
+        self.end_row();
+    }
+
+    pub fn text(&mut self, text: &str) {
+        self.writer
+            .write_field(label::guarded(text).as_bytes())
+            .expect(IN_MEMORY);
+    }
+
+    pub fn cell(&mut self, cell: &Cell) {
+        if let Cell::Text(text) = cell {
+            return self.text(text);
+        }
+        self.digits.clear();
+        write!(self.digits, "{cell}").expect(IN_MEMORY);
+        self.writer.write_field(&self.digits).expect(IN_MEMORY);
+    }
+
+    pub fn end_row(&mut self) {
+        self.writer.write_record(None::<&[u8]>).expect(IN_MEMORY);
+    }
+
+    pub fn into_bytes(self) -> Vec<u8> {
+        self.writer.into_inner().expect(IN_MEMORY)
+    }
+}
