@@ -2,6 +2,9 @@
 //!
 //! Every command of the `runner` binary is a function here that returns data and prints nothing.
 
+pub mod campaign;
+pub mod cli;
+pub mod config;
 pub mod control;
 mod error;
 pub mod oracle;

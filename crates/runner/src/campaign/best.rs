@@ -1,0 +1,126 @@
+//! The best recipes so far, with replicates taken by their mean.
+
+use indexmap::IndexMap;
+use rustc_hash::FxBuildHasher;
+
+use super::{Campaign, Id, Record, RowKey, Status};
+use crate::control::{Objective, front};
+
+/// A recipe with all its measurements.
+#[derive(Clone, Debug)]
+pub struct Best {
+    /// Each time that it was made, oldest first.
+    pub ids: Vec<Id>,
+    /// In the order of [`History::columns`](super::History::columns).
+    pub row: Vec<f64>,
+    /// By objective: the mean of its measurements, or NaN if there is none.
+    pub means: Vec<f64>,
+    /// By objective: how many measurements there are.
+    pub counts: Vec<usize>,
+}
+
+/// The results of one recipe.
+pub(super) struct Replicates<'a> {
+    pub records: Vec<&'a Record>,
+    pub means: Vec<f64>,
+}
+
+impl Replicates<'_> {
+    fn measurements(&self, objective: usize) -> impl Iterator<Item = f64> {
+        self.records
+            .iter()
+            .map(move |record| record.outcomes[objective])
+            .filter(|value| !value.is_nan())
+    }
+
+    fn to_best(&self) -> Best {
+        Best {
+            ids: self.records.iter().map(|record| record.id).collect(),
+            row: self.records[0].row.clone(),
+            means: self.means.clone(),
+            counts: (0..self.means.len())
+                .map(|objective| self.measurements(objective).count())
+                .collect(),
+        }
+    }
+}
+
+impl Campaign {
+    /// The best recipe or, with several goals, the Pareto front. Empty while none is within the limits.
+    pub fn best(&self) -> Vec<Best> {
+        self.leaders(1)
+    }
+
+    /// With one goal, the best `count` recipes in order; with several, the whole front.
+    pub fn leaders(&self, count: usize) -> Vec<Best> {
+        let objectives = &self.settings.objectives;
+        let recipes = self.qualified();
+        let goals: Vec<_> = (0..objectives.len())
+            .filter(|&at| objectives[at].goal.is_some())
+            .collect();
+        let [goal] = goals[..] else {
+            return unbeaten(objectives, &recipes)
+                .map(Replicates::to_best)
+                .collect();
+        };
+        let gain = |recipe: &Replicates| {
+            objectives[goal]
+                .gain(recipe.means[goal])
+                .filter(|gain| !gain.is_nan())
+        };
+        let mut ranked: Vec<_> = recipes
+            .iter()
+            .filter_map(|recipe| Some((gain(recipe)?, recipe)))
+            .collect();
+        ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
+        ranked
+            .iter()
+            .take(count)
+            .map(|(_, recipe)| recipe.to_best())
+            .collect()
+    }
+
+    /// The measured recipes whose means are known to be within every limit, oldest first.
+    pub(super) fn qualified(&self) -> Vec<Replicates<'_>> {
+        let objectives = &self.settings.objectives;
+        let mut groups: IndexMap<RowKey, Vec<&Record>, FxBuildHasher> = IndexMap::default();
+        for record in self.history.with_status(Status::Done) {
+            groups.entry(RowKey(&record.row)).or_default().push(record);
+        }
+        let averaged = groups.into_values().map(|records| {
+            let mut recipe = Replicates {
+                records,
+                means: Vec::new(),
+            };
+            recipe.means = (0..objectives.len())
+                .map(|objective| mean(recipe.measurements(objective)))
+                .collect();
+            recipe
+        });
+        let within = |(objective, &mean): (&Objective, &f64)| objective.allows(mean);
+        averaged
+            .filter(|recipe| objectives.iter().zip(&recipe.means).all(within))
+            .collect()
+    }
+}
+
+/// The recipes that no other beats.
+pub(super) fn unbeaten<'a, 'r>(
+    objectives: &[Objective],
+    recipes: &'a [Replicates<'r>],
+) -> impl Iterator<Item = &'a Replicates<'r>> + use<'a, 'r> {
+    let means: Vec<&[f64]> = recipes.iter().map(|recipe| &recipe.means[..]).collect();
+    front(objectives, &means).into_iter().map(|at| &recipes[at])
+}
+
+/// A running mean, so that equal measurements average to exactly their value. NaN for none.
+fn mean(values: impl Iterator<Item = f64>) -> f64 {
+    let step = |mean: f64, (seen, value): (usize, f64)| {
+        if seen == 0 {
+            value
+        } else {
+            mean + (value - mean) / (seen + 1) as f64
+        }
+    };
+    values.enumerate().fold(f64::NAN, step)
+}

@@ -1,0 +1,40 @@
+//! One writer at a time, by a lock of the operating system that dies with its process.
+
+use std::fs::{self, File, TryLockError};
+use std::path::Path;
+
+use crate::{Error, Result};
+
+/// It is on a file of its own, as `--fresh` replaces the journal and Windows' locks bar readers.
+pub struct Lock(File);
+
+impl Lock {
+    pub fn take(folder: &Path) -> Result<Self> {
+        fs::create_dir_all(folder)
+            .map_err(|error| Error::file("create the folder", folder, &error))?;
+        let file = File::options()
+            .create(true)
+            .append(true)
+            .open(folder.join("lock"));
+        let file = file.map_err(|error| Error::file("write in", folder, &error))?;
+        match file.try_lock() {
+            Ok(()) => Ok(Self(file)),
+            Err(TryLockError::WouldBlock) => Err(Error::other(format!(
+                "another runner holds the lock on {}; wait for it to end, or stop it. \
+                 `status`, `export` and `predict` work meanwhile.",
+                folder.display()
+            ))),
+            Err(TryLockError::Error(error)) => Err(Error::other(format!(
+                "cannot lock {}: {error}; with --dir, keep the state on a file system that has locks",
+                folder.display()
+            ))),
+        }
+    }
+}
+
+impl Drop for Lock {
+    /// Closing is not enough while a child that is being started shares the file.
+    fn drop(&mut self) {
+        self.0.unlock().ok();
+    }
+}

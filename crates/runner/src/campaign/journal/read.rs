@@ -1,0 +1,83 @@
+//! Reading a journal. Only its last line can be unfinished, and then it has no line break.
+
+use std::io::ErrorKind;
+
+use super::line::{self, FORMAT, Header, Numbered};
+use super::{End, Journal};
+use crate::{Error, Result};
+
+impl Journal {
+    /// Every finished entry. This changes nothing on disk.
+    pub fn read(&mut self) -> Result<Vec<Numbered>> {
+        let path = self.path();
+        let text = match std::fs::read(&path) {
+            Err(error) if error.kind() == ErrorKind::NotFound => Vec::new(),
+            text => text.map_err(|error| Error::file("read", &path, &error))?,
+        };
+        self.end = End::default();
+        let mut entries = Vec::new();
+        let (mut rest, mut buffer, mut number) = (&text[..], Vec::new(), 0);
+        while !rest.is_empty() {
+            number += 1;
+            let (whole, after) =
+                rest.split_at(memchr::memchr(b'\n', rest).map_or(rest.len(), |at| at + 1));
+            let finished = whole.ends_with(b"\n");
+            whole
+                .strip_prefix("\u{feff}".as_bytes())
+                .unwrap_or(whole)
+                .trim_ascii()
+                .clone_into(&mut buffer);
+            let outcome = if number == 1 {
+                self.refuse_newer(&buffer)?;
+                line::read(&mut buffer).map(|header: Header| self.first_id = header.first_id.max(1))
+            } else if buffer.is_empty() {
+                Ok(())
+            } else {
+                line::read(&mut buffer).map(|entry| {
+                    entries.push(Numbered {
+                        line: number,
+                        entry,
+                    })
+                })
+            };
+            match outcome {
+                Ok(()) => {
+                    (self.end.length, self.end.lacks_break) =
+                        (self.end.length + whole.len() as u64, !finished)
+                }
+                Err(fault) if finished => return Err(self.damaged(number, &fault)),
+                Err(_) => {
+                    self.end.torn = whole.to_vec();
+                    self.notices.push(format!(
+                        "warning: line {number} of {} is incomplete, as when writing is cut short, \
+                         and is ignored. If it was a `tell`, tell that sheet again.",
+                        path.display()
+                    ));
+                }
+            }
+            rest = after;
+        }
+        Ok(entries)
+    }
+
+    /// A newer format may differ in everything but this one key, so it is read first.
+    fn refuse_newer(&self, header: &[u8]) -> Result<()> {
+        let header: serde_json::Value = serde_json::from_slice(header).unwrap_or_default();
+        match header["format"].as_u64() {
+            Some(format) if format > FORMAT => Err(Error::input(format!(
+                "{} is in the newer format {format}, and this runner reads format {FORMAT}; upgrade runner",
+                self.path().display()
+            ))),
+            _ => Ok(()),
+        }
+    }
+
+    /// The refusal of a line that cannot be right.
+    pub fn damaged(&self, line: usize, fault: &str) -> Error {
+        Error::input(format!(
+            "line {line} of {} is damaged: {fault}.\nNothing was changed. Restore the file from a backup \
+             or from git, or mend that line by hand and remove its \"crc\" key.",
+            self.path().display()
+        ))
+    }
+}

@@ -1,0 +1,100 @@
+//! Which oracle gave the results. A trial run's made-up numbers must not steer a real campaign.
+
+use std::sync::Arc;
+
+use super::journal::Journal;
+use super::{Campaign, Entry, History, Record, Status};
+use crate::config::Settings;
+use crate::oracle::OracleSettings;
+use crate::{Error, Result};
+
+/// What to do about results from another oracle than today's.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum OracleChange {
+    /// Do not go on.
+    #[default]
+    Refuse,
+    /// Start again, whether or not the oracle changed. The old journal is set aside with the first new entry.
+    Fresh,
+    /// Take them as today's oracle's.
+    Keep,
+}
+
+pub(super) fn identity(settings: &Settings) -> String {
+    settings
+        .oracle
+        .as_ref()
+        .map_or_else(|| "laboratory".to_owned(), OracleSettings::identity)
+}
+
+impl Campaign {
+    /// Opens the campaign for new recipes and results.
+    pub fn open_for(settings: impl Into<Arc<Settings>>, change: OracleChange) -> Result<Self> {
+        let mut campaign = match change {
+            OracleChange::Fresh => Self::fresh(settings.into())?,
+            OracleChange::Refuse | OracleChange::Keep => Self::open(settings)?,
+        };
+        if change == OracleChange::Keep {
+            campaign.keep_results()?;
+        }
+        campaign.guard_oracle()?;
+        Ok(campaign)
+    }
+
+    /// Only the ids of the old journal are read, so its recipes need not fit today's file.
+    fn fresh(settings: Arc<Settings>) -> Result<Self> {
+        let mut journal = Journal::writer(&settings.state)?;
+        let entries = journal.read()?;
+        let old = History::new(&settings, journal.first_id);
+        let next_id = entries.iter().try_fold(old.next_id, |next_id, numbered| {
+            old.admit(&numbered.entry, next_id)
+                .map_err(|fault| journal.damaged(numbered.line, &fault))
+        })?;
+        journal.start_afresh(next_id);
+        Ok(Self::empty(journal, settings))
+    }
+
+    /// Names the source of new results, where it is not the campaign file's oracle.
+    pub fn set_oracle(&mut self, identity: impl Into<String>) {
+        self.oracle = identity.into();
+    }
+
+    /// Records that the results so far hold for today's oracle too.
+    pub fn keep_results(&mut self) -> Result<()> {
+        match self.former_oracle() {
+            Some(_) => self.record(Entry::Oracle(self.oracle.clone())),
+            None => Ok(()),
+        }
+    }
+
+    /// Refuses if the results so far came from another oracle.
+    pub fn guard_oracle(&self) -> Result<()> {
+        let Some(former) = self.former_oracle() else {
+            return Ok(());
+        };
+        Err(Error::input(format!(
+            "the results so far came from another oracle.\n  then: {former}\n  now:  {}\n\
+             Add --fresh to set them aside and start again, or --keep-results if they hold for the new oracle too.",
+            self.oracle
+        )))
+    }
+
+    /// The journal's oracle, if it is not today's and has given results or has jobs on a cluster.
+    pub(super) fn former_oracle(&self) -> Option<&str> {
+        let former = self
+            .history
+            .oracle
+            .as_deref()
+            .filter(|former| *former != self.oracle)?;
+        let has_result = |record: &Record| match record.status() {
+            Status::Done | Status::Failed | Status::Excluded => true,
+            Status::Pending => record.job.is_some(),
+            Status::Error | Status::Cancelled => false,
+        };
+        self.history
+            .records()
+            .iter()
+            .any(has_result)
+            .then_some(former)
+    }
+}

@@ -1,0 +1,113 @@
+//! The command line: each command parses its arguments, calls the library and prints.
+//!
+//! Results go to standard output; progress and notices go to standard error.
+
+/// `println!`, except that a closed or full output is an error rather than a panic.
+macro_rules! say {
+    ($($argument:tt)*) => { $crate::cli::print(format_args!($($argument)*))? };
+}
+
+mod amend;
+mod context;
+mod generate;
+mod status;
+
+use std::ffi::OsString;
+use std::fmt::{self, Display};
+use std::io::{self, ErrorKind, Write};
+
+use clap::{Parser, Subcommand};
+use tracing::Level;
+
+use crate::{Error, Result};
+use context::{Context, OracleFlags};
+
+/// Finds good catalysts and formulations in few real experiments.
+#[derive(Parser)]
+#[command(name = "runner", bin_name = "runner", version)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    #[command(flatten)]
+    context: Context,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Show the best recipes so far, the counts and the budget left
+    Status(status::Args),
+    /// Withdraw pending recipes
+    Cancel(amend::CancelArgs),
+    /// Keep bad results from the model
+    Exclude(amend::ExcludeArgs),
+    /// Take back the last `tell`
+    Undo,
+    /// Print the JSON Schema of the campaign file, for editors
+    Schema,
+    /// Print a completion script for a shell
+    Completions(generate::CompletionsArgs),
+}
+
+/// Runs a command line, the program's name first, and returns the exit code.
+pub fn main(arguments: impl IntoIterator<Item = OsString>) -> u8 {
+    let cli = match Cli::try_parse_from(arguments) {
+        Ok(cli) => cli,
+        Err(error) => {
+            error.print().ok();
+            return if error.use_stderr() { 2 } else { 0 };
+        }
+    };
+    trace(cli.context.verbose);
+    match dispatch(cli) {
+        Ok(()) => 0,
+        Err(error) => {
+            notify([format!("error: {error}")]);
+            error.exit_code()
+        }
+    }
+}
+
+fn dispatch(cli: Cli) -> Result<()> {
+    let context = &cli.context;
+    match cli.command {
+        Command::Status(args) => status::run(args, context),
+        Command::Cancel(args) => amend::cancel(args, context),
+        Command::Exclude(args) => amend::exclude(args, context),
+        Command::Undo => amend::undo(context),
+        Command::Schema => generate::schema(),
+        Command::Completions(args) => generate::completions(args),
+    }
+}
+
+fn trace(verbose: u8) {
+    let level = match verbose {
+        0 => Level::WARN,
+        1 => Level::DEBUG,
+        _ => Level::TRACE,
+    };
+    let subscriber = tracing_subscriber::fmt()
+        .with_max_level(level)
+        .with_writer(io::stderr);
+    // A program that embeds this one may have its own subscriber already.
+    subscriber
+        .with_timer(tracing_subscriber::fmt::time::uptime())
+        .try_init()
+        .ok();
+}
+
+/// A reader that has seen enough, such as `head`, is no fault.
+fn print(line: fmt::Arguments) -> Result<()> {
+    match writeln!(io::stdout(), "{line}") {
+        Err(error) if error.kind() != ErrorKind::BrokenPipe => {
+            Err(Error::other(format!("cannot print: {error}")))
+        }
+        _ => Ok(()),
+    }
+}
+
+/// Prints each notice on standard error.
+fn notify(notices: impl IntoIterator<Item = impl Display>) {
+    for notice in notices {
+        writeln!(io::stderr(), "{notice}").ok();
+    }
+}

@@ -1,0 +1,194 @@
+//! The shape of the campaign file. The comments here are what editors show from the JSON Schema.
+
+use std::path::PathBuf;
+
+use indexmap::IndexMap;
+use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
+use serde::Deserialize;
+
+use crate::control::ControlSettings;
+use crate::oracle::OracleSettings;
+
+/// An evocat campaign: what to vary, what to measure, and how much to try.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct CampaignFile {
+    /// Starts every id, as in hcn-0042. Default: the file's name.
+    pub name: Option<String>,
+    /// Other defaults for the control, surrogate and ga tables.
+    pub preset: Option<Preset>,
+    /// The same file, results and seed give the same proposals.
+    #[serde(default)]
+    pub seed: u64,
+    /// What is measured, by column name.
+    #[serde(default)]
+    #[schemars(with = "Named<Objective>", !default)]
+    pub objectives: IndexMap<String, Objective>,
+    /// What is varied on its own, by column name.
+    #[serde(default)]
+    #[schemars(with = "Named<Variable>", !default)]
+    pub variables: IndexMap<String, Variable>,
+    /// Sets of components whose amounts add up to a total.
+    #[serde(default)]
+    #[schemars(with = "Named<Mixture>", !default)]
+    pub mixtures: IndexMap<String, Mixture>,
+    /// Rules that every proposed recipe obeys, such as "30*Pt + 45*Ir <= 25".
+    #[serde(default)]
+    #[schemars(with = "Named<String>", !default)]
+    pub constraints: IndexMap<String, String>,
+    /// Recipes that are made again in every block, to show drift and noise.
+    #[serde(default)]
+    #[schemars(with = "Named<Named<Scalar>>", !default)]
+    pub references: IndexMap<String, IndexMap<String, Scalar>>,
+    /// How much to ask for, and when to stop.
+    #[serde(default)]
+    pub budget: Budget,
+    /// How a batch is chosen with the model.
+    pub control: Option<ControlSettings>,
+    /// How the model is learned.
+    pub surrogate: Option<surrogate::SurrogateSettings>,
+    /// The genetic algorithm.
+    pub ga: Option<ga::GaSettings>,
+    /// What evaluates the recipes. Leave it out for a laboratory.
+    pub oracle: Option<OracleSettings>,
+}
+
+type Named<T> = std::collections::BTreeMap<String, T>;
+
+/// A named set of defaults.
+#[derive(Clone, Copy, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Preset {
+    /// The published GENACAT method.
+    Genacat,
+}
+
+/// A measured outcome, with a goal, limits or both.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Objective {
+    /// Which way is better. Several goals give a Pareto front.
+    pub goal: Option<Goal>,
+    /// The value that the goal "match" aims at.
+    pub target: Option<f64>,
+    /// A recipe that measures less never counts as best.
+    pub at_least: Option<f64>,
+    /// A recipe that measures more never counts as best.
+    pub at_most: Option<f64>,
+}
+
+/// Which way is better.
+#[derive(Clone, Copy, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Goal {
+    /// Larger.
+    #[serde(alias = "maximise", alias = "max", alias = "maximum")]
+    Maximize,
+    /// Smaller.
+    #[serde(alias = "minimise", alias = "min", alias = "minimum")]
+    Minimize,
+    /// Nearer to `target`.
+    Match,
+}
+
+/// One input. Give `choices`, or `values`, or `min` and `max`.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Variable {
+    /// Labels, of which a recipe has one.
+    pub choices: Option<Vec<Scalar>>,
+    /// Numbers, of which a recipe has one.
+    pub values: Option<Vec<f64>>,
+    /// The lower end of a range.
+    pub min: Option<f64>,
+    /// The upper end of a range.
+    pub max: Option<f64>,
+    /// The resolution of a range, counted from `min`. Default: about a millionth of the range.
+    pub step: Option<f64>,
+    /// How a range is searched and modelled. Default: "linear".
+    pub scale: Option<Scale>,
+    /// A rule. Where it does not hold, the variable is switched off and its cell is empty.
+    pub when: Option<String>,
+    /// All wells of a block have the same value.
+    #[serde(default)]
+    pub shared: bool,
+    /// A sheet with a row of numbers for each choice, which says which are alike.
+    pub descriptors: Option<PathBuf>,
+    /// The value in the recipes from before this variable was added.
+    pub earlier: Option<Scalar>,
+}
+
+/// How a range is searched and modelled.
+#[derive(Clone, Copy, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Scale {
+    /// By differences.
+    Linear,
+    /// By ratios.
+    #[serde(alias = "logarithmic", alias = "log10")]
+    Log,
+}
+
+/// Components whose amounts add up to a total. Each is a column, and 0 where it is absent.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Mixture {
+    /// The components' names.
+    pub components: Vec<String>,
+    /// What the amounts add up to, or a range such as [0.5, 2.0]. Default: 1.
+    #[serde(default)]
+    #[schemars(schema_with = "one_or_two::<f64>", !default)]
+    pub total: Option<(f64, f64)>,
+    /// How many components are present, or a range such as [1, 3]. Default: any number.
+    #[serde(default)]
+    #[schemars(schema_with = "one_or_two::<usize>", !default)]
+    pub present: Option<(usize, usize)>,
+    /// The least amount of a component that is present.
+    pub min: Option<f64>,
+    /// The largest amount of a component.
+    pub max: Option<f64>,
+    /// The dosing resolution, counted from 0. Default: about a millionth of the total.
+    pub step: Option<f64>,
+    /// A sheet with a row of numbers for each component, which says which are alike.
+    pub descriptors: Option<PathBuf>,
+}
+
+/// How much to ask for, and when to stop.
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Budget {
+    /// Wells in a batch, references included. Default: 8.
+    pub batch: Option<usize>,
+    /// Recipes to propose in all; imported results are free.
+    /// Default: ten batches with an oracle, no limit in a laboratory.
+    pub evaluations: Option<usize>,
+    /// Wells that share the `shared` variables. Default: the batch.
+    pub block: Option<usize>,
+    /// Stop once a recipe is this good: a number, or with several goals a number for each name.
+    pub target: Option<Target>,
+    /// Stop after this many batches in a row without a gain.
+    pub patience: Option<usize>,
+}
+
+/// What is good enough.
+#[derive(Deserialize, JsonSchema)]
+#[serde(
+    untagged,
+    expecting = "expected a number, or one for each goal, as in { yield = 90, cost = 5 }"
+)]
+pub enum Target {
+    /// For the only goal.
+    Single(f64),
+    /// By objective.
+    Named(Named<f64>),
+}
+
+/// A label or a number.
+#[derive(Deserialize, JsonSchema)]
+#[schemars(extend("type" = ["string", "number", "boolean"]))]
+#[serde(transparent)]
+pub struct Scalar(pub String);
+
+fn one_or_two<T: JsonSchema>(generator: &mut SchemaGenerator) -> Schema {
+    json_schema!({ "anyOf": [generator.subschema_for::<T>(), generator.subschema_for::<[T; 2]>()] })
+}

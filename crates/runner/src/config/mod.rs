@@ -1,0 +1,141 @@
+//! The campaign file: TOML in, checked [`Settings`] out.
+
+mod budget;
+mod file;
+mod lenient;
+mod objectives;
+mod references;
+mod source;
+mod space;
+mod strategy;
+
+use std::path::{Path, PathBuf};
+
+use crate::control::{Descriptors, Objective, Strategy};
+use crate::oracle::OracleSettings;
+use crate::{Error, Result};
+pub use budget::{Budget, MAX_BATCH};
+use file::CampaignFile;
+pub use references::Reference;
+use source::Source;
+
+/// A campaign file that has been read and checked.
+#[derive(Clone)]
+pub struct Settings {
+    /// The start of every id. Any text, so not fit for a path as it is.
+    pub name: String,
+    /// Every random stream derives from this.
+    pub seed: u64,
+    /// The absolute folder that paths in the file are relative to.
+    pub home: PathBuf,
+    /// The absolute folder of the journal and the oracle's logs.
+    pub state: PathBuf,
+    /// The recipes that may be proposed.
+    pub space: ga::Space,
+    /// What is measured, in the file's order.
+    pub objectives: Vec<Objective>,
+    /// The columns that have one value per block.
+    pub shared: Vec<usize>,
+    /// By variable: its value in the results from before it was added.
+    pub earlier: Vec<Option<Value>>,
+    /// Numbers that say which choices or components are alike.
+    pub descriptors: Vec<Descriptors>,
+    /// Recipes that are made again in every block.
+    pub references: Vec<Reference>,
+    /// How much to ask for, and when to stop.
+    pub budget: Budget,
+    /// How recipes are chosen.
+    pub strategy: Strategy,
+    /// What evaluates recipes; `None` is a laboratory.
+    pub oracle: Option<OracleSettings>,
+    source: Source,
+}
+
+/// A variable's value.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Value {
+    /// An amount.
+    Number(f64),
+    /// One of a variable's choices.
+    Label(String),
+}
+
+impl Settings {
+    /// Reads a campaign file. Its state lives beside it: `catalyst.toml` has `catalyst.run`.
+    pub fn load(path: &Path) -> Result<Self> {
+        let source = Source::read(path)?;
+        let path = std::path::absolute(path).map_err(|error| Error::file("find", path, &error))?;
+        let stem = path.file_stem().unwrap_or_default().to_string_lossy();
+        let settings = Self::check(source, &stem, path.parent().unwrap_or(&path))?;
+        Ok(Self {
+            state: path.with_extension("run"),
+            ..settings
+        })
+    }
+
+    /// Settings from a value shaped like the file, with null for a key that is left out.
+    /// Paths are relative to `home`, where the state lives in `<name>.run`.
+    pub fn from_json(value: serde_json::Value, home: &Path) -> Result<Self> {
+        let home = std::path::absolute(home).map_err(|error| Error::file("find", home, &error))?;
+        Self::check(Source::from_json(value)?, "campaign", &home)
+    }
+
+    /// The same settings, with the state in another folder.
+    pub fn with_state(self, folder: &Path) -> Result<Self> {
+        let state =
+            std::path::absolute(folder).map_err(|error| Error::file("find", folder, &error))?;
+        Ok(Self { state, ..self })
+    }
+
+    /// The JSON Schema of the campaign file.
+    pub fn schema() -> serde_json::Value {
+        schemars::schema_for!(CampaignFile).to_value()
+    }
+
+    /// An input error that shows the line of a key, such as `["oracle", "table"]`.
+    pub fn error_at(&self, keys: &[&str], message: impl std::fmt::Display) -> Error {
+        self.source.error_at(keys, message)
+    }
+
+    /// A fault of the space, shown at its line.
+    pub fn space_error(&self, error: ga::SpaceError) -> Error {
+        space::explain(error, &self.source)
+    }
+
+    fn check(source: Source, default_name: &str, home: &Path) -> Result<Self> {
+        let file: CampaignFile = source.parse()?;
+        let name = file
+            .name
+            .as_ref()
+            .map_or(default_name, |name| name.trim())
+            .to_owned();
+        if name.is_empty() || name.chars().count() > 100 || name.contains(char::is_control) {
+            let message = "the name starts every id, so it must be one line of 1 to 100 characters";
+            return Err(source.error_at(&["name"], message));
+        }
+        let space = space::check(&file, &source)?;
+        let objectives = objectives::check(&file, &space, &source)?;
+        let shared = space::shared(&file);
+        let references = references::check(&file, &space, &shared, &source)?;
+        if let Some(Err((key, message))) = file.oracle.as_ref().map(OracleSettings::check) {
+            let keys: Vec<_> = ["oracle"].into_iter().chain(key.split('.')).collect();
+            return Err(source.error_at(&keys, message));
+        }
+        Ok(Self {
+            seed: file.seed,
+            state: home.join(format!("{}.run", name.replace(['/', '\\'], "_"))),
+            home: home.to_owned(),
+            earlier: space::earlier(&file, &source)?,
+            descriptors: space::descriptors(&file, &space, home, &source)?,
+            budget: budget::check(&file, &objectives, &source)?,
+            strategy: strategy::check(&file, &source)?,
+            oracle: file.oracle,
+            name,
+            space,
+            objectives,
+            shared,
+            references,
+            source,
+        })
+    }
+}

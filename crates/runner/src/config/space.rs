@@ -1,0 +1,220 @@
+//! The variables, mixtures and constraints of the file, as a space.
+
+use std::path::Path;
+
+use ga::{Domain, MixtureSpec, Part, RuleSpec, Space, SpaceError, SpaceSpec, VariableSpec};
+
+use super::Value;
+use super::file::{CampaignFile, Scale, Variable};
+use super::source::Source;
+use crate::control::Descriptors;
+use crate::{Error, Result};
+
+const MAX_COLUMNS: usize = 2_000;
+const MAX_RULES: usize = 10_000;
+
+pub fn check(file: &CampaignFile, source: &Source) -> Result<Space> {
+    let components: usize = file
+        .mixtures
+        .values()
+        .map(|mixture| mixture.components.len())
+        .sum();
+    let columns = file.variables.len() + components;
+    if file.variables.is_empty() && file.mixtures.is_empty() {
+        let message = "there is nothing to vary; add a [variables] table with a line such as \
+                       `temperature = { min = 300, max = 800 }`, or a mixture";
+        return Err(source.error_at(&["variables"], message));
+    }
+    if columns > MAX_COLUMNS {
+        let message =
+            format!("{columns} variables and components are past the limit of 2,000 columns");
+        return Err(source.error_at(&[], message));
+    }
+    if file.constraints.len() > MAX_RULES {
+        let message = format!(
+            "{} constraints are past the limit of 10,000 rules",
+            file.constraints.len()
+        );
+        return Err(source.error_at(&["constraints"], message));
+    }
+    let variables = file.variables.iter().map(|(name, variable)| {
+        check_name(name, &["variables", name], source)?;
+        let domain = domain(variable).map_err(|(key, message)| {
+            source.error_at(&["variables", name, key], format!("`{name}`: {message}"))
+        })?;
+        Ok(VariableSpec {
+            name: name.clone(),
+            domain,
+            when: variable.when.clone(),
+        })
+    });
+    let mixtures = file.mixtures.iter().map(|(name, mixture)| {
+        for component in &mixture.components {
+            check_name(component, &["mixtures", name, "components"], source)?;
+        }
+        Ok(MixtureSpec {
+            name: name.clone(),
+            components: mixture.components.clone(),
+            total: mixture.total.unwrap_or((1.0, 1.0)),
+            present: mixture.present,
+            min: mixture.min,
+            max: mixture.max,
+            step: mixture.step,
+        })
+    });
+    let rules = file.constraints.iter().map(|(name, text)| RuleSpec {
+        name: name.clone(),
+        text: text.clone(),
+    });
+    let spec = SpaceSpec {
+        variables: variables.collect::<Result<_>>()?,
+        mixtures: mixtures.collect::<Result<_>>()?,
+        rules: rules.collect(),
+    };
+    Space::new(spec).map_err(|error| explain(error, source))
+}
+
+/// A column's name must survive a sheet, beside the columns that runner adds.
+pub fn check_name(name: &str, keys: &[&str], source: &Source) -> Result<()> {
+    let fault = if ["id", "batch", "block", "status"].contains(&name) {
+        "is a column that runner adds to its sheets; choose another name"
+    } else if name.is_empty() || name != name.trim() || name.contains(char::is_control) {
+        "cannot head a column; a name is one line, with no space at either end"
+    } else {
+        return Ok(());
+    };
+    Err(source.error_at(keys, format!("`{name}` {fault}")))
+}
+
+fn domain(variable: &Variable) -> Result<Domain, (&'static str, String)> {
+    let range_keys = [
+        ("min", variable.min.is_some()),
+        ("max", variable.max.is_some()),
+        ("step", variable.step.is_some()),
+        ("scale", variable.scale.is_some()),
+    ];
+    let range_key = range_keys
+        .into_iter()
+        .find(|(_, given)| *given)
+        .map(|(key, _)| key);
+    let clash = |key, list| {
+        Err((
+            key,
+            format!("`{key}` does not go with `{list}`; keep one of them"),
+        ))
+    };
+    if variable.descriptors.is_some() && variable.choices.is_none() {
+        return Err(("descriptors", "only `choices` can have descriptors".into()));
+    }
+    match (&variable.choices, &variable.values, range_key) {
+        (Some(_), Some(_), _) => clash("values", "choices"),
+        (Some(_), _, Some(key)) => clash(key, "choices"),
+        (_, Some(_), Some(key)) => clash(key, "values"),
+        (Some(choices), ..) => Ok(Domain::Choices(
+            choices.iter().map(|label| label.0.clone()).collect(),
+        )),
+        (_, Some(values), _) => Ok(Domain::Values(values.clone())),
+        _ => match variable.min.zip(variable.max) {
+            Some((min, max)) => Ok(Domain::Range {
+                min,
+                max,
+                step: variable.step,
+                log: variable.scale == Some(Scale::Log),
+            }),
+            None => Err((
+                "",
+                "give both `min` and `max`, or a list of `values` or `choices`".into(),
+            )),
+        },
+    }
+}
+
+/// The variables come first in a row, so a variable's position is its column.
+pub fn shared(file: &CampaignFile) -> Vec<usize> {
+    (0..file.variables.len())
+        .filter(|&column| file.variables[column].shared)
+        .collect()
+}
+
+pub fn earlier(file: &CampaignFile, source: &Source) -> Result<Vec<Option<Value>>> {
+    let earlier = |(name, variable): (&String, &Variable)| match &variable.earlier {
+        None => Ok(None),
+        Some(label) if variable.choices.is_some() => Ok(Some(Value::Label(label.0.clone()))),
+        Some(text) => match number(&text.0) {
+            Ok(number) => Ok(Some(Value::Number(number))),
+            Err(message) => Err(source.error_at(&["variables", name, "earlier"], message)),
+        },
+    };
+    file.variables.iter().map(earlier).collect()
+}
+
+pub fn number(text: &str) -> Result<f64, String> {
+    let number = text
+        .trim()
+        .parse::<f64>()
+        .ok()
+        .filter(|number| number.is_finite());
+    number.ok_or_else(|| format!("expected a number, found `{text}`"))
+}
+
+pub fn descriptors(
+    file: &CampaignFile,
+    space: &Space,
+    home: &Path,
+    source: &Source,
+) -> Result<Vec<Descriptors>> {
+    let read = |table: &str, name: &str, path: &Path, names: &[String]| {
+        crate::sheet::read_descriptors(&home.join(path), names)
+            .map_err(|error| source.error_at(&[table, name, "descriptors"], error))
+    };
+    let mut all = Vec::new();
+    for (column, (name, variable)) in file.variables.iter().enumerate() {
+        if let (Some(path), ga::Kind::Label { choices }) =
+            (&variable.descriptors, &space.columns()[column].kind)
+        {
+            all.push(Descriptors::Choices {
+                column,
+                values: read("variables", name, path, choices)?,
+            });
+        }
+    }
+    let mut end = file.variables.len();
+    for (name, mixture) in &file.mixtures {
+        let columns = end..end + mixture.components.len();
+        end = columns.end;
+        if let Some(path) = &mixture.descriptors {
+            let values = read("mixtures", name, path, &mixture.components)?;
+            all.push(Descriptors::Components {
+                columns: columns.collect(),
+                values,
+            });
+        }
+    }
+    Ok(all)
+}
+
+pub fn explain(error: SpaceError, source: &Source) -> Error {
+    match error {
+        SpaceError::Invalid {
+            part,
+            key,
+            message,
+            span,
+        } => {
+            let (table, name, key) = match &part {
+                Part::Variable(name) => ("variables", name, key),
+                Part::When(name) => ("variables", name, Some("when")),
+                Part::Mixture(name) => ("mixtures", name, key),
+                Part::Rule(name) => ("constraints", name, None),
+            };
+            let keys: Vec<&str> = [table, name].into_iter().chain(key).collect();
+            let message = format!("`{name}`: {message}");
+            match span {
+                Some(span) => source.error_within(&keys, span, message),
+                None => source.error_at(&keys, message),
+            }
+        }
+        SpaceError::Impossible { .. } => source.error_at(&[], error),
+        SpaceError::GaveUp => Error::other(error),
+    }
+}
