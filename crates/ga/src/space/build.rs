@@ -62,9 +62,9 @@ impl Space {
             let (on, off) = (compiler.formula(when, true), compiler.formula(when, false));
             demands.push(Formula::any([
                 Formula::all([compiler.is_on(column, true), on.clone()]),
-                Formula::all([compiler.is_on(column, false), off.clone()]),
+                Formula::all([compiler.is_on(column, false), off]),
             ]));
-            switches.push(Switch { column, on, off });
+            switches.push(Switch { column, on });
         }
         let mut rules = Vec::new();
         for rule in &spec.rules {

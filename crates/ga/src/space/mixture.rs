@@ -2,11 +2,15 @@
 
 use std::ops::Range;
 
+use rand::Rng;
+use rand::seq::IndexedRandom;
+
 use super::build::check_number;
 use super::grid::{Grid, fine_place};
 use crate::MixtureSpec;
 use crate::decimal::{self, exact};
 use crate::error::Fault;
+use crate::search::Columns;
 
 #[derive(Clone, Debug)]
 pub struct Mixture {
@@ -70,6 +74,20 @@ impl Mixture {
         let (sum, count) = self.tally(steps);
         (self.total.0..=self.total.1).contains(&sum)
             && (self.count.0..=self.count.1).contains(&count)
+    }
+
+    /// One of the components that pass a test, each with the same chance.
+    pub fn pick(&self, passes: impl Fn(usize) -> bool, rng: &mut impl Rng) -> Option<usize> {
+        let guess = rng.random_range(self.columns.clone());
+        if passes(guess) {
+            return Some(guess);
+        }
+        let passing: Columns = self
+            .columns
+            .clone()
+            .filter(|&column| passes(column))
+            .collect();
+        passing.choose(rng).copied()
     }
 
     /// The sum of its amounts and the number present.

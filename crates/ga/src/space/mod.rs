@@ -102,7 +102,6 @@ impl Limits {
 pub(crate) struct Switch {
     pub column: usize,
     pub on: Formula,
-    pub off: Formula,
 }
 
 /// The space as it was written, for messages and for the check on printed numbers.

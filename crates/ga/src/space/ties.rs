@@ -14,7 +14,13 @@ pub struct Ties {
     pub formulas: Vec<Vec<usize>>,
     /// By column, the comparisons with whole weights to which its steps add.
     pub planes: Vec<Vec<Arc<Linear>>>,
+    /// By column, whether it can decide between polyhedra, or cannot move alone: an `or`, a count
+    /// or an equality reads it.
+    pub is_pivotal: Vec<bool>,
+    /// Whether any of the planes is an equality.
     pub has_equalities: bool,
+    /// Whether any is an inequality.
+    pub has_slants: bool,
     /// Sets of columns that no rule or mixture ties to any other.
     pub groups: Vec<Vec<usize>>,
 }
@@ -25,7 +31,9 @@ impl Ties {
             mixture: vec![None; size],
             formulas: vec![Vec::new(); size],
             planes: vec![Vec::new(); size],
+            is_pivotal: vec![false; size],
             has_equalities: false,
+            has_slants: false,
             groups: Vec::new(),
         };
         let mut leaders: Vec<usize> = (0..size).collect();
@@ -35,7 +43,10 @@ impl Ties {
         }
         for (index, formula) in formulas.iter().enumerate() {
             let columns = formula.columns();
+            let is_plain = matches!(formula, Formula::Linear(linear)
+                if !linear.is_equality && !linear.terms.iter().any(|term| matches!(term.reads, Reads::From(_))));
             for &column in &columns {
+                ties.is_pivotal[column] |= !is_plain;
                 ties.formulas[column].push(index);
                 let (a, b) = (
                     leader(&mut leaders, column),
@@ -54,6 +65,7 @@ impl Ties {
                     {
                         ties.planes[term.column].push(linear.clone());
                         ties.has_equalities |= linear.is_equality;
+                        ties.has_slants |= !linear.is_equality;
                     }
                 }
             });

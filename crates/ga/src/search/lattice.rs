@@ -1,0 +1,304 @@
+//! Whole-step moves that leave totals and equalities as they are.
+//!
+//! With the rows A that must not change, such a move is a whole-number solution of A·v = 0. A
+//! patch of columns grows from a seed until there is one. Euclid's algorithm on columns then gives a
+//! basis of all of them, and pairwise (Lagrange) reduction makes that basis short.
+
+use rand::Rng;
+use rand::seq::IndexedRandom;
+use smallvec::SmallVec;
+
+use super::line::{Columns, Line};
+use crate::Space;
+use crate::space::formula::{Linear, Reads};
+use crate::space::mixture::Mixture;
+
+const MOST_COLUMNS: usize = 24;
+const MOST_GRIPPED: usize = 4;
+/// Vectors are whole numbers in floats, and stay exact below this.
+const LONGEST: f64 = 1e13;
+
+/// One entry for each column of the patch.
+type Vector = SmallVec<[f64; 8]>;
+
+#[derive(Clone, Copy)]
+enum Row<'a> {
+    Total(&'a Mixture),
+    Plane(&'a Linear),
+}
+
+impl Row<'_> {
+    fn slope(&self, column: usize) -> f64 {
+        match self {
+            Self::Total(mixture) => f64::from(mixture.columns.contains(&column)),
+            Self::Plane(plane) => plane.slope(column),
+        }
+    }
+}
+
+pub struct Patch<'a> {
+    space: &'a Space,
+    columns: Columns,
+    /// Totals come first, so that they stay exact whatever the size of later rows.
+    held: SmallVec<[Row<'a>; 8]>,
+    /// The chance that an inequality is held too, so that a move can follow a face or a thin band.
+    grip: f64,
+    gripped: usize,
+    /// The comparison that the move is to mend.
+    goal: Option<&'a Linear>,
+}
+
+impl<'a> Patch<'a> {
+    pub fn new(space: &'a Space, grip: f64, goal: Option<&'a Linear>) -> Self {
+        Self {
+            space,
+            columns: Columns::new(),
+            held: SmallVec::new(),
+            grip,
+            gripped: 0,
+            goal,
+        }
+    }
+
+    /// A short direction near the free column `seed`; with a goal, one that changes its sum.
+    pub fn line(mut self, seed: usize, steps: &[i64], rng: &mut impl Rng) -> Option<Line> {
+        self.add(seed, steps, rng);
+        loop {
+            let mut basis = self.kernel()?;
+            let is_useful = |patch: &Self, vector: &Vector| {
+                patch
+                    .goal
+                    .is_none_or(|goal| patch.rise(Row::Plane(goal), vector) != 0.0)
+            };
+            // A patch larger than it must be often has shorter vectors.
+            let is_enough =
+                basis.iter().any(|vector| is_useful(&self, vector)) && rng.random_bool(0.6);
+            if is_enough || !self.grow(steps, rng) {
+                self.reduce(&mut basis);
+                basis.retain(|vector| is_useful(&self, vector));
+                return self.to_line(basis.choose(rng)?);
+            }
+        }
+    }
+
+    /// A single move that takes exactly `excess` off the goal's sum and stays within all limits.
+    pub fn closing_move(
+        mut self,
+        seed: usize,
+        excess: f64,
+        steps: &[i64],
+        rng: &mut impl Rng,
+    ) -> Option<Line> {
+        let goal = Row::Plane(self.goal?);
+        self.add(seed, steps, rng);
+        loop {
+            let mut basis = self.kernel()?;
+            if let Some((mut pivot, rise)) = self.eliminate(goal, &mut basis)
+                && excess % rise == 0.0
+            {
+                self.reduce(&mut basis);
+                self.shorten(&mut pivot, &basis);
+                pivot.iter_mut().for_each(|entry| *entry *= -excess / rise);
+                // The shortest move may leave the limits where one towards their middle does not.
+                for pull in [0.0, 0.01, 0.1, 0.5] {
+                    let aim: Vector = self
+                        .columns
+                        .iter()
+                        .map(|&column| self.towards_middle(column, steps, pull))
+                        .collect();
+                    let mut vector = pivot.clone();
+                    subtract(&mut vector, 1.0, &aim);
+                    self.shorten(&mut vector, &basis);
+                    subtract(&mut vector, -1.0, &aim);
+                    if let Some(line) = self
+                        .to_line(&vector)
+                        .filter(|line| self.space.chord(line, steps).1 >= 1)
+                    {
+                        return Some(line);
+                    }
+                }
+            }
+            if !self.grow(steps, rng) {
+                return None;
+            }
+        }
+    }
+
+    fn towards_middle(&self, column: usize, steps: &[i64], pull: f64) -> f64 {
+        let limits = &self.space.limits[column];
+        (pull * ((limits.low + limits.high) / 2 - steps[column]) as f64).round()
+    }
+
+    fn add(&mut self, column: usize, steps: &[i64], rng: &mut impl Rng) {
+        let space = self.space;
+        let is_new = |row: Row| self.columns.iter().all(|&known| row.slope(known) == 0.0);
+        if let Some(mixture) = space
+            .mixture_of(column)
+            .filter(|mixture| is_new(Row::Total(mixture)))
+            && (mixture.has_fixed_total() || rng.random())
+        {
+            self.held.insert(0, Row::Total(mixture));
+        }
+        for plane in space.ties.planes[column].iter().map(|plane| &**plane) {
+            if self.goal.is_some_and(|goal| std::ptr::eq(goal, plane)) || !is_new(Row::Plane(plane))
+            {
+                continue;
+            }
+            if plane.is_equality && plane.holds(&space.grids, steps) {
+                self.held.push(Row::Plane(plane));
+            } else if self.gripped < MOST_GRIPPED && self.grip > 0.0 && rng.random_bool(self.grip) {
+                self.gripped += 1;
+                self.held.push(Row::Plane(plane));
+            }
+        }
+        self.columns.push(column);
+    }
+
+    /// Adds a free column to the row that has the fewest in the patch, since that row blocks most.
+    fn grow(&mut self, steps: &[i64], rng: &mut impl Rng) -> bool {
+        if self.columns.len() == MOST_COLUMNS {
+            return false;
+        }
+        let mut rows: SmallVec<[_; 8]> = SmallVec::new();
+        for row in self.held.iter().copied().chain(self.goal.map(Row::Plane)) {
+            let members = self
+                .columns
+                .iter()
+                .filter(|&&column| row.slope(column) != 0.0)
+                .count();
+            rows.push((members, rng.random::<u16>(), row));
+        }
+        rows.sort_by_key(|&(members, lot, _)| (members, lot));
+        let fits =
+            |column: usize| self.space.is_free(column, steps) && !self.columns.contains(&column);
+        let found = rows.iter().find_map(|(.., row)| match row {
+            Row::Total(mixture) => mixture.pick(fits, rng),
+            Row::Plane(plane) => {
+                let terms = plane
+                    .terms
+                    .iter()
+                    .filter(|term| term.reads == Reads::Steps && fits(term.column));
+                terms
+                    .map(|term| term.column)
+                    .collect::<Columns>()
+                    .choose(rng)
+                    .copied()
+            }
+        });
+        found
+            .inspect(|&column| self.add(column, steps, rng))
+            .is_some()
+    }
+
+    fn kernel(&self) -> Option<Vec<Vector>> {
+        let size = self.columns.len();
+        let mut basis: Vec<Vector> = (0..size)
+            .map(|one| (0..size).map(|i| f64::from(i == one)).collect())
+            .collect();
+        for &row in &self.held {
+            self.eliminate(row, &mut basis);
+            if basis.iter().flatten().any(|entry| entry.abs() > LONGEST) {
+                return None;
+            }
+            if basis.iter().flatten().any(|entry| entry.abs() > 1e3) {
+                self.reduce(&mut basis);
+            }
+        }
+        Some(basis)
+    }
+
+    /// Recombines the basis so that one vector alone changes `row`, and takes that one out, with its rise.
+    fn eliminate(&self, row: Row, basis: &mut Vec<Vector>) -> Option<(Vector, f64)> {
+        let mut rises: Vector = basis.iter().map(|vector| self.rise(row, vector)).collect();
+        loop {
+            let rising = (0..rises.len()).filter(|&i| rises[i] != 0.0);
+            let least = rising.min_by(|&a, &b| rises[a].abs().total_cmp(&rises[b].abs()))?;
+            let (pivot, rise) = (basis.swap_remove(least), rises.swap_remove(least));
+            if rises.iter().all(|&other| other == 0.0) {
+                return Some((pivot, rise));
+            }
+            for (vector, other) in basis.iter_mut().zip(&mut rises) {
+                let times = (*other / rise).round();
+                subtract(vector, times, &pivot);
+                *other -= times * rise;
+            }
+            basis.push(pivot);
+            rises.push(rise);
+        }
+    }
+
+    fn rise(&self, row: Row, vector: &Vector) -> f64 {
+        self.columns
+            .iter()
+            .zip(vector)
+            .filter(|(_, entry)| **entry != 0.0)
+            .map(|(&column, entry)| row.slope(column) * entry)
+            .sum()
+    }
+
+    fn reduce(&self, basis: &mut [Vector]) {
+        for _ in 0..32 {
+            let mut changed = false;
+            for i in 0..basis.len() {
+                // An empty vector in its place keeps it from being shortened by itself.
+                let mut vector = std::mem::take(&mut basis[i]);
+                changed |= self.shorten(&mut vector, basis);
+                basis[i] = vector;
+            }
+            if !changed {
+                break;
+            }
+        }
+    }
+
+    /// Takes whole multiples of `others` off a vector while that makes it shorter, measured in shares of each range.
+    fn shorten(&self, vector: &mut Vector, others: &[Vector]) -> bool {
+        let widths = self
+            .columns
+            .iter()
+            .map(|&column| self.space.limits[column].high - self.space.limits[column].low);
+        let scales: Vector = widths.map(|width| (width as f64).powi(-2)).collect();
+        let dot = |a: &Vector, b: &Vector| {
+            a.iter()
+                .zip(b)
+                .zip(&scales)
+                .map(|((a, b), scale)| a * b * scale)
+                .sum::<f64>()
+        };
+        for round in 0..32 {
+            let mut changed = false;
+            for other in others.iter().filter(|other| !other.is_empty()) {
+                let overlap = dot(vector, other) / dot(other, other);
+                if overlap.abs() > 0.501 {
+                    subtract(vector, overlap.round(), other);
+                    changed = true;
+                }
+            }
+            if !changed {
+                return round > 0;
+            }
+        }
+        true
+    }
+
+    fn to_line(&self, vector: &Vector) -> Option<Line> {
+        let moving = self
+            .columns
+            .iter()
+            .zip(vector)
+            .filter(|(_, pace)| **pace != 0.0);
+        let line = Line(
+            moving
+                .map(|(&column, &pace)| (column, pace as i64))
+                .collect(),
+        );
+        (!line.0.is_empty() && vector.iter().all(|pace| pace.abs() <= LONGEST)).then_some(line)
+    }
+}
+
+fn subtract(vector: &mut Vector, times: f64, other: &Vector) {
+    vector
+        .iter_mut()
+        .zip(other)
+        .for_each(|(entry, other)| *entry -= times * other);
+}
