@@ -6,6 +6,7 @@ mod changes;
 mod columns;
 mod entry;
 mod evidence;
+mod export;
 mod history;
 mod journal;
 mod provenance;
@@ -13,6 +14,7 @@ mod record;
 mod replay;
 mod status;
 mod stop;
+mod tell;
 mod values;
 
 use std::sync::Arc;
@@ -28,6 +30,7 @@ pub use provenance::OracleChange;
 pub use record::{Record, RowKey, Status};
 pub use status::{Summary, describe};
 pub use stop::Stop;
+pub use tell::{TellRequest, Told};
 pub use values::Values;
 
 /// Settings together with their journal.

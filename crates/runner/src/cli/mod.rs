@@ -9,8 +9,10 @@ macro_rules! say {
 
 mod amend;
 mod context;
+mod export;
 mod generate;
 mod status;
+mod tell;
 
 use std::ffi::OsString;
 use std::fmt::{self, Display};
@@ -36,6 +38,10 @@ struct Cli {
 enum Command {
     /// Show the best recipes so far, the counts and the budget left
     Status(status::Args),
+    /// Record the results in a sheet, all or nothing
+    Tell(tell::Args),
+    /// Write every recipe with its status and results, or the open batch sheet again
+    Export(export::Args),
     /// Withdraw pending recipes
     Cancel(amend::CancelArgs),
     /// Keep bad results from the model
@@ -71,6 +77,8 @@ fn dispatch(cli: Cli) -> Result<()> {
     let context = &cli.context;
     match cli.command {
         Command::Status(args) => status::run(args, context),
+        Command::Tell(args) => tell::run(args, context),
+        Command::Export(args) => export::run(args, context),
         Command::Cancel(args) => amend::cancel(args, context),
         Command::Exclude(args) => amend::exclude(args, context),
         Command::Undo => amend::undo(context),

@@ -13,9 +13,14 @@ pub(crate) struct Faults {
 
 impl Faults {
     pub fn push(&mut self, fault: impl ToString) {
-        self.count += 1;
-        if self.shown.len() < SHOWN {
-            self.shown.push(fault.to_string());
+        let fault = (self.shown.len() < SHOWN).then(|| fault.to_string());
+        // Every row runs into a fault of the header.
+        if fault
+            .as_ref()
+            .is_none_or(|fault| !self.shown.contains(fault))
+        {
+            self.count += 1;
+            self.shown.extend(fault);
         }
     }
 

@@ -38,6 +38,19 @@ pub(crate) struct Field<'a> {
     pub stored: bool,
 }
 
+/// Text becomes a number only if it is spelled as we would spell it, so `007` stays text.
+impl From<Field<'_>> for Cell {
+    fn from(field: Field) -> Cell {
+        match field.text.parse::<f64>() {
+            Ok(value) if value.is_finite() && value.to_string() == field.text => {
+                Cell::Number(value)
+            }
+            _ if field.text.is_empty() => Cell::Empty,
+            _ => field.text.into(),
+        }
+    }
+}
+
 /// A row that is not empty.
 #[derive(Debug)]
 pub(crate) struct Row<'a> {
@@ -176,6 +189,10 @@ impl Grid {
     /// The number of rows that hold something.
     pub fn len(&self) -> usize {
         self.rows.len()
+    }
+
+    pub fn is_ascii(&self) -> bool {
+        self.text.is_ascii()
     }
 
     pub fn row(&self, index: usize) -> Row<'_> {

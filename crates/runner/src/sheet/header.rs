@@ -5,6 +5,7 @@ use unicode_normalization::UnicodeNormalization;
 
 use super::grid::Row;
 use super::number;
+use crate::control::Objective;
 use crate::wording::nearest;
 
 /// Element symbols that in capitals spell a molecule.
@@ -22,6 +23,31 @@ pub(crate) struct Expected {
 }
 
 impl Expected {
+    /// A table with some of the objectives, and perhaps inputs and `others`.
+    pub fn results(objectives: &[Objective], others: &[&str], inputs: &[ga::Column]) -> Self {
+        Self::new(
+            &objectives
+                .iter()
+                .map(|objective| objective.name.as_str())
+                .collect::<Vec<_>>(),
+            others,
+            inputs,
+        )
+    }
+
+    /// A table with inputs, and perhaps objectives.
+    pub fn recipes(inputs: &[ga::Column], objectives: &[Objective]) -> Self {
+        let names: Vec<&str> = inputs.iter().map(|input| input.name.as_str()).collect();
+        Self::new(
+            &names,
+            &objectives
+                .iter()
+                .map(|objective| objective.name.as_str())
+                .collect::<Vec<_>>(),
+            inputs,
+        )
+    }
+
     /// A table with some of the `essential` names, and perhaps `others` and these input columns.
     pub fn new(essential: &[&str], others: &[&str], inputs: &[ga::Column]) -> Self {
         let mut expected = Expected::default();

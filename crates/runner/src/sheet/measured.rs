@@ -12,11 +12,10 @@ pub fn read_measured(
     space: &ga::Space,
     objectives: &[Objective],
 ) -> Result<Vec<Observation>> {
-    let names: Vec<&str> = objectives
-        .iter()
-        .map(|objective| objective.name.as_str())
-        .collect();
-    let sheet = Sheet::open(path.into(), &Expected::new(&names, &[], space.columns()))?;
+    let sheet = Sheet::open(
+        path.into(),
+        &Expected::results(objectives, &[], space.columns()),
+    )?;
     let outcomes = OutcomeColumns::find(&sheet, objectives, std::iter::empty())?;
     // A campaign may search only some of a table's labels.
     let mut inputs = space.columns().to_vec();

@@ -124,6 +124,10 @@ impl Sheet {
         self.data.len()
     }
 
+    pub fn is_ascii(&self) -> bool {
+        self.grid.is_ascii()
+    }
+
     pub fn row(&self, index: usize) -> Row<'_> {
         self.grid.row(self.data[index] as usize)
     }

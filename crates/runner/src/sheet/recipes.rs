@@ -15,7 +15,7 @@ const NOT_APPLICABLE: [&str; 3] = ["n/a", "na", "n.a."];
 /// Where a sheet has the variables and components.
 pub(crate) struct RecipeColumns<'a> {
     pub sheet: &'a Sheet,
-    pub space: &'a Space,
+    space: &'a Space,
     /// The space's columns, perhaps with more choices, then any that it no longer has.
     inputs: &'a [Column],
     /// By input.
@@ -86,7 +86,7 @@ impl<'a> RecipeColumns<'a> {
             values.push(match *column {
                 Some(column) => self
                     .cell(row, column, input, planned)
-                    .map_err(|why| self.fault(row, input, why))?,
+                    .map_err(|why| self.fault(row.number, input, why))?,
                 None => planned.or(self.defaults[input]).unwrap_or(f64::NAN),
             });
         }
@@ -105,19 +105,19 @@ impl<'a> RecipeColumns<'a> {
                 values[input] = f64::NAN;
             } else if values[input].is_nan() {
                 let why = "the recipe has no value here; fill it in, or delete the row if it is no recipe";
-                return Err(self.fault(row, input, why.to_owned()));
+                return Err(self.fault(row.number, input, why.to_owned()));
             }
         }
         Ok(values)
     }
 
     /// A fault at an input's cell, or in its row if the sheet has no such column.
-    pub fn fault(&self, row: &Row, input: usize, why: String) -> Error {
+    pub fn fault(&self, row: u32, input: usize, why: String) -> Error {
         match self.columns[input] {
-            Some(column) => self.sheet.fault(row.number, column, why),
+            Some(column) => self.sheet.fault(row, column, why),
             None => self
                 .sheet
-                .row_fault(row.number, format!("`{}`: {why}", self.inputs[input].name)),
+                .row_fault(row, format!("`{}`: {why}", self.inputs[input].name)),
         }
     }
 

@@ -24,6 +24,18 @@ impl From<f64> for Cell {
     }
 }
 
+impl Cell {
+    /// A value of a row: a label's text, an amount, or nothing where it is switched off.
+    pub fn of_input(column: &ga::Column, value: f64) -> Cell {
+        match &column.kind {
+            ga::Kind::Label { choices } if !value.is_nan() => {
+                choices[value as usize].as_str().into()
+            }
+            _ => value.into(),
+        }
+    }
+}
+
 impl From<&str> for Cell {
     fn from(text: &str) -> Self {
         Cell::Text(text.to_owned())
@@ -86,7 +98,7 @@ impl Table {
     }
 
     /// Whether every name and every cell is plain ASCII.
-    pub(super) fn is_ascii(&self) -> bool {
+    pub(crate) fn is_ascii(&self) -> bool {
         let ascii = |cell: &Cell| !matches!(cell, Cell::Text(text) if !text.is_ascii());
         self.columns.iter().all(|name| name.is_ascii()) && self.rows.iter().flatten().all(ascii)
     }

@@ -1,0 +1,255 @@
+//! The rows of a results sheet, each read by itself.
+
+use indexmap::IndexMap;
+use rayon::prelude::*;
+
+use crate::campaign::export::{EXPORT_LEAD, NOTE_SUFFIX};
+use crate::campaign::{Campaign, Id, Record};
+use crate::sheet::{Faults, Outcome, OutcomeColumns, RecipeColumns, Row, Sheet, quoted};
+use crate::wording::listed;
+use crate::{Error, Result};
+
+/// The note that keeps an id which is not one of ours.
+const EARLIER_ID: &str = "earlier_id";
+
+/// A row that has one of our ids or a result.
+pub(super) struct Line {
+    /// The row's number in the sheet.
+    pub number: u32,
+    /// The recipe it speaks of; `None` for earlier work.
+    pub id: Option<Id>,
+    /// The row itself gave the id.
+    pub has_id: bool,
+    pub row: Vec<f64>,
+    /// By objective.
+    pub cells: Vec<Outcome>,
+    pub notes: IndexMap<String, String>,
+}
+
+/// What each column of a results sheet is.
+pub(super) struct Reader<'a> {
+    pub campaign: &'a Campaign,
+    pub sheet: &'a Sheet,
+    pub recipes: RecipeColumns<'a>,
+    pub outcomes: OutcomeColumns<'a>,
+    /// It has the columns that `export` starts with.
+    pub is_export: bool,
+    /// Why a row without one of our ids cannot be read.
+    lack: Option<String>,
+    id: Option<usize>,
+    status: Option<usize>,
+    notes: Vec<(usize, String)>,
+}
+
+impl<'a> Reader<'a> {
+    pub fn new(campaign: &'a Campaign, sheet: &'a Sheet) -> Result<Self> {
+        let records = campaign.history.records();
+        let earlier = records.iter().map(|record| &record.outcomes[..]);
+        let outcomes = OutcomeColumns::find(sheet, &campaign.settings.objectives, earlier)?;
+        if sheet.len() == 0 {
+            return Err(sheet.header_fault("there are no rows below the header"));
+        }
+        let recipes = campaign.recipe_columns(sheet, true);
+        let mut is_used = vec![false; sheet.titles.len()];
+        recipes
+            .columns
+            .iter()
+            .chain(&outcomes.columns)
+            .flatten()
+            .for_each(|&column| is_used[column] = true);
+
+        let spare = |name| sheet.column(name).filter(|&column| !is_used[column]);
+        let lead @ [id, _, status] = EXPORT_LEAD.map(spare);
+        let is_export = lead == [Some(0), Some(1), Some(2)];
+        let block = spare("block").filter(|_| records.iter().any(|record| record.block.is_some()));
+        let own = lead.into_iter().filter(|_| is_export).chain([id, block]);
+        own.flatten().for_each(|column| is_used[column] = true);
+
+        let mut notes: Vec<(usize, String)> = Vec::new();
+        for column in (0..is_used.len()).filter(|&column| !is_used[column]) {
+            let title = sheet.title(column);
+            let title = title.strip_suffix(NOTE_SUFFIX).unwrap_or(&title);
+            let names = std::iter::once(title.to_owned())
+                .chain((2..).map(|count| format!("{title} ({count})")));
+            let name = names
+                .into_iter()
+                .find(|name| notes.iter().all(|(_, taken)| taken != name));
+            notes.extend(name.map(|name| (column, name)));
+        }
+        let (lack, status) = (recipes.lack(), status.filter(|_| is_export));
+        Ok(Self {
+            campaign,
+            sheet,
+            recipes,
+            outcomes,
+            is_export,
+            lack,
+            id,
+            status,
+            notes,
+        })
+    }
+
+    /// The rows that have one of our ids or a result, and how many have neither.
+    pub fn lines(&self) -> Result<(Vec<Line>, usize)> {
+        // A usual sheet is read sooner than threads are started.
+        let read = |index| self.line(&self.sheet.row(index));
+        let rows: Vec<_> = match self.sheet.len() {
+            count @ ..2048 => (0..count).map(read).collect(),
+            count => (0..count).into_par_iter().map(read).collect(),
+        };
+        let mut faults = Faults::default();
+        let lines: Vec<Line> = rows
+            .into_iter()
+            .filter_map(|line| faults.check(line).flatten())
+            .collect();
+        faults.into_result()?;
+        let blank = self.sheet.len() - lines.len();
+        Ok((lines, blank))
+    }
+
+    fn line(&self, row: &Row) -> Result<Option<Line>> {
+        let mut cells = self.outcomes.read(row)?;
+        let status = self.status.map_or("", |column| row.text(column));
+        if status.eq_ignore_ascii_case("failed") {
+            let blanks = cells.iter_mut().filter(|cell| **cell == Outcome::Blank);
+            blanks.for_each(|cell| *cell = Outcome::Failed(String::new()));
+        }
+        let has_result = cells.iter().any(|cell| *cell != Outcome::Blank);
+        let id_text = self.id.map_or("", |column| row.text(column));
+        let record = self.record(row, id_text)?;
+        if record.is_none() && (!has_result || status.eq_ignore_ascii_case("excluded")) {
+            return Ok(None);
+        }
+        if record.is_none() {
+            self.require_recipe(row, id_text)?;
+        }
+        let values = self
+            .recipes
+            .read(row, record.map(|record| &record.row[..]))?;
+        let notes = self
+            .notes
+            .iter()
+            .map(|(column, name)| (name.as_str(), row.text(*column)));
+        let notes = notes.chain(record.is_none().then_some((EARLIER_ID, id_text)));
+        let notes = notes
+            .filter(|(_, text)| !text.is_empty())
+            .map(|(name, text)| (name.into(), text.into()))
+            .collect();
+        let id = record.map(|record| record.id);
+        Ok(Some(Line {
+            number: row.number,
+            id,
+            has_id: id.is_some(),
+            row: values,
+            cells,
+            notes,
+        }))
+    }
+
+    /// The recipe that a row names. An export may come from an earlier campaign of the same name.
+    fn record(&self, row: &Row, id_text: &str) -> Result<Option<&'a Record>> {
+        let history = &self.campaign.history;
+        let Some((id, column)) = history.parse_id(id_text).zip(self.id) else {
+            return Ok(None);
+        };
+        match history.get(id) {
+            None if !self.is_export => Err(self.sheet.fault(
+                row.number,
+                column,
+                format!(
+                    "this campaign has no recipe {}; check the id and --dir, or clear it to import the row as earlier work",
+                    quoted(id_text)
+                ),
+            )),
+            record => Ok(record),
+        }
+    }
+
+    fn require_recipe(&self, row: &Row, id_text: &str) -> Result<()> {
+        let Some(lack) = self
+            .lack
+            .as_deref()
+            .or_else(|| self.recipes.is_blank(row).then_some("they are empty"))
+        else {
+            return Ok(());
+        };
+        let needs = format!("so it needs a cell for every input, but {lack}");
+        Err(match self.id {
+            Some(column) if !id_text.is_empty() => {
+                let cause = format!("{} {}", quoted(id_text), self.foreign_id());
+                self.sheet.fault(
+                    row.number,
+                    column,
+                    format!("{cause}. The row would be earlier work, {needs}"),
+                )
+            }
+            _ if self.recipes.is_blank(row) && (self.id.is_some() || self.lack.is_none()) => {
+                self.sheet.row_fault(
+                    row.number,
+                    "it has a result but no id and no recipe; if it is a summary, delete it",
+                )
+            }
+            _ => self.sheet.header_fault(format!("a row has no id, {needs}")),
+        })
+    }
+
+    /// A fault at a row's id.
+    pub fn id_fault(&self, row: u32, message: String) -> Error {
+        self.sheet.fault(row, self.id.unwrap_or_default(), message)
+    }
+
+    fn foreign_id(&self) -> String {
+        let example = self.campaign.history.label(1);
+        format!(
+            "is not an id of this campaign, which look like {example}; it may be another campaign's"
+        )
+    }
+
+    /// What the user should hear about the columns.
+    pub fn notices(&self) -> impl Iterator<Item = String> {
+        let (sheet, history) = (self.sheet, &self.campaign.history);
+        let mut notices = [&sheet.notices[..], &self.outcomes.notices[..]].concat();
+        let is_filled = |column: usize| {
+            !sheet.titles[column].is_empty() || sheet.texts(column).any(|text| !text.is_empty())
+        };
+        let notes = listed(
+            self.notes
+                .iter()
+                .filter(|(column, _)| is_filled(*column))
+                .map(|(_, name)| quoted(name)),
+        );
+        if !notes.is_empty() {
+            notices.push(format!(
+                "Kept as notes, which the model does not see: {notes}."
+            ));
+        }
+        let objectives = self
+            .campaign
+            .settings
+            .objectives
+            .iter()
+            .map(|objective| objective.name.as_str());
+        let names = objectives.chain(history.columns().iter().map(|column| column.name.as_str()));
+        let absent = names.filter(|name| sheet.column(name).is_none()).take(20);
+        let near_misses = absent.filter_map(|name| {
+            Some(format!(
+                "{} is not read as `{name}`",
+                quoted(sheet.likely(name)?)
+            ))
+        });
+        let near_misses = listed(near_misses);
+        if !near_misses.is_empty() {
+            notices.push(format!("{near_misses}; rename the column if it should be."));
+        }
+        let is_foreign = |text: &&str| !text.is_empty() && history.parse_id(text).is_none();
+        if let Some(foreign) = self
+            .id
+            .and_then(|column| sheet.texts(column).find(is_foreign))
+        {
+            let (foreign, cause) = (quoted(foreign), self.foreign_id());
+            notices.push(format!("{foreign} {cause}. Such rows go by their amounts, and keep the id as `{EARLIER_ID}`."));
+        }
+        notices.into_iter()
+    }
+}

@@ -1,0 +1,198 @@
+//! `tell`: a sheet of results becomes one journal entry, or none.
+//!
+//! Rows are read (`lines`), given a recipe (`matching`), compared with what is recorded (`compare`),
+//! checked for slips (`slips`), and turned into answers (`plan`).
+
+mod compare;
+mod lines;
+mod matching;
+mod plan;
+mod rounding;
+mod slips;
+
+use std::fmt;
+use std::path::Path;
+
+use super::export::EXPORT_LEAD;
+use super::{Campaign, Entry};
+use crate::Result;
+use crate::config::Value;
+use crate::sheet::{Expected, RecipeColumns, Sheet, Source, Table};
+use crate::wording::counted;
+use lines::Reader;
+use plan::Plan;
+pub(super) use slips::slip;
+
+/// What `tell` may do besides adding results.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct TellRequest {
+    /// Record a recipe as the sheet has it, where that differs from what was asked for.
+    pub as_made: bool,
+    /// Replace recorded results.
+    pub correct: bool,
+    /// Take a new result of a known recipe, in a row without an id, as a further measurement.
+    pub replicates: bool,
+    /// Accept amounts that lie far outside the space.
+    pub outside: bool,
+}
+
+/// What a sheet adds to the campaign. Each row is in one of the first six counts.
+#[derive(Clone, Debug, Default)]
+pub struct Told {
+    /// Proposed recipes that got their first result.
+    pub answered: usize,
+    /// Rows of earlier work, which got new ids.
+    pub imported: usize,
+    /// Recipes that got a further outcome, a note or other amounts.
+    pub amended: usize,
+    /// Recipes whose recorded result was replaced.
+    pub corrected: usize,
+    /// Rows that were recorded already.
+    pub known: usize,
+    /// Rows with no result.
+    pub blank: usize,
+    /// How many of the new results are failures.
+    pub failed: usize,
+    /// A row per recipe that changes: its `row` in the sheet, `id`, `change` and outcomes.
+    pub changes: Table,
+    /// What was passed over, kept as notes, or lies outside the space.
+    pub notices: Vec<String>,
+}
+
+impl fmt::Display for Told {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        let kinds = [
+            (self.answered, "answered"),
+            (self.imported, "imported"),
+            (self.amended, "amended"),
+            (self.corrected, "corrected"),
+            (self.known, "already recorded"),
+            (self.blank, "without a result"),
+        ];
+        let rows = kinds.iter().map(|(count, _)| count).sum();
+        let parts = kinds
+            .iter()
+            .filter(|(count, _)| *count > 0)
+            .map(|(count, kind)| format!("{count} {kind}"));
+        write!(
+            formatter,
+            "{}: {}",
+            counted(rows, "row"),
+            parts.collect::<Vec<_>>().join(", ")
+        )?;
+        if self.failed > 0 {
+            write!(formatter, " ({} failed)", self.failed)
+        } else {
+            Ok(())
+        }
+    }
+}
+
+impl Campaign {
+    /// Records the results in a sheet, all or nothing. It fits no model.
+    pub fn tell<'a>(
+        &mut self,
+        source: impl Into<Source<'a>>,
+        request: &TellRequest,
+    ) -> Result<Told> {
+        let source = source.into();
+        let Plan { answers, told } = self.plan_tell(source, request)?;
+        if !answers.is_empty() {
+            self.record(Entry::Told {
+                source: source_name(source),
+                answers,
+            })?;
+        }
+        Ok(told)
+    }
+
+    /// What [`Self::tell`] would do. Nothing is recorded.
+    pub fn preview_tell<'a>(
+        &self,
+        source: impl Into<Source<'a>>,
+        request: &TellRequest,
+    ) -> Result<Told> {
+        self.plan_tell(source.into(), request).map(|plan| plan.told)
+    }
+
+    fn plan_tell(&self, source: Source, request: &TellRequest) -> Result<Plan> {
+        self.guard_oracle()?;
+        let sheet = self.open_results(source)?;
+        let reader = Reader::new(self, &sheet)?;
+        let (mut lines, blank) = reader.lines()?;
+        let file = matches!(source, Source::File { .. }).then(|| source_name(source));
+        let matching_notices = matching::assign(self, &mut lines, file.as_deref(), request);
+        let mut plan = Plan::new(&reader, lines, request)?;
+        plan.told.blank += blank;
+        plan.told
+            .notices
+            .splice(0..0, reader.notices().chain(matching_notices));
+        Ok(plan)
+    }
+
+    fn open_results(&self, source: Source) -> Result<Sheet> {
+        let own: Vec<&str> = EXPORT_LEAD.into_iter().chain(["block"]).collect();
+        Sheet::open(
+            source,
+            &Expected::results(&self.settings.objectives, &own, self.history.columns()),
+        )
+    }
+
+    /// Whether a file is an export of this campaign to which nobody has added anything.
+    pub(super) fn is_spent_export(&self, path: &Path) -> bool {
+        let is_spent = |sheet: Sheet| {
+            let reader = Reader::new(self, &sheet).ok()?;
+            let (lines, blank) = reader.lines().ok()?;
+            let is_plain = reader.is_export && sheet.notices.is_empty() && blank == 0;
+            let plan = (is_plain && lines.iter().all(|line| line.id.is_some()))
+                .then(|| Plan::new(&reader, lines, &TellRequest::default()).ok())??;
+            Some(plan.answers.is_empty())
+        };
+        self.open_results(path.into())
+            .ok()
+            .and_then(is_spent)
+            .unwrap_or(false)
+    }
+
+    /// The input columns of a sheet. One from before a variable was added, or after one was dropped, lacks it.
+    pub(super) fn recipe_columns<'a>(
+        &'a self,
+        sheet: &'a Sheet,
+        for_results: bool,
+    ) -> RecipeColumns<'a> {
+        let columns = self.history.columns();
+        let earlier = self
+            .settings
+            .earlier
+            .iter()
+            .zip(columns)
+            .map(|(earlier, column)| {
+                match (earlier.as_ref().filter(|_| for_results)?, &column.kind) {
+                    (Value::Number(value), _) => Some(*value),
+                    (Value::Label(label), ga::Kind::Label { choices }) => choices
+                        .iter()
+                        .position(|choice| choice == label)
+                        .map(|index| index as f64),
+                    (Value::Label(_), _) => None,
+                }
+            });
+        let mut defaults: Vec<_> = earlier.collect();
+        defaults.resize(self.settings.space.columns().len(), None);
+        defaults.extend(self.history.dropped_values().iter().copied().map(Some));
+        RecipeColumns::find(sheet, &self.settings.space, columns, defaults)
+    }
+}
+
+/// What the journal calls a sheet. No folder is in it, since a campaign moves between machines.
+fn source_name(source: Source) -> String {
+    match source {
+        Source::File { path, worksheet } => {
+            let file = path.file_name().unwrap_or_default().to_string_lossy();
+            worksheet.map_or_else(
+                || file.to_string(),
+                |worksheet| format!("{file} [{worksheet}]"),
+            )
+        }
+        Source::Table(_) => "a table".to_owned(),
+    }
+}

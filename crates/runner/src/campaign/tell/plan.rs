@@ -1,0 +1,339 @@
+//! From rows that have found their recipes to the answers that the journal gets.
+
+use rustc_hash::FxHashMap;
+
+use super::compare::{Effect, effect, same_number};
+use super::lines::{Line, Reader};
+use super::rounding::Rounding;
+use super::{TellRequest, Told, slip};
+use crate::campaign::{Answer, Id, Record, RowKey, Status};
+use crate::sheet::{Cell, Faults, Outcome, Style, Table};
+use crate::wording::{counted, listed};
+use crate::{Error, Result};
+
+/// What is to be recorded, and what to say of it.
+pub(super) struct Plan {
+    pub answers: Vec<Answer>,
+    pub told: Told,
+}
+
+impl Plan {
+    pub fn new(reader: &Reader, lines: Vec<Line>, request: &TellRequest) -> Result<Plan> {
+        let (campaign, lines) = (reader.campaign, without_repeated_ids(reader, lines)?);
+        let objectives = campaign
+            .settings
+            .objectives
+            .iter()
+            .map(|objective| objective.name.as_str());
+        let columns = ["row", "id", "change"].into_iter().chain(objectives);
+        let changes = Table::new(columns.map(|name| (name.to_owned(), Style::Plain)));
+        let mut planner = Planner {
+            reader,
+            request,
+            rounding: Rounding::new(&campaign.settings.space),
+            next_id: campaign.history.next_id(),
+            plan: Plan {
+                answers: Vec::new(),
+                told: Told {
+                    changes,
+                    ..Told::default()
+                },
+            },
+            objections: Objections::default(),
+            outside: None,
+        };
+        for line in lines {
+            match line.id.and_then(|id| campaign.history.get(id)) {
+                Some(record) => planner.answer(line, record),
+                None => planner.import(line),
+            }
+        }
+        planner.objections.into_result()?;
+        if let Some((count, example)) = planner.outside {
+            let rows = counted(count, "row");
+            planner.plan.told.notices.push(format!(
+                "Outside today's space, and learned from all the same: {rows} ({example})."
+            ));
+        }
+        Ok(planner.plan)
+    }
+}
+
+/// A second row with the same id must add nothing to the first: an id stands for one measurement.
+fn without_repeated_ids(reader: &Reader, lines: Vec<Line>) -> Result<Vec<Line>> {
+    let (mut kept, mut faults) = (Vec::<Line>::with_capacity(lines.len()), Faults::default());
+    let mut places = FxHashMap::default();
+    for line in lines {
+        let place = line
+            .id
+            .map_or(kept.len(), |id| *places.entry(id).or_insert(kept.len()));
+        let (Some(first), Some(id)) = (kept.get_mut(place), line.id) else {
+            kept.push(line);
+            continue;
+        };
+        let clash =
+            |(a, b): (&Outcome, &Outcome)| *a != Outcome::Blank && *b != Outcome::Blank && a != b;
+        if first.cells.iter().zip(&line.cells).any(clash) || RowKey(&first.row) != RowKey(&line.row)
+        {
+            let (id, first) = (reader.campaign.history.label(id), first.number);
+            let message = format!(
+                "{id} is also in row {first}; mend the id, or clear it if this row is a replicate"
+            );
+            faults.push(reader.id_fault(line.number, message));
+        }
+        let filled = first
+            .cells
+            .iter_mut()
+            .zip(line.cells)
+            .filter(|(_, cell)| *cell != Outcome::Blank);
+        filled.for_each(|(first, cell)| *first = cell);
+        first.notes.extend(line.notes);
+    }
+    faults.into_result().map(|()| kept)
+}
+
+/// What only an option lets through.
+#[derive(Default)]
+struct Objections {
+    differences: Faults,
+    slips: Faults,
+    corrections: Faults,
+    /// Corrections in rows without an id.
+    second_results: Faults,
+}
+
+impl Objections {
+    fn into_result(self) -> Result<()> {
+        let groups = [
+            self.slips
+                .text("Mend the sheet, or add --outside if these amounts are right."),
+            self.differences
+                .text("Mend the sheet, or add --as-made if the recipes were really made this way."),
+            self.corrections
+                .text("Add --correct to replace the recorded results."),
+            self.second_results.text(
+                "Add --correct to replace the recorded results, or --replicates to keep both.",
+            ),
+        ];
+        let text = groups.into_iter().flatten().collect::<Vec<_>>().join("\n");
+        if text.is_empty() {
+            Ok(())
+        } else {
+            Err(Error::input(text))
+        }
+    }
+}
+
+struct Planner<'a> {
+    reader: &'a Reader<'a>,
+    request: &'a TellRequest,
+    rounding: Rounding<'a>,
+    next_id: Id,
+    plan: Plan,
+    objections: Objections,
+    /// How many new rows lie outside the space, and why the first does.
+    outside: Option<(usize, String)>,
+}
+
+impl Planner<'_> {
+    fn import(&mut self, line: Line) {
+        let outside = self.lies_outside(&line);
+        let (outcomes, failed) = (
+            line.cells.iter().map(Outcome::value).collect(),
+            failure(&line.cells),
+        );
+        let answer = Answer {
+            id: self.next_id,
+            row: Some(line.row.into()),
+            failed,
+            outside,
+            notes: line.notes,
+            ..Answer::default()
+        };
+        self.next_id += 1;
+        self.plan.told.imported += 1;
+        self.add(line.number, "imported", answer, outcomes);
+    }
+
+    fn answer(&mut self, mut line: Line, record: &Record) {
+        let differs = self.differs(&mut line, record);
+        let outside = differs && self.lies_outside(&line);
+        let effect = effect(&line.cells, record);
+        if let Effect::Changes(objective) = effect {
+            self.object_to_change(&line, record, objective);
+        }
+        line.notes.retain(|name, note| {
+            record
+                .notes
+                .get(name)
+                .is_none_or(|known| !same_note(known, note))
+        });
+
+        let told = &mut self.plan.told;
+        let was_open = matches!(
+            record.status(),
+            Status::Pending | Status::Cancelled | Status::Error
+        );
+        let (count, change) = match effect {
+            Effect::Changes(_) => (&mut told.corrected, "corrected"),
+            Effect::Adds if was_open => (&mut told.answered, "answered"),
+            _ if effect == Effect::Adds || differs || !line.notes.is_empty() => {
+                (&mut told.amended, "amended")
+            }
+            _ if line.cells.iter().all(|cell| *cell == Outcome::Blank) => return told.blank += 1,
+            _ => return told.known += 1,
+        };
+        *count += 1;
+        // The journal forgets a failed recipe's numbers unless they come again, and a bare number ends a failure.
+        let merged = |(cell, &recorded): (&Outcome, &f64)| match cell {
+            _ if effect == Effect::Nothing => f64::NAN,
+            Outcome::Blank => recorded,
+            Outcome::Number(value) if same_number(*value, recorded) => recorded,
+            _ => cell.value(),
+        };
+        let outcomes = line
+            .cells
+            .iter()
+            .zip(&record.outcomes)
+            .map(merged)
+            .collect();
+        let failed = failure(&line.cells).filter(|_| effect != Effect::Nothing);
+        let row = differs.then(|| line.row.into());
+        self.add(
+            line.number,
+            change,
+            Answer {
+                id: record.id,
+                row,
+                failed,
+                outside,
+                notes: line.notes,
+                ..Answer::default()
+            },
+            outcomes,
+        );
+    }
+
+    fn add(&mut self, number: u32, change: &str, answer: Answer, outcomes: Vec<f64>) {
+        let told = &mut self.plan.told;
+        told.failed += usize::from(answer.failed.is_some());
+        let lead = [
+            f64::from(number).into(),
+            self.reader.campaign.history.label(answer.id).into(),
+            change.into(),
+        ];
+        let cell = |&value: &f64| {
+            if value.is_nan() && answer.failed.is_some() {
+                "failed".into()
+            } else {
+                value.into()
+            }
+        };
+        told.changes
+            .rows
+            .push(lead.into_iter().chain(outcomes.iter().map(cell)).collect());
+        self.plan.answers.push(Answer {
+            outcomes: outcomes.into(),
+            ..answer
+        });
+    }
+
+    /// Whether a line's amounts are not the record's. Those that are only rounded get their digits back.
+    fn differs(&mut self, line: &mut Line, record: &Record) -> bool {
+        let campaign = self.reader.campaign;
+        let mut differs = false;
+        for (at, (told, &planned)) in line.row.iter_mut().zip(&record.row).enumerate() {
+            if self.rounding.agrees(at, *told, planned) {
+                *told = planned;
+                continue;
+            }
+            differs = true;
+            if !self.request.as_made {
+                let shown = |value| match Cell::of_input(&campaign.history.columns()[at], value) {
+                    Cell::Empty => "nothing".to_owned(),
+                    cell => cell.to_string(),
+                };
+                let id = campaign.history.label(record.id);
+                let message = format!(
+                    "the sheet has {}, but {id} has {}",
+                    shown(*told),
+                    shown(planned)
+                );
+                self.objections.differences.push(self.reader.recipes.fault(
+                    line.number,
+                    at,
+                    message,
+                ));
+            }
+        }
+        let space = &campaign.settings.space;
+        if let Some(recipe) = differs.then(|| space.recipe(&line.row)).flatten() {
+            space.write_row(&recipe, &mut line.row);
+        }
+        differs
+    }
+
+    /// Whether a new row could not be proposed today. One that is far off is objected to.
+    fn lies_outside(&mut self, line: &Line) -> bool {
+        let campaign = self.reader.campaign;
+        let (space, columns) = (&campaign.settings.space, campaign.history.columns());
+        if columns.len() == space.columns().len() && space.recipe(&line.row).is_some() {
+            return false;
+        }
+        if let Some((at, cause)) = slip(space, columns, &line.row).filter(|_| !self.request.outside)
+        {
+            self.objections
+                .slips
+                .push(self.reader.recipes.fault(line.number, at, cause));
+        }
+        let violations = campaign.violations(&line.row);
+        if !violations.is_empty() {
+            self.outside
+                .get_or_insert_with(|| (0, format!("row {}: {}", line.number, listed(&violations))))
+                .0 += 1;
+        }
+        !violations.is_empty()
+    }
+
+    fn object_to_change(&mut self, line: &Line, record: &Record, objective: usize) {
+        if self.request.correct {
+            return;
+        }
+        let shown = |value: f64| {
+            if value.is_nan() {
+                "`failed`".to_owned()
+            } else {
+                value.to_string()
+            }
+        };
+        let (told, recorded) = (
+            shown(line.cells[objective].value()),
+            shown(record.outcomes[objective]),
+        );
+        let id = self.reader.campaign.history.label(record.id);
+        let message = format!("the sheet has {told}, but {recorded} is recorded for {id}");
+        let fault = match self.reader.outcomes.columns[objective] {
+            Some(column) => self.reader.sheet.fault(line.number, column, message),
+            None => self.reader.sheet.row_fault(line.number, message),
+        };
+        if line.has_id {
+            self.objections.corrections.push(fault)
+        } else {
+            self.objections.second_results.push(fault)
+        }
+    }
+}
+
+/// The reason of the first cell that says `failed`.
+fn failure(cells: &[Outcome]) -> Option<String> {
+    cells.iter().find_map(Outcome::failure).map(str::to_owned)
+}
+
+/// A spreadsheet respells a note that is a number.
+fn same_note(known: &str, told: &str) -> bool {
+    let number = |text: &str| text.replacen(',', ".", 1).parse().ok();
+    known == told
+        || number(known)
+            .zip(number(told))
+            .is_some_and(|(a, b)| same_number(a, b))
+}
