@@ -7,6 +7,7 @@ use rayon::prelude::*;
 
 use crate::clusters::{Router, Sizes};
 use crate::contest::{self, Standing};
+use crate::ensemble::{Forest, Networks};
 use crate::gp::GpLearner;
 use crate::model::{Learner, Model, Sample};
 use crate::pilot::{self, Pilot};
@@ -171,6 +172,8 @@ impl SurrogateSettings {
         let mut learners: Vec<Box<dyn Learner>> = Vec::new();
         for kind in &self.models {
             match kind {
+                ModelKind::Network => learners.push(Box::new(Networks)),
+                ModelKind::Forest => learners.push(Box::new(Forest)),
                 ModelKind::Gp => {
                     for kernel in self.kernels_of(cluster).map_err(Error::Settings)? {
                         // A refitted fold must not start from a fit that has seen it.

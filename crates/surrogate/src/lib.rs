@@ -17,6 +17,7 @@
 
 mod clusters;
 mod contest;
+mod ensemble;
 mod fitted;
 mod folds;
 mod gp;

@@ -42,6 +42,10 @@ pub struct SurrogateSettings {
 pub enum ModelKind {
     /// A Gaussian process for each kernel.
     Gp,
+    /// A small ensemble of neural networks.
+    Network,
+    /// A random forest.
+    Forest,
 }
 
 /// Kernels by name.
