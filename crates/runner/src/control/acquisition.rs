@@ -1,0 +1,220 @@
+//! What a recipe is worth trying: ln(expected improvement × P(limits hold) × P(it does not fail)).
+//!
+//! All gains are on the models' own scales. A recipe that is pending or already picked counts as if
+//! it had come out as predicted, so a score can only fall as a batch grows.
+
+use nalgebra::DMatrix;
+use surrogate::{Belief, Surrogate};
+
+use super::frontier::Frontier;
+use super::models::{Models, Viability};
+use super::normal::{log_between, log_difference, log_excess};
+use super::objective::gains;
+use super::{Goal, Objective, Observation};
+
+/// Recipes less likely than this to work come after all others. Without it, a result that rises
+/// toward a region of failures would outweigh any probability.
+const LEAST_VIABILITY: f64 = 0.7;
+
+#[derive(Clone)]
+pub(super) struct Acquisition {
+    /// The objectives that have a model, with their targets and limits on its scale.
+    objectives: Vec<Objective>,
+    surrogates: Vec<Surrogate>,
+    viability: Option<Viability>,
+    frontier: Frontier,
+}
+
+fn sd(belief: &Belief) -> f64 {
+    belief.variance.sqrt().max(1e-6)
+}
+
+/// ln E[max(gain − level, 0)].
+fn log_gain_above(goal: Goal, belief: &Belief, level: f64) -> f64 {
+    let above = |gain: f64| sd(belief).ln() + log_excess(gain / sd(belief));
+    match goal {
+        Goal::Maximize | Goal::Minimize => above(goal.gain(belief.mean) - level),
+        // The excess is a tent over the target: a second difference of one-sided ones. An exact
+        // match leaves a tent of no width, so a narrow one stands in.
+        Goal::Match(_) => {
+            let (gain, reach) = (goal.gain(belief.mean), (-level).max(1e-3));
+            let [near, middle, far] = [gain + reach, gain, gain - reach].map(above);
+            log_difference(log_difference(near, middle), log_difference(middle, far))
+        }
+    }
+}
+
+/// Keeps the order of hopeless scores, but brings them within reach of a fixed penalty.
+fn compressed(score: f64) -> f64 {
+    if score > -30.0 {
+        score
+    } else {
+        -30.0 - (-29.0 - score.max(-1e30)).ln()
+    }
+}
+
+impl Acquisition {
+    /// `leaders` are the results among which the present best ones lie.
+    pub fn new(
+        objectives: &[Objective],
+        models: Models,
+        viability: Option<Viability>,
+        leaders: &[&Observation],
+    ) -> Self {
+        let (mut scaled, mut surrogates, mut indices) = (Vec::new(), Vec::new(), Vec::new());
+        for (index, (objective, model)) in objectives.iter().zip(models.outcomes).enumerate() {
+            let Some(model) = model else { continue };
+            let scale = |value| model.surrogate.warp().apply(value);
+            let goal = objective.goal.map(|goal| {
+                if let Goal::Match(target) = goal {
+                    Goal::Match(scale(target))
+                } else {
+                    goal
+                }
+            });
+            let (at_least, at_most) = (objective.at_least.map(scale), objective.at_most.map(scale));
+            scaled.push(Objective {
+                name: objective.name.clone(),
+                goal,
+                at_least,
+                at_most,
+            });
+            surrogates.push(model.surrogate);
+            indices.push(index);
+        }
+        let mut acquisition = Self {
+            objectives: scaled,
+            surrogates,
+            viability,
+            frontier: Frontier::new(&[]),
+        };
+
+        // Predicted rather than measured gains, or one lucky measurement would set the bar.
+        let rows: Vec<&[f64]> = leaders.iter().map(|result| result.row.as_slice()).collect();
+        let beliefs = acquisition.beliefs(&models.features.of_rows(&rows));
+        let gains_of = |row: usize| -> Vec<f64> {
+            acquisition
+                .objectives
+                .iter()
+                .zip(&beliefs)
+                .filter_map(|(objective, beliefs)| objective.gain(beliefs[row].mean))
+                .collect()
+        };
+        let qualifies = |&row: &usize| {
+            indices
+                .iter()
+                .all(|&index| objectives[index].allows(leaders[row].outcomes[index]))
+        };
+        let all: Vec<Vec<f64>> = (0..rows.len()).map(gains_of).collect();
+        let mut reached: Vec<&Vec<f64>> = (0..rows.len())
+            .filter(qualifies)
+            .map(|row| &all[row])
+            .collect();
+        // In falling order of the first goal, points cut the fewest boxes.
+        reached.sort_by(|a, b| b.partial_cmp(a).unwrap_or(std::cmp::Ordering::Equal));
+        let worst = |goal: usize| {
+            all.iter()
+                .map(|gains| gains[goal])
+                .fold(f64::INFINITY, f64::min)
+                - 0.5
+        };
+        acquisition.frontier = Frontier::new(
+            &(0..all.first().map_or(0, Vec::len))
+                .map(worst)
+                .collect::<Vec<_>>(),
+        );
+        reached
+            .into_iter()
+            .filter(|gains| !gains.is_empty())
+            .for_each(|gains| acquisition.frontier.reach(gains));
+        acquisition
+    }
+
+    fn beliefs(&self, x: &DMatrix<f64>) -> Vec<Vec<Belief>> {
+        self.surrogates
+            .iter()
+            .map(|surrogate| surrogate.beliefs(x))
+            .collect()
+    }
+
+    /// The score of each row of features.
+    pub fn scores(&self, x: &DMatrix<f64>) -> Vec<f64> {
+        let beliefs = self.beliefs(x);
+        let outcomes = || self.objectives.iter().zip(&beliefs);
+        let goals: Vec<(Goal, &Vec<Belief>)> = outcomes()
+            .filter_map(|(objective, beliefs)| Some((objective.goal?, beliefs)))
+            .collect();
+        let chances = self
+            .viability
+            .as_ref()
+            .map(|viability| viability.log_chances(x));
+        let score = |row: usize| {
+            let mut score = match goals.is_empty() {
+                // With limits alone, what is left to learn spreads the batch.
+                true => beliefs.iter().map(|beliefs| sd(&beliefs[row]).ln()).sum(),
+                false => self.frontier.log_improvement(|j, level| {
+                    log_gain_above(goals[j].0, &goals[j].1[row], level)
+                }),
+            };
+            for (objective, beliefs) in outcomes()
+                .filter(|(objective, _)| objective.at_least.or(objective.at_most).is_some())
+            {
+                let belief = &beliefs[row];
+                let z = |limit: f64| {
+                    (limit - belief.mean) / (belief.variance + belief.noise_variance).sqrt()
+                };
+                score += log_between(
+                    objective.at_least.map_or(f64::NEG_INFINITY, z),
+                    objective.at_most.map_or(f64::INFINITY, z),
+                );
+            }
+            match chances.as_ref().map(|chances| chances[row]) {
+                Some(chance) if chance < LEAST_VIABILITY.ln() => compressed(chance) - 200.0,
+                chance => compressed(score + chance.unwrap_or(0.0)),
+            }
+        };
+        (0..x.nrows()).map(score).collect()
+    }
+
+    /// Counts on the recipe with these features coming out as predicted.
+    pub fn expect(&mut self, features: &[f64]) {
+        let beliefs = self.beliefs(&DMatrix::from_row_slice(1, features.len(), features));
+        let means: Vec<f64> = beliefs.iter().map(|beliefs| beliefs[0].mean).collect();
+        if let Some(gains) = gains(&self.objectives, &means).filter(|gains| !gains.is_empty()) {
+            self.frontier.reach(&gains);
+        }
+        self.surrogates
+            .iter_mut()
+            .for_each(|surrogate| surrogate.expect(features));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn expected_gains_agree_with_quadrature() {
+        let belief = Belief {
+            mean: 0.4,
+            variance: 0.25,
+            noise_variance: 0.0,
+        };
+        for (goal, level) in [
+            (Goal::Maximize, 0.7),
+            (Goal::Minimize, 0.1),
+            (Goal::Match(1.0), -0.3),
+            (Goal::Match(0.3), -0.9),
+        ] {
+            let term = |z: f64| (goal.gain(0.4 + 0.5 * z) - level).max(0.0) * (-0.5 * z * z).exp();
+            let sum: f64 = (-8000..8000)
+                .map(|step| term(f64::from(step) / 1000.0))
+                .sum();
+            let expected = sum / 1000.0 / std::f64::consts::TAU.sqrt();
+            assert!(
+                (log_gain_above(goal, &belief, level).exp() - expected).abs() < 1e-6,
+                "{goal:?}"
+            );
+        }
+    }
+}
