@@ -1,7 +1,8 @@
 //! The history as the control sees it.
 
 use super::{Campaign, Status};
-use crate::control::{Descriptors, Evidence, Observation};
+use crate::Error;
+use crate::control::{ControlError, Descriptors, Evidence, Observation, Search};
 
 impl Campaign {
     /// The results to learn from, and the recipes that must not be proposed again.
@@ -36,5 +37,27 @@ impl Campaign {
             }
         }
         evidence
+    }
+
+    /// The search over today's space, given that evidence.
+    pub fn search<'a>(&'a self, evidence: &'a Evidence) -> Search<'a> {
+        let settings = &self.settings;
+        Search {
+            space: &settings.space,
+            objectives: &settings.objectives,
+            strategy: &settings.strategy,
+            evidence,
+            seed: settings.seed,
+        }
+    }
+
+    /// An error of the search, in the user's terms.
+    pub fn control_error(&self, error: ControlError) -> Error {
+        match error {
+            ControlError::Space(error) => self.settings.space_error(error),
+            ControlError::Model(error) => {
+                Error::other(format!("the model could not be fitted: {error}"))
+            }
+        }
     }
 }

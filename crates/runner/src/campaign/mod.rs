@@ -1,14 +1,18 @@
 //! A campaign: its settings, its journal, and the commands that read and extend it.
 
 mod amend;
+mod ask;
 mod best;
+mod blocks;
 mod changes;
+mod check;
 mod columns;
 mod entry;
 mod evidence;
 mod export;
 mod history;
 mod journal;
+mod picks;
 mod provenance;
 mod record;
 mod replay;
@@ -21,7 +25,9 @@ use std::sync::Arc;
 
 use crate::config::Settings;
 use crate::{Error, Result};
+pub use ask::{AskRequest, Batch, Shortage};
 pub use best::Best;
+pub use check::Checked;
 pub use columns::Layout;
 pub use entry::{Answer, Entry, Id, Job, Origin, Proposed, Verdict};
 pub use history::{History, Tell};

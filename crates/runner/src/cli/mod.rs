@@ -8,6 +8,8 @@ macro_rules! say {
 }
 
 mod amend;
+mod ask;
+mod check;
 mod context;
 mod export;
 mod generate;
@@ -36,6 +38,10 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Validate the campaign file, and show the size of its space and sample recipes
+    Check,
+    /// Propose a batch, write its sheet and record it as pending
+    Ask(ask::Args),
     /// Show the best recipes so far, the counts and the budget left
     Status(status::Args),
     /// Record the results in a sheet, all or nothing
@@ -76,6 +82,8 @@ pub fn main(arguments: impl IntoIterator<Item = OsString>) -> u8 {
 fn dispatch(cli: Cli) -> Result<()> {
     let context = &cli.context;
     match cli.command {
+        Command::Check => check::run(context),
+        Command::Ask(args) => ask::run(args, context),
         Command::Status(args) => status::run(args, context),
         Command::Tell(args) => tell::run(args, context),
         Command::Export(args) => export::run(args, context),

@@ -1,3 +1,11 @@
 //! Tests that type what a user would, at the real binary, each in a folder of its own.
 
+mod amend;
+mod ask;
+mod changed_file;
+mod config;
+mod docs;
+mod journal;
 mod lab;
+mod spaces;
+mod status;
