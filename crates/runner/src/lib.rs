@@ -9,6 +9,7 @@ pub mod control;
 mod error;
 pub mod oracle;
 pub mod sheet;
+pub mod starter;
 pub mod wording;
 
 pub use error::{Error, Result};

@@ -13,6 +13,7 @@ mod check;
 mod context;
 mod export;
 mod generate;
+mod init;
 mod status;
 mod tell;
 
@@ -38,6 +39,8 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Write a campaign file to start from: an example, or one drawn from a sheet of results
+    Init(init::Args),
     /// Validate the campaign file, and show the size of its space and sample recipes
     Check,
     /// Propose a batch, write its sheet and record it as pending
@@ -82,6 +85,7 @@ pub fn main(arguments: impl IntoIterator<Item = OsString>) -> u8 {
 fn dispatch(cli: Cli) -> Result<()> {
     let context = &cli.context;
     match cli.command {
+        Command::Init(args) => init::run(args, context),
         Command::Check => check::run(context),
         Command::Ask(args) => ask::run(args, context),
         Command::Status(args) => status::run(args, context),

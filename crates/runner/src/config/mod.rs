@@ -18,6 +18,7 @@ pub use budget::{Budget, MAX_BATCH};
 use file::CampaignFile;
 pub use references::Reference;
 use source::Source;
+pub(crate) use space::RESERVED_NAMES;
 
 /// A campaign file that has been read and checked.
 #[derive(Clone)]

@@ -74,9 +74,12 @@ pub fn check(file: &CampaignFile, source: &Source) -> Result<Space> {
     Space::new(spec).map_err(|error| explain(error, source))
 }
 
+/// The columns that runner adds to its sheets.
+pub const RESERVED_NAMES: [&str; 4] = ["id", "batch", "block", "status"];
+
 /// A column's name must survive a sheet, beside the columns that runner adds.
 pub fn check_name(name: &str, keys: &[&str], source: &Source) -> Result<()> {
-    let fault = if ["id", "batch", "block", "status"].contains(&name) {
+    let fault = if RESERVED_NAMES.contains(&name) {
         "is a column that runner adds to its sheets; choose another name"
     } else if name.is_empty() || name != name.trim() || name.contains(char::is_control) {
         "cannot head a column; a name is one line, with no space at either end"

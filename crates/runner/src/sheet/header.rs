@@ -246,12 +246,15 @@ pub(super) fn by_shape(top: &[Row]) -> Option<Header> {
     })
 }
 
+/// The row right above the header, unless it is just a title.
+pub(super) fn upper_row<'a>(top: &'a [Row], index: usize) -> Option<&'a Row<'a>> {
+    top[..index].last().filter(|upper| upper.number + 1 == top[index].number && upper.filled().count() > 1)
+}
+
 /// A header of two rows has some titles in the upper one, merged downwards.
 fn titles(top: &[Row], index: usize, take_upper: impl Fn(&str, &str) -> bool) -> Vec<String> {
     let lower = &top[index];
-    let upper = top[..index]
-        .last()
-        .filter(|upper| upper.number + 1 == lower.number && upper.filled().count() > 1);
+    let upper = upper_row(top, index);
     let width = lower
         .fields
         .len()

@@ -30,6 +30,11 @@ fn reads_as_formula(text: &str) -> bool {
     text.len() > 1 && text.trim_start().starts_with(['=', '+', '-', '@']) && !is_number()
 }
 
+/// Whether an input cell is empty, or has the dash that people put for nothing.
+pub(crate) fn is_blank(text: &str) -> bool {
+    ["", "-", "–", "—"].contains(&text)
+}
+
 /// The reason in `failed` or `Failed: clogged`.
 pub(super) fn failure(text: &str) -> Option<&str> {
     let (word, reason) = text.split_at_checked("failed".len())?;
@@ -72,7 +77,7 @@ pub(super) fn choice(
 }
 
 /// The same for texts that no reader could tell apart: composed accents, plain spaces.
-pub(super) fn appearance(text: &str) -> String {
+pub(crate) fn appearance(text: &str) -> String {
     text.trim()
         .nfc()
         .map(|letter| if letter.is_whitespace() { ' ' } else { letter })

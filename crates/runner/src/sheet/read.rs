@@ -57,6 +57,8 @@ pub(crate) struct Sheet {
     /// What was passed over.
     pub notices: Vec<String>,
     header_row: u32,
+    /// The upper row of a header that has two.
+    groups: Vec<String>,
     columns: FxHashMap<String, usize>,
     pub(super) grid: Grid,
     /// The rows of `grid` that hold data.
@@ -90,6 +92,8 @@ impl Sheet {
             return Err(Error::input(format!("{name}: {problem}")));
         };
         let header_row = top[header.index].number;
+        let groups = header::upper_row(top, header.index).into_iter().flat_map(|upper| &upper.fields);
+        let groups = groups.map(|field| field.text.to_owned()).collect();
         let (data, passed_over) = match source {
             Source::File { .. } => clutter::data_rows(&grid, &header, expected),
             Source::Table(_) => ((1..grid.len() as u32).collect(), Vec::new()),
@@ -106,8 +110,7 @@ impl Sheet {
             name,
             titles,
             notices,
-            header_row,
-            columns,
+            header_row, groups, columns,
             grid,
             data,
             marks,
@@ -158,6 +161,11 @@ impl Sheet {
             "" => format!("column {}", letters(column)),
             title => title.to_owned(),
         }
+    }
+
+    /// What stands over a column and its neighbours in a header of two rows.
+    pub fn group(&self, column: usize) -> &str {
+        self.groups.iter().take(column + 1).rfind(|group| !group.is_empty()).map_or("", String::as_str)
     }
 
     /// The title, among those that are no expected name, that was most likely meant as `name`.
@@ -219,20 +227,19 @@ impl Sheet {
         ))
     }
 
+    pub fn titled_twice(&self, name: &str, columns: [usize; 2]) -> Error {
+        let [first, second] = columns.map(letters);
+        self.header_fault(format!("columns {first} and {second} are both `{name}`; rename or delete one"))
+    }
+
     fn explain(&self, doubt: Doubt) -> Error {
-        self.header_fault(match doubt {
-            Doubt::Twice { name, columns } => {
-                let [first, second] = columns.map(letters);
-                format!("columns {first} and {second} are both `{name}`; rename or delete one")
-            }
+        match doubt {
+            Doubt::Twice { name, columns } => self.titled_twice(&name, columns),
             Doubt::Either { column, names } => {
-                let (title, names) = (quoted(&self.titles[column]), names.join("` or `"));
-                format!(
-                    "column {} ({title}) may be `{names}`; spell it as one of them",
-                    letters(column)
-                )
+                let message = format!("it may be `{}`; spell it as one of them", names.join("` or `"));
+                self.fault(self.header_row, column, message)
             }
-        })
+        }
     }
 
     /// A line with more fields than the header has shifted its cells, unless all lines just end in a separator.

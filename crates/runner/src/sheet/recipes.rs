@@ -9,7 +9,7 @@ use super::read::Sheet;
 use crate::{Error, Result};
 
 /// What people put in a cell that does not apply.
-const DASHES: [&str; 3] = ["-", "–", "—"];
+
 const NOT_APPLICABLE: [&str; 3] = ["n/a", "na", "n.a."];
 
 /// Where a sheet has the variables and components.
@@ -139,7 +139,7 @@ impl<'a> RecipeColumns<'a> {
             && NOT_APPLICABLE
                 .iter()
                 .any(|word| word.eq_ignore_ascii_case(text));
-        let is_blank = text.is_empty() || DASHES.contains(&text) || is_off;
+        let is_blank = label::is_blank(text) || is_off;
         match kind {
             Kind::Component { .. } if is_blank => Ok(0.0),
             _ if is_blank => Ok(planned.unwrap_or(f64::NAN)),

@@ -13,10 +13,10 @@ mod slips;
 use std::fmt;
 use std::path::Path;
 
-use super::export::EXPORT_LEAD;
+
 use super::{Campaign, Entry};
 use crate::Result;
-use crate::config::Value;
+use crate::config::{RESERVED_NAMES, Value};
 use crate::sheet::{Expected, RecipeColumns, Sheet, Source, Table};
 use crate::wording::counted;
 use lines::Reader;
@@ -131,10 +131,10 @@ impl Campaign {
     }
 
     fn open_results(&self, source: Source) -> Result<Sheet> {
-        let own: Vec<&str> = EXPORT_LEAD.into_iter().chain(["block"]).collect();
+        
         Sheet::open(
             source,
-            &Expected::results(&self.settings.objectives, &own, self.history.columns()),
+            &Expected::results(&self.settings.objectives, &RESERVED_NAMES, self.history.columns()),
         )
     }
 
