@@ -14,6 +14,7 @@ mod context;
 mod export;
 mod generate;
 mod init;
+mod predict;
 mod status;
 mod tell;
 
@@ -51,6 +52,8 @@ enum Command {
     Tell(tell::Args),
     /// Write every recipe with its status and results, or the open batch sheet again
     Export(export::Args),
+    /// Add the predicted mean and standard deviation to each recipe of a sheet
+    Predict(predict::Args),
     /// Withdraw pending recipes
     Cancel(amend::CancelArgs),
     /// Keep bad results from the model
@@ -91,6 +94,7 @@ fn dispatch(cli: Cli) -> Result<()> {
         Command::Status(args) => status::run(args, context),
         Command::Tell(args) => tell::run(args, context),
         Command::Export(args) => export::run(args, context),
+        Command::Predict(args) => predict::run(args, context),
         Command::Cancel(args) => amend::cancel(args, context),
         Command::Exclude(args) => amend::exclude(args, context),
         Command::Undo => amend::undo(context),

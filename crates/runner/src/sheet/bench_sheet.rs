@@ -9,6 +9,8 @@ use crate::{Error, Result};
 
 const HEADER_FILL: Color = Color::RGB(0xDDE5EE);
 const RESULT_FILL: Color = Color::RGB(0xFFF6D0);
+/// The built-in number format "Text".
+const TEXT_FORMAT: u8 = 49;
 /// Rows that are looked at to choose a column's width.
 const ROWS_MEASURED: usize = 1000;
 
@@ -72,7 +74,7 @@ fn cell_format(style: Style) -> Format {
     let format = Format::new();
     match style {
         Style::Plain | Style::Amount { decimals: None } => format,
-        Style::Text => format.set_num_format("@"),
+        Style::Text => format.set_num_format_index(TEXT_FORMAT),
         Style::Amount {
             decimals: Some(places),
         } => format.set_num_format(format!("{:.places$}", 0.0)),

@@ -248,7 +248,9 @@ pub(super) fn by_shape(top: &[Row]) -> Option<Header> {
 
 /// The row right above the header, unless it is just a title.
 pub(super) fn upper_row<'a>(top: &'a [Row], index: usize) -> Option<&'a Row<'a>> {
-    top[..index].last().filter(|upper| upper.number + 1 == top[index].number && upper.filled().count() > 1)
+    top[..index]
+        .last()
+        .filter(|upper| upper.number + 1 == top[index].number && upper.filled().count() > 1)
 }
 
 /// A header of two rows has some titles in the upper one, merged downwards.

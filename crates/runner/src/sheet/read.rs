@@ -92,7 +92,9 @@ impl Sheet {
             return Err(Error::input(format!("{name}: {problem}")));
         };
         let header_row = top[header.index].number;
-        let groups = header::upper_row(top, header.index).into_iter().flat_map(|upper| &upper.fields);
+        let groups = header::upper_row(top, header.index)
+            .into_iter()
+            .flat_map(|upper| &upper.fields);
         let groups = groups.map(|field| field.text.to_owned()).collect();
         let (data, passed_over) = match source {
             Source::File { .. } => clutter::data_rows(&grid, &header, expected),
@@ -110,7 +112,9 @@ impl Sheet {
             name,
             titles,
             notices,
-            header_row, groups, columns,
+            header_row,
+            groups,
+            columns,
             grid,
             data,
             marks,
@@ -165,7 +169,11 @@ impl Sheet {
 
     /// What stands over a column and its neighbours in a header of two rows.
     pub fn group(&self, column: usize) -> &str {
-        self.groups.iter().take(column + 1).rfind(|group| !group.is_empty()).map_or("", String::as_str)
+        self.groups
+            .iter()
+            .take(column + 1)
+            .rfind(|group| !group.is_empty())
+            .map_or("", String::as_str)
     }
 
     /// The title, among those that are no expected name, that was most likely meant as `name`.
@@ -229,14 +237,19 @@ impl Sheet {
 
     pub fn titled_twice(&self, name: &str, columns: [usize; 2]) -> Error {
         let [first, second] = columns.map(letters);
-        self.header_fault(format!("columns {first} and {second} are both `{name}`; rename or delete one"))
+        self.header_fault(format!(
+            "columns {first} and {second} are both `{name}`; rename or delete one"
+        ))
     }
 
     fn explain(&self, doubt: Doubt) -> Error {
         match doubt {
             Doubt::Twice { name, columns } => self.titled_twice(&name, columns),
             Doubt::Either { column, names } => {
-                let message = format!("it may be `{}`; spell it as one of them", names.join("` or `"));
+                let message = format!(
+                    "it may be `{}`; spell it as one of them",
+                    names.join("` or `")
+                );
                 self.fault(self.header_row, column, message)
             }
         }

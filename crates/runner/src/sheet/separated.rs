@@ -61,7 +61,10 @@ fn declared(text: &str) -> Option<u8> {
 /// The separator that sets the campaign's own column names apart. Nothing else is as sure a sign.
 fn spelling_header(top: &str, expected: &Expected) -> Option<u8> {
     let names_found = |separator| {
-        let grid = parse(top, separator, Extent::Top).ok()?;
+        // Only the right separator makes too many columns, and the whole file will be refused for them.
+        let Ok(grid) = parse(top, separator, Extent::Top) else {
+            return Some((usize::MAX, separator));
+        };
         Some((header::by_names(&grid.top(), expected)?.found, separator))
     };
     // The first of equals wins, and `max_by_key` gives the last.

@@ -22,7 +22,9 @@ const MOST_CHOICES: usize = 200;
 pub(super) type LeftOut = (String, &'static str);
 
 fn has_word(title: &str, words: &str) -> bool {
-    title.split(|letter: char| !letter.is_alphanumeric()).any(|word| is_one_of(word, words))
+    title
+        .split(|letter: char| !letter.is_alphanumeric())
+        .any(|word| is_one_of(word, words))
 }
 
 fn is_one_of(text: &str, words: &str) -> bool {
@@ -30,13 +32,24 @@ fn is_one_of(text: &str, words: &str) -> bool {
 }
 
 /// Each objective's name and goal: as given; else by title or group; else the last column of numbers.
-pub(super) fn take_objectives(sheet: &Sheet, columns: &mut Vec<Column>, goals: &Goals) -> Result<Vec<(String, &'static str)>> {
+pub(super) fn take_objectives(
+    sheet: &Sheet,
+    columns: &mut Vec<Column>,
+    goals: &Goals,
+) -> Result<Vec<(String, &'static str)>> {
     let mut objectives = Vec::new();
     for (names, goal) in [(&goals.maximize, "maximize"), (&goals.minimize, "minimize")] {
         for name in names {
-            let index = sheet.column(name).ok_or_else(|| sheet.header_fault(sheet.lacks(&[name])))?;
-            let Some(at) = columns.iter().position(|it| it.index == index && matches!(it.cells, Cells::Numbers(_))) else {
-                return Err(sheet.header_fault(format!("`{name}` must be a column of numbers, and have one goal")));
+            let index = sheet
+                .column(name)
+                .ok_or_else(|| sheet.header_fault(sheet.lacks(&[name])))?;
+            let Some(at) = columns
+                .iter()
+                .position(|it| it.index == index && matches!(it.cells, Cells::Numbers(_)))
+            else {
+                return Err(sheet.header_fault(format!(
+                    "`{name}` must be a column of numbers, and have one goal"
+                )));
             };
             objectives.push((columns.remove(at).name, goal));
         }
@@ -45,17 +58,34 @@ pub(super) fn take_objectives(sheet: &Sheet, columns: &mut Vec<Column>, goals: &
         return Ok(objectives);
     }
 
-    let may_be = |column: &Column| matches!(column.cells, Cells::Numbers(_)) && remark(column).is_none();
-    let is_result = |title: &str| has_word(title, LARGER_IS_BETTER) || has_word(title, SMALLER_IS_BETTER);
-    let is_named = |column: &mut Column| may_be(column) && (is_result(&column.name) || is_result(sheet.group(column.index)));
+    let may_be =
+        |column: &Column| matches!(column.cells, Cells::Numbers(_)) && remark(column).is_none();
+    let is_result =
+        |title: &str| has_word(title, LARGER_IS_BETTER) || has_word(title, SMALLER_IS_BETTER);
+    let is_named = |column: &mut Column| {
+        may_be(column) && (is_result(&column.name) || is_result(sheet.group(column.index)))
+    };
     let mut guessed: Vec<Column> = columns.extract_if(.., is_named).collect();
     if guessed.is_empty() {
-        let last = columns.iter().rposition(|column| may_be(column) && column.range().is_some());
-        let last = last.ok_or_else(|| sheet.header_fault("there is no column of numbers that could be a result"))?;
+        let last = columns
+            .iter()
+            .rposition(|column| may_be(column) && column.range().is_some());
+        let last = last.ok_or_else(|| {
+            sheet.header_fault("there is no column of numbers that could be a result")
+        })?;
         guessed.push(columns.remove(last));
     }
-    let goal = |name: &str| if has_word(name, SMALLER_IS_BETTER) { "minimize" } else { "maximize" };
-    Ok(guessed.into_iter().map(|column| (column.name.clone(), goal(&column.name))).collect())
+    let goal = |name: &str| {
+        if has_word(name, SMALLER_IS_BETTER) {
+            "minimize"
+        } else {
+            "maximize"
+        }
+    };
+    Ok(guessed
+        .into_iter()
+        .map(|column| (column.name.clone(), goal(&column.name)))
+        .collect())
 }
 
 /// Takes out the columns that are about the row, not about the recipe.
@@ -69,7 +99,10 @@ pub(super) fn take_unusable(columns: &mut Vec<Column>) -> Vec<LeftOut> {
 }
 
 /// `reason` sees a column and those before it that stay.
-fn take(columns: &mut Vec<Column>, reason: impl Fn(&Column, &[Column]) -> Option<&'static str>) -> Vec<LeftOut> {
+fn take(
+    columns: &mut Vec<Column>,
+    reason: impl Fn(&Column, &[Column]) -> Option<&'static str>,
+) -> Vec<LeftOut> {
     let mut left_out = Vec::new();
     for column in std::mem::take(columns) {
         match reason(&column, columns) {
@@ -83,8 +116,14 @@ fn take(columns: &mut Vec<Column>, reason: impl Fn(&Column, &[Column]) -> Option
 fn remark(column: &Column) -> Option<&'static str> {
     let name = column.name.as_str();
     let numbers = column.numbers();
-    let counts_on = numbers.windows(2).filter(|pair| pair[1] == pair[0] + 1.0).count();
-    if RESERVED_NAMES.contains(&name) || has_word(name, REMARKS) || is_one_of(name.trim_end_matches('.'), WHOLE_REMARKS) {
+    let counts_on = numbers
+        .windows(2)
+        .filter(|pair| pair[1] == pair[0] + 1.0)
+        .count();
+    if RESERVED_NAMES.contains(&name)
+        || has_word(name, REMARKS)
+        || is_one_of(name.trim_end_matches('.'), WHOLE_REMARKS)
+    {
         Some("looks like a remark, by its name")
     } else if counts_on >= 8 && 10 * counts_on >= 9 * (numbers.len() - 1) && numbers[0] <= 1.0 {
         Some("counts the rows")
@@ -104,10 +143,14 @@ fn unusable(column: &Column, earlier: &[Column]) -> Option<&'static str> {
     if column.blanks > 0 {
         return Some("has empty cells; fill them in, or give it a `when`, to make it an input");
     }
-    let Cells::Labels(labels, indices) = &column.cells else { return None };
+    let Cells::Labels(labels, indices) = &column.cells else {
+        return None;
+    };
     if labels.len() > MOST_CHOICES || (labels.len() == indices.len() && labels.len() > 12) {
         return Some("has too many different labels to learn from");
     }
-    let is_same = |other: &Column| matches!(&other.cells, Cells::Labels(_, others) if others == indices);
-    (indices.len() >= 10 * labels.len() && earlier.iter().any(is_same)).then_some("says the same as an earlier column")
+    let is_same =
+        |other: &Column| matches!(&other.cells, Cells::Labels(_, others) if others == indices);
+    (indices.len() >= 10 * labels.len() && earlier.iter().any(is_same))
+        .then_some("says the same as an earlier column")
 }

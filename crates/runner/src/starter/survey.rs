@@ -29,13 +29,24 @@ pub(super) enum Cells {
 impl Column {
     /// Its numbers by row; empty for labels.
     pub fn numbers(&self) -> &[f64] {
-        if let Cells::Numbers(numbers) = &self.cells { numbers } else { &[] }
+        if let Cells::Numbers(numbers) = &self.cells {
+            numbers
+        } else {
+            &[]
+        }
     }
 
     /// The smallest and the largest number, if it has any.
     pub fn range(&self) -> Option<(f64, f64)> {
-        let numbers = self.numbers().iter().copied().filter(|number| !number.is_nan());
-        numbers.clone().reduce(f64::min).zip(numbers.reduce(f64::max))
+        let numbers = self
+            .numbers()
+            .iter()
+            .copied()
+            .filter(|number| !number.is_nan());
+        numbers
+            .clone()
+            .reduce(f64::min)
+            .zip(numbers.reduce(f64::max))
     }
 }
 
@@ -43,24 +54,38 @@ impl Column {
 pub(super) fn survey(sheet: &Sheet) -> Result<Vec<Column>> {
     let rows = || sheet.rows().filter(|row| row.filled().nth(1).is_some());
     if rows().next().is_none() {
-        return Err(sheet.header_fault("there are no rows with inputs and a result below the header"));
+        return Err(
+            sheet.header_fault("there are no rows with inputs and a result below the header")
+        );
     }
     // Filled cells and numbers among them. No amount is written as 007.
     let mut counts = vec![(0, 0); sheet.titles.len()];
     for row in rows() {
-        for (index, text) in row.filled().filter(|(_, text)| !is_blank(text) && !text.eq_ignore_ascii_case("failed")) {
+        for (index, text) in row
+            .filled()
+            .filter(|(_, text)| !is_blank(text) && !text.eq_ignore_ascii_case("failed"))
+        {
             let is_code = matches!(text.as_bytes(), [b'0', b'0'..=b'9', ..]);
-            counts[index] = (counts[index].0 + 1, counts[index].1 + usize::from(is_number(text) && !is_code));
+            counts[index] = (
+                counts[index].0 + 1,
+                counts[index].1 + usize::from(is_number(text) && !is_code),
+            );
         }
     }
-    let mut columns = titled(sheet, |index| counts[index].1 as f64 >= MOSTLY * counts[index].0 as f64)?;
+    let mut columns = titled(sheet, |index| {
+        counts[index].1 as f64 >= MOSTLY * counts[index].0 as f64
+    })?;
     for row in rows() {
         for column in &mut columns {
             let text = row.text(column.index);
             match &mut column.cells {
                 Cells::Numbers(numbers) if is_number(text) => {
                     let amount = sheet.amount(&row, column.index, |_| true);
-                    numbers.push(amount.map_err(|why| sheet.fault(row.number, column.index, why))?.value);
+                    numbers.push(
+                        amount
+                            .map_err(|why| sheet.fault(row.number, column.index, why))?
+                            .value,
+                    );
                 }
                 Cells::Numbers(numbers) => {
                     column.blanks += usize::from(is_blank(text));
@@ -68,7 +93,11 @@ pub(super) fn survey(sheet: &Sheet) -> Result<Vec<Column>> {
                 }
                 Cells::Labels(labels, indices) => {
                     column.blanks += usize::from(text.is_empty());
-                    let index = || labels.get_index_of(text).unwrap_or_else(|| labels.insert_full(appearance(text)).0);
+                    let index = || {
+                        labels
+                            .get_index_of(text)
+                            .unwrap_or_else(|| labels.insert_full(appearance(text)).0)
+                    };
                     indices.push((!text.is_empty()).then(index));
                 }
             }
@@ -80,14 +109,31 @@ pub(super) fn survey(sheet: &Sheet) -> Result<Vec<Column>> {
 /// An empty column for each title.
 fn titled(sheet: &Sheet, has_numbers: impl Fn(usize) -> bool) -> Result<Vec<Column>> {
     let (mut columns, mut seen) = (Vec::new(), FxHashMap::default());
-    for (index, title) in sheet.titles.iter().enumerate().filter(|(_, title)| !title.is_empty()) {
+    for (index, title) in sheet
+        .titles
+        .iter()
+        .enumerate()
+        .filter(|(_, title)| !title.is_empty())
+    {
         let words = title.split(|letter: char| letter.is_whitespace() || letter.is_control());
-        let name = words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ");
+        let name = words
+            .filter(|word| !word.is_empty())
+            .collect::<Vec<_>>()
+            .join(" ");
         if let Some(first) = seen.insert(name.clone(), index) {
             return Err(sheet.titled_twice(&name, [first, index]));
         }
-        let cells = if has_numbers(index) { Cells::Numbers(Vec::new()) } else { Cells::Labels(IndexSet::new(), Vec::new()) };
-        columns.push(Column { index, name, cells, blanks: 0 });
+        let cells = if has_numbers(index) {
+            Cells::Numbers(Vec::new())
+        } else {
+            Cells::Labels(IndexSet::new(), Vec::new())
+        };
+        columns.push(Column {
+            index,
+            name,
+            cells,
+            blanks: 0,
+        });
     }
     Ok(columns)
 }

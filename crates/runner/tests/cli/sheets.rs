@@ -1,6 +1,6 @@
 //! Sheets as spreadsheets and people really save them.
 
-use std::io::{Cursor, Read, Write};
+use std::io::{Cursor, Write};
 
 use calamine::{Data, Reader, Xlsx};
 use rust_xlsxwriter::{ExcelDateTime, Format, Formula, Workbook, Worksheet};
@@ -17,7 +17,10 @@ step = 0.05
 "#;
 const COLUMNS: [&str; 5] = ["Träger", "flow_rate", "Pt", "Co", "yield"];
 const CLEAN: &str = "Träger,flow_rate,Pt,Co,yield\nKieselsäure,1250.5,0.25,0.75,12.125\n\"1,4-Dioxan\",-2,1,0,7.5\n";
-const EXPECTED: [&str; 2] = ["Kieselsäure,1250.5,0.25,0.75,12.125", "1,4-Dioxan,-2,1,0,7.5"];
+const EXPECTED: [&str; 2] = [
+    "Kieselsäure,1250.5,0.25,0.75,12.125",
+    "1,4-Dioxan,-2,1,0,7.5",
+];
 
 #[track_caller]
 fn recorded(contents: impl AsRef<[u8]>) -> Vec<String> {
@@ -39,7 +42,11 @@ fn yields(sheet: &str) -> Vec<f64> {
 }
 
 fn utf16(text: &str) -> Vec<u8> {
-    "\u{feff}".encode_utf16().chain(text.encode_utf16()).flat_map(u16::to_le_bytes).collect()
+    "\u{feff}"
+        .encode_utf16()
+        .chain(text.encode_utf16())
+        .flat_map(u16::to_le_bytes)
+        .collect()
 }
 
 fn windows_1252(text: &str) -> Vec<u8> {
@@ -68,6 +75,20 @@ fn with_workbook(change: impl FnOnce(&mut Worksheet)) -> Lab {
     lab
 }
 
+/// The name and text of each file inside a workbook.
+fn parts(lab: &Lab, name: &str) -> Vec<(String, String)> {
+    let mut archive = zip::ZipArchive::new(std::fs::File::open(lab.path(name)).unwrap()).unwrap();
+    let count = archive.len();
+    let part = |index| {
+        let part = archive.by_index(index).unwrap();
+        (
+            part.enclosed_name().unwrap().display().to_string(),
+            std::io::read_to_string(part).unwrap(),
+        )
+    };
+    (0..count).map(part).collect()
+}
+
 #[test]
 fn a_batch_comes_back_from_a_german_excel() {
     for encode in [windows_1252, utf16] {
@@ -77,13 +98,26 @@ fn a_batch_comes_back_from_a_german_excel() {
         batch.sort_by(|a, b| a.number("flow_rate").total_cmp(&b.number("flow_rate")));
         let mut sheet = "Versuchsplan März, Reaktor 2;;;;;;\r\n;;;;;;\r\nID;TRÄGER;FLOW RATE;PT;CO;YIELD;Bemerkung\r\n".to_owned();
         for row in &batch {
-            let numbers = format!("{},{}", row.cells(&COLUMNS[1..4]), row.number("Pt") + 12.125);
+            let numbers = format!(
+                "{},{}",
+                row.cells(&COLUMNS[1..4]),
+                row.number("Pt") + 12.125
+            );
             let numbers = numbers.replace(',', ";").replace('.', ",");
-            sheet += &format!("{};{};{numbers};\"grün; trüb\"\r\n;;;;;;\r\n", row.text("id"), row.text("Träger"));
+            sheet += &format!(
+                "{};{};{numbers};\"grün; trüb\"\r\n;;;;;;\r\n",
+                row.text("id"),
+                row.text("Träger")
+            );
         }
         lab.write("zurück.csv", encode(&sheet));
         lab.run("tell zurück.csv").succeeds().prints("12 answered");
-        let all = |lab: &Lab| lab.export().iter().map(|row| row.cells(&COLUMNS)).collect::<Vec<_>>();
+        let all = |lab: &Lab| {
+            lab.export()
+                .iter()
+                .map(|row| row.cells(&COLUMNS))
+                .collect::<Vec<_>>()
+        };
         assert_eq!(all(&lab), all(&clean));
         assert_eq!(lab.export()[0].text("Bemerkung"), "grün; trüb");
     }
@@ -117,8 +151,16 @@ fn three_digits_after_a_mark_are_settled_by_evidence_or_refused() {
     assert_eq!(yields("x;yield\n1;1.234\n2;0,5\n"), [1234.0, 0.5]);
     assert_eq!(yields("x\tyield\n0,5\t1.234\n"), [1234.0]);
     assert_eq!(yields("x,yield\n0.5,\"1,234\"\n"), [1234.0]);
-    for doubtful in ["x;yield\n1;1.234\n", "x\tyield\n1\t1,234\n", "x,yield\n1,\"1,234\"\n", "x;yield\n0.5;1,234\n"] {
-        one_input().tell(doubtful).refuses("row 2, column B").warns("1.234 or 1234");
+    for doubtful in [
+        "x;yield\n1;1.234\n",
+        "x\tyield\n1\t1,234\n",
+        "x,yield\n1,\"1,234\"\n",
+        "x;yield\n0.5;1,234\n",
+    ] {
+        one_input()
+            .tell(doubtful)
+            .refuses("row 2, column B")
+            .warns("1.234 or 1234");
     }
     let lab = Lab::maximizing("[variables]\nT = { min = 900, max = 1500 }");
     lab.tell("T;yield\n1.200;5\n").succeeds();
@@ -128,12 +170,28 @@ fn three_digits_after_a_mark_are_settled_by_evidence_or_refused() {
 #[test]
 fn percent_cells_are_read_as_shown_unless_results_are_shares() {
     let lab = with_workbook(|sheet| {
-        sheet.write_with_format(1, 1, 0.07, &Format::new().set_num_format("0.0%")).unwrap();
-        sheet.write(2, 0, 2).unwrap().write_with_format(2, 1, 8, &Format::new().set_num_format("0\" %\"")).unwrap();
-        sheet.write(3, 0, 3).unwrap().write_with_format(3, 1, 0.09, &Format::new().set_num_format_index(9)).unwrap();
+        sheet
+            .write_with_format(1, 1, 0.07, &Format::new().set_num_format("0.0%"))
+            .unwrap();
+        sheet
+            .write(2, 0, 2)
+            .unwrap()
+            .write_with_format(2, 1, 8, &Format::new().set_num_format("0\" %\""))
+            .unwrap();
+        sheet
+            .write(3, 0, 3)
+            .unwrap()
+            .write_with_format(3, 1, 0.09, &Format::new().set_num_format_index(9))
+            .unwrap();
     });
     lab.run("tell results.xlsx").succeeds().warns("7% as 7");
-    assert_eq!(lab.export().iter().map(|row| row.number("yield")).collect::<Vec<_>>(), [7.0, 8.0, 9.0]);
+    assert_eq!(
+        lab.export()
+            .iter()
+            .map(|row| row.number("yield"))
+            .collect::<Vec<_>>(),
+        [7.0, 8.0, 9.0]
+    );
     let lab = one_input();
     lab.tell("x,yield\n1,0.4\n").succeeds();
     lab.tell("x,yield\n2,45%\n").refuses("45 or 0.45");
@@ -142,88 +200,189 @@ fn percent_cells_are_read_as_shown_unless_results_are_shares() {
 #[test]
 fn broken_text_files_are_refused_by_row() {
     let lab = one_input();
-    lab.tell("x,yield\r\n\r\n1,2\r\n\r\n\r\n2,12,5\r\n").refuses("row 6").warns("decimal comma");
+    lab.tell("x,yield\r\n\r\n1,2\r\n\r\n\r\n2,12,5\r\n")
+        .refuses("row 6")
+        .warns("decimal comma");
     lab.tell("x,yield,note\n1,2,\n2,12,5,\n").refuses("row 3");
-    lab.tell("x,yield,note\n1,2,\"two\nlines\"\n2,3,\"open\n3,4,\n").refuses("row 3 opens a quotation mark");
-    lab.tell("x,yield,yield\n1,2,3\n").refuses("columns B and C are both `yield`");
+    lab.tell("x,yield,note\n1,2,\"two\nlines\"\n2,3,\"open\n3,4,\n")
+        .refuses("row 3 opens a quotation mark");
+    lab.tell("x,yield,yield\n1,2,3\n")
+        .refuses("columns B and C are both `yield`");
     lab.tell("1,2\n3,4\n").refuses("no header");
     lab.tell("").refuses("empty");
-    lab.tell("\0\u{1}\u{2}").refuses("neither text nor a workbook");
-    lab.tell("PK\u{3}\u{4}cut short").refuses("cannot be read as a workbook");
+    lab.tell("\0\u{1}\u{2}")
+        .refuses("neither text nor a workbook");
+    lab.tell("PK\u{3}\u{4}cut short")
+        .refuses("cannot be read as a workbook");
     lab.run("tell absent.csv").refuses("no such file");
-    let gases = Lab::maximizing("[variables]\nCo = { min = 0, max = 9 }\nCO = { min = 0, max = 9 }");
+    let gases =
+        Lab::maximizing("[variables]\nCo = { min = 0, max = 9 }\nCO = { min = 0, max = 9 }");
     gases.tell("co,yield\n1,2\n").refuses("`Co` or `CO`");
 }
 
 #[test]
 fn the_worksheet_with_the_results_is_found() {
     let (lab, mut workbook) = (one_input(), Workbook::new());
-    fill(&mut workbook, "Read me", "yield|is in percent\nsee|the|next|worksheet|for|all|of|it");
-    fill(&mut workbook, "Monday", "\n|Screening\n|x|Yield\n|1|1.234\n|Total|1.234");
+    fill(
+        &mut workbook,
+        "Read me",
+        "yield|is in percent\nsee|the|next|worksheet|for|all|of|it",
+    );
+    fill(
+        &mut workbook,
+        "Monday",
+        "\n|Screening\n|x|Yield\n|1|1.234\n|Total|1.234",
+    );
     workbook.save(lab.path("one.xlsx")).unwrap();
-    lab.run("tell one.xlsx").succeeds().warns("`Monday`").warns("row 5 (Total)");
+    lab.run("tell one.xlsx")
+        .succeeds()
+        .warns("`Monday`")
+        .warns("row 5 (Total)");
     fill(&mut workbook, "Tuesday", "x|yield\n2|3");
     workbook.save(lab.path("two.xlsx")).unwrap();
-    lab.run("tell two.xlsx").refuses("`Monday`, `Tuesday`").warns("--sheet");
+    lab.run("tell two.xlsx")
+        .refuses("`Monday`, `Tuesday`")
+        .warns("--sheet");
     lab.run("tell two.xlsx --sheet Friday").refuses("Tuesday");
     lab.run("tell two.xlsx --sheet tuesday").succeeds();
-    assert_eq!(lab.export().iter().map(|row| row.number("yield")).collect::<Vec<_>>(), [1.234, 3.0]);
+    assert_eq!(
+        lab.export()
+            .iter()
+            .map(|row| row.number("yield"))
+            .collect::<Vec<_>>(),
+        [1.234, 3.0]
+    );
 }
 
 #[test]
 fn workbook_cells_that_are_no_numbers_are_refused() {
-    let error = with_workbook(|sheet| _ = sheet.write(1, 1, Formula::new("=1/0").set_result("#DIV/0!")).unwrap());
-    error.run("tell results.xlsx").refuses("row 2, column B").warns("#DIV/0!");
-    let (day, format) = (ExcelDateTime::from_ymd(2027, 5, 12).unwrap(), Format::new().set_num_format("d. mmm"));
+    let error = with_workbook(|sheet| {
+        _ = sheet
+            .write(1, 1, Formula::new("=1/0").set_result("#DIV/0!"))
+            .unwrap()
+    });
+    error
+        .run("tell results.xlsx")
+        .refuses("row 2, column B")
+        .warns("#DIV/0!");
+    let (day, format) = (
+        ExcelDateTime::from_ymd(2027, 5, 12).unwrap(),
+        Format::new().set_num_format("d. mmm"),
+    );
     let date = with_workbook(|sheet| _ = sheet.write_with_format(1, 1, &day, &format).unwrap());
     date.run("tell results.xlsx").refuses("is a date");
-    let formula = with_workbook(|sheet| _ = sheet.set_formula_result_default("").write(1, 1, Formula::new("=A2")).unwrap());
-    formula.run("tell results.xlsx").refuses("never calculated");
+}
+
+#[test]
+fn a_formula_without_a_value_is_not_an_empty_cell() {
+    let lab = with_workbook(|sheet| _ = sheet.write(1, 1, Formula::new("=A2")).unwrap());
+    let mut script_made = zip::ZipWriter::new(Cursor::new(Vec::new()));
+    for (name, xml) in parts(&lab, "results.xlsx") {
+        script_made
+            .start_file(name, zip::write::SimpleFileOptions::default())
+            .unwrap();
+        script_made
+            .write_all(xml.replace("</f><v>0</v>", "</f><v></v>").as_bytes())
+            .unwrap();
+    }
+    lab.write("results.xlsx", script_made.finish().unwrap().into_inner());
+    lab.run("tell results.xlsx")
+        .refuses("row 2, column B has a formula that was never calculated");
 }
 
 #[test]
 fn odd_labels_stay_text_and_come_back() {
-    let labels = ["=1+1", "<b>x</b>", "a; rm x", "007", "1-2", "-OMe", "@A1", "TRUE", "say \"hi\"", "Total", "'=x"];
+    let labels = [
+        "=1+1",
+        "<b>x</b>",
+        "a; rm x",
+        "007",
+        "1-2",
+        "-OMe",
+        "@A1",
+        "TRUE",
+        "say \"hi\"",
+        "Total",
+        "'=x",
+    ];
     let config = format!("[variables]\nlabel = {{ choices = {labels:?} }}");
     let source = Lab::maximizing(&config);
     source.run("ask --count 11 --out batch.xlsx").succeeds();
     let mut workbook: Xlsx<_> = calamine::open_workbook(source.path("batch.xlsx")).unwrap();
     let cells = workbook.worksheet_range_at(0).unwrap().unwrap();
-    assert!(labels.iter().all(|label| cells.cells().any(|(.., cell)| *cell == Data::String(label.to_string()))));
+    assert!(labels.iter().all(|label| {
+        cells
+            .cells()
+            .any(|(.., cell)| *cell == Data::String(label.to_string()))
+    }));
 
-    source.tell(&(1..=11).fold("id,yield\n".to_owned(), |sheet, n| format!("{sheet}lab-{n:04},{n}\n"))).succeeds();
+    source
+        .tell(&(1..=11).fold("id,yield\n".to_owned(), |sheet, n| {
+            format!("{sheet}lab-{n:04},{n}\n")
+        }))
+        .succeeds();
     let exported = source.export();
-    assert!(exported.iter().all(|row| !row.text("label").starts_with(['=', '-', '@'])));
+    assert!(
+        exported
+            .iter()
+            .all(|row| !row.text("label").starts_with(['=', '-', '@']))
+    );
     for name in ["out.csv", "out.tsv", "out.xlsx"] {
         source.run(&format!("export --out {name}")).succeeds();
         let copy = Lab::maximizing(&config);
-        copy.run(&format!("tell {}", source.path(name).display())).succeeds().prints("11 imported");
-        assert!(copy.export().iter().zip(&exported).all(|(a, b)| a.text("label") == b.text("label")));
+        copy.run(&format!("tell {}", source.path(name).display()))
+            .succeeds()
+            .prints("11 imported");
+        assert!(
+            copy.export()
+                .iter()
+                .zip(&exported)
+                .all(|(a, b)| a.text("label") == b.text("label"))
+        );
     }
 }
 
 #[test]
 fn a_label_that_a_spreadsheet_converted_is_known_by_its_id_only() {
     let lab = Lab::maximizing("[variables]\nlabel = { choices = ['007', '1-2'] }");
-    let converted = |row: &crate::lab::Row| format!("{},{},1\n", row.text("id"), if row.text("label") == "007" { "7" } else { "02-Jan" });
+    let converted = |row: &crate::lab::Row| {
+        format!(
+            "{},{},1\n",
+            row.text("id"),
+            if row.text("label") == "007" {
+                "7"
+            } else {
+                "02-Jan"
+            }
+        )
+    };
     let rows: String = lab.ask("--count 2").iter().map(converted).collect();
     lab.tell("label,yield\n7,1\n").refuses("made it from `007`");
-    lab.tell(&format!("id,label,yield\n{rows}")).succeeds().prints("2 answered");
+    lab.tell(&format!("id,label,yield\n{rows}"))
+        .succeeds()
+        .prints("2 answered");
 }
 
 #[test]
 fn the_batch_workbook_is_fit_for_the_bench() {
     let lab = Lab::maximizing(SPACE);
     lab.run("ask --out batch.xlsx").succeeds();
-    let mut archive = zip::ZipArchive::new(std::fs::File::open(lab.path("batch.xlsx")).unwrap()).unwrap();
-    let mut parts = String::new();
-    for name in ["xl/worksheets/sheet1.xml", "xl/styles.xml"] {
-        archive.by_name(name).unwrap().read_to_string(&mut parts).unwrap();
+    let xml: String = parts(&lab, "batch.xlsx")
+        .into_iter()
+        .map(|(_, xml)| xml)
+        .collect();
+    for feature in [
+        "state=\"frozen\"",
+        "customWidth",
+        "formatCode=\"0.0\"",
+        "numFmtId=\"49\"",
+        "FFF6D0",
+    ] {
+        assert!(xml.contains(feature), "{feature}");
     }
-    for feature in ["state=\"frozen\"", "customWidth", "formatCode=\"0.0\"", "numFmtId=\"49\"", "FFF6D0"] {
-        assert!(parts.contains(feature), "{feature}");
-    }
-    lab.run("tell batch.xlsx").succeeds().prints("8 without a result");
+    lab.run("tell batch.xlsx")
+        .succeeds()
+        .prints("8 without a result");
 }
 
 #[test]
@@ -236,11 +395,19 @@ fn sheets_past_a_limit_are_refused_under_a_cap() {
     refused("2,000 columns");
     lab.write("big", format!("x,yield\n{}", "1\n".repeat(1_000_200)));
     refused("1,000,000 rows");
-    std::fs::File::create(lab.path("big")).unwrap().set_len(201 << 20).unwrap();
+    std::fs::File::create(lab.path("big"))
+        .unwrap()
+        .set_len(201 << 20)
+        .unwrap();
     refused("200 MB");
 
     let mut archive = zip::ZipWriter::new(Cursor::new(Vec::new()));
-    archive.start_file("xl/sharedStrings.xml", zip::write::SimpleFileOptions::default()).unwrap();
+    archive
+        .start_file(
+            "xl/sharedStrings.xml",
+            zip::write::SimpleFileOptions::default(),
+        )
+        .unwrap();
     (0..201).for_each(|_| archive.write_all(&vec![b' '; 1 << 20]).unwrap());
     lab.write("big", archive.finish().unwrap().into_inner());
     refused("200 MB");
@@ -249,15 +416,24 @@ fn sheets_past_a_limit_are_refused_under_a_cap() {
 #[test]
 fn a_far_away_cell_costs_nothing() {
     let far = with_workbook(|sheet| _ = sheet.write(1_048_575, 16_383, "x").unwrap());
-    far.run_capped("tell results.xlsx").refuses("row 1048576, column XFD");
+    far.run_capped("tell results.xlsx")
+        .refuses("row 1048576, column XFD");
     let within = with_workbook(|sheet| _ = sheet.write(900_000, 1_900, "x").unwrap());
-    within.run_capped("tell results.xlsx").succeeds().prints("1 imported");
+    within
+        .run_capped("tell results.xlsx")
+        .succeeds()
+        .prints("1 imported");
 }
 
 #[test]
 fn descriptors_are_read_by_label() {
-    let lab = Lab::maximizing("[variables]\nligand = { choices = ['a', 'b'], descriptors = 'ligands.csv' }");
-    lab.write("ligands.csv", "smiles;name;size;charge\nCC;b;1,5;0\nCO;c;;\nCN;a;2;-1\n");
+    let lab = Lab::maximizing(
+        "[variables]\nligand = { choices = ['a', 'b'], descriptors = 'ligands.csv' }",
+    );
+    lab.write(
+        "ligands.csv",
+        "smiles;name;size;charge\nCC;b;1,5;0\nCO;c;;\nCN;a;2;-1\n",
+    );
     lab.run("status").succeeds();
     lab.write("ligands.csv", "name,size\na,1\n");
     lab.run("status").refuses("no row for `b`");

@@ -13,7 +13,6 @@ mod slips;
 use std::fmt;
 use std::path::Path;
 
-
 use super::{Campaign, Entry};
 use crate::Result;
 use crate::config::{RESERVED_NAMES, Value};
@@ -131,10 +130,13 @@ impl Campaign {
     }
 
     fn open_results(&self, source: Source) -> Result<Sheet> {
-        
         Sheet::open(
             source,
-            &Expected::results(&self.settings.objectives, &RESERVED_NAMES, self.history.columns()),
+            &Expected::results(
+                &self.settings.objectives,
+                &RESERVED_NAMES,
+                self.history.columns(),
+            ),
         )
     }
 

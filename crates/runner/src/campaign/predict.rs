@@ -1,0 +1,317 @@
+//! `predict`: the model's mean and standard deviation beside each row of a sheet.
+
+use std::ops::Range;
+use std::path::Path;
+
+use ga::Kind;
+use rayon::prelude::*;
+
+use super::tell::slip;
+use super::{Campaign, Status};
+use crate::control::Models;
+use crate::sheet::{
+    self, Cell, Draft, Expected, Faults, Format, Lines, Overwrite, RecipeColumns, Row, Sheet,
+    Source, Style, Table,
+};
+use crate::{Error, Result};
+
+/// Rows are read, predicted and written this many at a time, so that memory does not grow with the sheet.
+const CHUNK: usize = 4096;
+
+/// A sheet with predictions.
+#[derive(Clone, Debug)]
+pub struct Predicted {
+    /// The sheet's columns, then `<objective>_mean` and `<objective>_sd`; it has no rows once they are in a file.
+    pub table: Table,
+    /// How many rows were predicted.
+    pub rows: usize,
+    /// What was passed over, and what the predictions cannot be trusted for.
+    pub notices: Vec<String>,
+}
+
+impl Campaign {
+    /// Fits the model and predicts each row of a sheet, in its order. The sd is that of one new measurement.
+    pub fn predict<'a>(&self, source: impl Into<Source<'a>>) -> Result<Predicted> {
+        let sheet = self.open_recipes(source.into())?;
+        let job = Job::new(self, &sheet)?;
+        let mut rows = Vec::with_capacity(sheet.len());
+        let mut predicted = job.run(|chunk| job.cells(chunk), |cells| Ok(rows.extend(cells)))?;
+        predicted.table.rows = rows;
+        Ok(predicted)
+    }
+
+    /// As [`Self::predict`], into a file. Earlier predictions are replaced in any case, if no result is lost with them.
+    pub fn predict_to_file<'a>(
+        &self,
+        source: impl Into<Source<'a>>,
+        path: &Path,
+        overwrite: Overwrite,
+    ) -> Result<Predicted> {
+        let format = Format::of(path)?;
+        let sheet = self.open_recipes(source.into())?;
+        let may_replace = overwrite == Overwrite::Force
+            || (path.is_file() && self.holds_only_predictions(path, &sheet));
+        let overwrite = Overwrite::forced(may_replace);
+        let mut draft = Draft::new(path, overwrite)?;
+        let job = Job::new(self, &sheet)?;
+        let Format::Separated(separator) = format else {
+            let mut table = job.header();
+            let predicted = job.run(
+                |chunk| job.cells(chunk),
+                |cells| Ok(table.rows.extend(cells)),
+            )?;
+            return sheet::write(&table, path, overwrite).map(|()| predicted);
+        };
+        let (header, mut lines) = (job.header(), Lines::new(separator));
+        lines.header(&header.columns);
+        draft.append(sheet::byte_order_mark(
+            sheet.is_ascii() && header.is_ascii(),
+        ))?;
+        draft.append(&lines.into_bytes())?;
+        let predicted = job.run(
+            |chunk| job.text(chunk, separator),
+            |text| draft.append(&text),
+        )?;
+        draft.place().map(|()| predicted)
+    }
+
+    fn open_recipes(&self, source: Source) -> Result<Sheet> {
+        Sheet::open(
+            source,
+            &Expected::recipes(self.history.columns(), &self.settings.objectives),
+        )
+    }
+
+    /// `<objective>_mean` and `<objective>_sd` for each objective.
+    fn forecast_names(&self) -> Vec<String> {
+        let names = self
+            .settings
+            .objectives
+            .iter()
+            .map(|objective| &objective.name);
+        names
+            .flat_map(|name| [format!("{name}_mean"), format!("{name}_sd")])
+            .collect()
+    }
+
+    /// Whether a file ends in our columns, and has no results but those that come over from `new`.
+    fn holds_only_predictions(&self, path: &Path, new: &Sheet) -> bool {
+        let Ok(old) = self.open_recipes(path.into()) else {
+            return false;
+        };
+        let results = |sheet: &Sheet, name| -> Vec<String> {
+            let texts = sheet
+                .column(name)
+                .into_iter()
+                .flat_map(|column| sheet.texts(column));
+            texts
+                .filter(|text| !text.is_empty())
+                .map(str::to_owned)
+                .collect()
+        };
+        let mut kept = self
+            .settings
+            .objectives
+            .iter()
+            .map(|it| (results(&old, &it.name), results(new, &it.name)));
+        old.titles.ends_with(&self.forecast_names())
+            && old.notices.is_empty()
+            && kept.all(|(old, new)| old.is_empty() || old == new)
+    }
+}
+
+/// A sheet that has the inputs, and a campaign that has results.
+struct Job<'a> {
+    campaign: &'a Campaign,
+    recipes: RecipeColumns<'a>,
+    /// The columns that are copied, each with the input that it holds. Earlier predictions are not.
+    copied: Vec<(usize, Option<usize>)>,
+}
+
+/// Some consecutive rows.
+struct Chunk<'a> {
+    rows: Vec<Row<'a>>,
+    recipes: Vec<Vec<f64>>,
+    /// A column per added name; empty for an objective that has no result.
+    forecasts: Vec<Vec<f64>>,
+}
+
+impl Chunk<'_> {
+    fn forecast_cells(&self, index: usize) -> impl Iterator<Item = Cell> {
+        self.forecasts
+            .iter()
+            .map(move |column| column.get(index).map_or(Cell::Empty, |&value| value.into()))
+    }
+}
+
+impl<'a> Job<'a> {
+    fn new(campaign: &'a Campaign, sheet: &'a Sheet) -> Result<Self> {
+        campaign.guard_oracle()?;
+        let recipes = campaign.recipe_columns(sheet, false).complete()?;
+        if campaign.history.with_status(Status::Done).next().is_none() {
+            return Err(Error::input(
+                "there are no results to predict from; record some with `runner tell`",
+            ));
+        }
+        let added = campaign.forecast_names();
+        let copied =
+            (0..sheet.titles.len()).filter(|&column| !added.contains(&sheet.titles[column]));
+        let copied = copied
+            .map(|column| {
+                (
+                    column,
+                    recipes.columns.iter().position(|&it| it == Some(column)),
+                )
+            })
+            .collect();
+        Ok(Self {
+            campaign,
+            recipes,
+            copied,
+        })
+    }
+
+    fn header(&self) -> Table {
+        let inputs = self.campaign.history.columns();
+        let copied =
+            self.copied
+                .iter()
+                .map(|&(column, input)| match input.map(|input| &inputs[input]) {
+                    Some(ga::Column {
+                        name,
+                        kind: Kind::Label { .. },
+                        ..
+                    }) => (name.clone(), Style::Text),
+                    Some(input) => (input.name.clone(), Style::Plain),
+                    None => (self.recipes.sheet.titles[column].clone(), Style::Plain),
+                });
+        Table::new(
+            copied.chain(
+                self.campaign
+                    .forecast_names()
+                    .into_iter()
+                    .map(|name| (name, Style::Plain)),
+            ),
+        )
+    }
+
+    /// Renders chunks on all threads, and hands them to `keep` in order.
+    fn run<T: Send>(
+        &self,
+        render: impl Fn(&Chunk) -> T + Sync,
+        mut keep: impl FnMut(T) -> Result<()>,
+    ) -> Result<Predicted> {
+        let (campaign, sheet) = (self.campaign, self.recipes.sheet);
+        let chunks: Vec<_> = (0..sheet.len())
+            .step_by(CHUNK)
+            .map(|at| at..sheet.len().min(at + CHUNK))
+            .collect();
+        // Most faults show in the first rows, and should not wait for the fit.
+        self.read(0..sheet.len().min(256))?;
+        let evidence = campaign.evidence();
+        let models = campaign
+            .search(&evidence)
+            .fit()
+            .map_err(|error| campaign.control_error(error))?;
+
+        let mut first_slip = None;
+        for group in chunks.chunks(2 * rayon::current_num_threads()) {
+            let work = |range: &Range<usize>| {
+                self.chunk(range.clone(), &models)
+                    .map(|it| (render(&it), self.slip(&it)))
+            };
+            for done in group.par_iter().map(work).collect::<Vec<_>>() {
+                let (rendered, slip) = done?;
+                first_slip = first_slip.or(slip);
+                keep(rendered)?;
+            }
+        }
+        let mut notices = sheet.notices.clone();
+        notices
+            .extend(first_slip.map(|slip| format!("{slip} The model knows nothing that far out.")));
+        Ok(Predicted {
+            table: self.header(),
+            rows: sheet.len(),
+            notices,
+        })
+    }
+
+    fn read(&self, range: Range<usize>) -> Result<Chunk<'a>> {
+        let rows: Vec<Row> = range.map(|index| self.recipes.sheet.row(index)).collect();
+        let mut faults = Faults::default();
+        let recipes = rows
+            .iter()
+            .filter_map(|row| faults.check(self.recipes.read(row, None)))
+            .collect();
+        faults.into_result().map(|()| Chunk {
+            rows,
+            recipes,
+            forecasts: Vec::new(),
+        })
+    }
+
+    fn chunk(&self, range: Range<usize>, models: &Models) -> Result<Chunk<'a>> {
+        let chunk = self.read(range)?;
+        let forecasts = models.predict(&chunk.recipes).into_iter();
+        let forecasts = forecasts
+            .flat_map(|it| it.map_or_else(Default::default, |it| [it.mean, it.sd]))
+            .collect();
+        Ok(Chunk { forecasts, ..chunk })
+    }
+
+    fn slip(&self, chunk: &Chunk) -> Option<Error> {
+        let (space, columns) = (
+            &self.campaign.settings.space,
+            self.campaign.history.columns(),
+        );
+        chunk
+            .rows
+            .iter()
+            .zip(&chunk.recipes)
+            .find_map(|(row, recipe)| {
+                slip(space, columns, recipe)
+                    .map(|(input, cause)| self.recipes.fault(row.number, input, cause))
+            })
+    }
+
+    fn cells(&self, chunk: &Chunk) -> Vec<Vec<Cell>> {
+        let inputs = self.campaign.history.columns();
+        let cells = |(index, (row, recipe)): (usize, (&Row, &Vec<f64>))| {
+            let copied = self.copied.iter().map(|&(column, input)| match input {
+                Some(input) => Cell::of_input(&inputs[input], recipe[input]),
+                None => row.field(column).into(),
+            });
+            copied.chain(chunk.forecast_cells(index)).collect()
+        };
+        chunk
+            .rows
+            .iter()
+            .zip(&chunk.recipes)
+            .enumerate()
+            .map(cells)
+            .collect()
+    }
+
+    fn text(&self, chunk: &Chunk, separator: u8) -> Vec<u8> {
+        let (inputs, mut lines) = (self.campaign.history.columns(), Lines::new(separator));
+        for (index, (row, recipe)) in chunk.rows.iter().zip(&chunk.recipes).enumerate() {
+            for &(column, input) in &self.copied {
+                let text = row.text(column);
+                // Copying a number is several times quicker than printing it.
+                let is_respelled = |&input: &usize| {
+                    !matches!(inputs[input].kind, Kind::Label { .. })
+                        && text.parse() != Ok(recipe[input])
+                };
+                match input.filter(is_respelled) {
+                    Some(input) => lines.cell(&recipe[input].into()),
+                    None => lines.text(text),
+                }
+            }
+            chunk
+                .forecast_cells(index)
+                .for_each(|cell| lines.cell(&cell));
+            lines.end_row();
+        }
+        lines.into_bytes()
+    }
+}
