@@ -105,6 +105,8 @@ impl<'a> Picker<'a> {
                 vec![block.wanted(shared)],
             )?
             .concat();
+        // That these shared values are used up says nothing of the whole space.
+        self.shortfall = None;
         Ok(())
     }
 
@@ -132,7 +134,7 @@ impl<'a> Picker<'a> {
         let proposal = search
             .propose(&request)
             .map_err(|error| self.campaign.control_error(error))?;
-        self.shortfall = proposal.shortfall.or(self.shortfall.take());
+        self.shortfall = proposal.shortfall;
         self.models = proposal.models;
         let rows = |block: &Vec<Recipe>| block.iter().map(|recipe| space.row(recipe)).collect();
         let blocks: Vec<Vec<Vec<f64>>> = proposal.blocks.iter().map(rows).collect();

@@ -2,7 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use crate::lab::{JOURNAL, Lab, MAXIMIZE_YIELD, Row};
+use runner::campaign::{AskRequest, Campaign};
+use runner::config::Settings;
+
+use crate::lab::{CONFIG, JOURNAL, Lab, MAXIMIZE_YIELD, Row};
 
 const LINE: &str = "[variables]\nx = { min = 0, max = 100, step = 0.5 }\n";
 const BLOCKS: &str = r#"[variables]
@@ -254,4 +257,47 @@ fn dir_puts_the_state_elsewhere() {
         .succeeds()
         .prints("8 pending");
     assert_eq!(lab.status()["pending"], 0);
+}
+
+#[test]
+fn a_block_that_runs_out_is_not_taken_for_the_end_of_the_space() {
+    let lab = Lab::maximizing(
+        "[variables]\nT = { values = [60, 80], shared = true }\nx = { values = [1, 2, 3] }",
+    );
+    lab.run("ask")
+        .succeeds()
+        .warns("Only 3 recipes")
+        .warns("Ask again");
+    lab.run("ask --force")
+        .succeeds()
+        .warns("Only 3 recipes")
+        .warns("all 6 tried");
+}
+
+#[test]
+fn a_batch_that_is_built_well_by_well_has_its_reference_once() {
+    let lab = Lab::maximizing(&format!(
+        "{LINE}[references]\nstandard = {{ x = 50 }}\n[budget]\nbatch = 3"
+    ));
+    let mut campaign = Campaign::open(Settings::load(&lab.path(CONFIG)).unwrap()).unwrap();
+    let request = AskRequest {
+        count: Some(1),
+        top_up: true,
+        ..AskRequest::default()
+    };
+    let wells = (0..6).map(|_| campaign.ask(&request).unwrap().records.remove(0));
+    let wells: Vec<_> = wells
+        .map(|record| (record.batch, record.row == [50.0]))
+        .collect();
+    assert_eq!(
+        wells,
+        [
+            (1, true),
+            (1, false),
+            (1, false),
+            (2, true),
+            (2, false),
+            (2, false)
+        ]
+    );
 }

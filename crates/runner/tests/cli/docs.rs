@@ -58,6 +58,34 @@ fn a_page_that_shows_other_output_fails() {
     Reader::new().follow("```console\n$ runner --version\nwalker ...\n```\n");
 }
 
+#[test]
+fn the_reference_names_every_command_and_option() {
+    let page = fs::read_to_string(root().join("docs/commands.md")).unwrap();
+    let help = |command: &[&str]| {
+        Outcome::of(Command::new(RUNNER).args(command).arg("--help"))
+            .succeeds()
+            .stdout
+    };
+    let overview = help(&[]);
+    let commands = overview
+        .lines()
+        .skip_while(|line| *line != "Commands:")
+        .skip(1)
+        .map_while(|line| line.split_whitespace().next());
+    let mut words = Vec::new();
+    for command in commands.filter(|command| *command != "help") {
+        words.push(format!("runner {command}"));
+        words.extend(
+            help(&[command])
+                .split_whitespace()
+                .filter(|word| word.starts_with("--"))
+                .map(str::to_owned),
+        );
+    }
+    words.retain(|word| !page.contains(word.trim_end_matches(|c: char| !c.is_alphanumeric())));
+    assert!(words.is_empty(), "docs/commands.md lacks {words:?}");
+}
+
 /// Someone who types in a page.
 struct Reader {
     lab: Lab,
