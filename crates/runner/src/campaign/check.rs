@@ -45,6 +45,7 @@ impl Campaign {
         let recipes: IndexSet<Recipe> = recipes.into_iter().collect();
         let mut samples: Vec<_> = recipes.iter().map(|recipe| space.row(recipe)).collect();
         let mut notices = self.changes();
+        notices.extend(crate::oracle::hints(settings)?);
         notices.extend(
             settings
                 .references

@@ -28,7 +28,9 @@ pub struct Args {
 
 pub fn run(args: Args, context: &Context) -> Result<()> {
     let mut campaign = context.open(&args.oracle)?;
+    let menu = crate::oracle::menu(campaign.settings())?;
     let request = AskRequest {
+        menu: menu.as_deref(),
         count: args.count,
         repeat: campaign.history().find(&args.repeat)?,
         ..AskRequest::default()

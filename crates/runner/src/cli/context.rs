@@ -21,7 +21,7 @@ pub struct Context {
 }
 
 /// What to do about results from another oracle.
-#[derive(clap::Args, Default)]
+#[derive(clap::Args, Default, PartialEq)]
 pub struct OracleFlags {
     /// Set the results so far aside and start again
     #[arg(long, conflicts_with = "keep_results")]

@@ -15,6 +15,7 @@ mod export;
 mod generate;
 mod init;
 mod predict;
+mod run;
 mod status;
 mod tell;
 
@@ -29,11 +30,15 @@ use crate::{Error, Result};
 use context::{Context, OracleFlags};
 
 /// Finds good catalysts and formulations in few real experiments.
+///
+/// With no command, runs the campaign against its oracle to the end of the budget.
 #[derive(Parser)]
 #[command(name = "runner", bin_name = "runner", version)]
 struct Cli {
     #[command(subcommand)]
-    command: Command,
+    command: Option<Command>,
+    #[command(flatten)]
+    oracle: OracleFlags,
     #[command(flatten)]
     context: Context,
 }
@@ -87,7 +92,13 @@ pub fn main(arguments: impl IntoIterator<Item = OsString>) -> u8 {
 
 fn dispatch(cli: Cli) -> Result<()> {
     let context = &cli.context;
-    match cli.command {
+    let Some(command) = cli.command else {
+        return run::run(&cli.oracle, context);
+    };
+    if cli.oracle != OracleFlags::default() {
+        return Err(Error::input("put --fresh or --keep-results after the command's name"));
+    }
+    match command {
         Command::Init(args) => init::run(args, context),
         Command::Check => check::run(context),
         Command::Ask(args) => ask::run(args, context),

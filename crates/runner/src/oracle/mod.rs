@@ -1,5 +1,140 @@
 //! Oracles: what turns a recipe into results.
 
+mod builtin;
+#[cfg(unix)]
+mod command;
+mod evaluator;
+mod function;
 mod settings;
+mod table;
 
+use ga::Recipe;
+
+use self::function::Function;
+use self::table::Table;
+use crate::campaign::Verdict;
+use crate::config::Settings;
+use crate::{Error, Result};
+pub use builtin::Response;
+pub use evaluator::Task;
+pub(crate) use evaluator::{Evaluator, Report};
+pub use function::Fault;
 pub use settings::{AnswerFormat, Builtin, OnCrash, OracleSettings, SlurmAmount, SlurmSettings};
+
+/// An oracle that is ready for a [`run`](crate::run::run).
+pub struct Oracle<'a> {
+    pub(crate) evaluator: Box<dyn Evaluator + 'a>,
+    /// The only recipes that it can answer, if it cannot answer all.
+    pub(crate) menu: Option<Vec<Recipe>>,
+    /// What the journal calls it.
+    pub(crate) identity: String,
+}
+
+impl<'a> Oracle<'a> {
+    /// The oracle of the campaign file, if it has one.
+    pub fn of(settings: &Settings) -> Result<Option<Self>> {
+        let Some(oracle) = &settings.oracle else {
+            return Ok(None);
+        };
+        let mut menu = None;
+        let evaluator: Box<dyn Evaluator> = if let Some(builtin) = oracle.builtin {
+            let response = response(builtin, settings)?;
+            Box::new(Function::new(move |task| {
+                Ok(verdict_of(response.evaluate(&task.row)))
+            }))
+        } else if let Some(path) = &oracle.table {
+            let table = Table::read(path, settings)?;
+            menu = Some(table.menu());
+            Box::new(Function::new(move |task| Ok(table.look_up(&task.row))))
+        } else {
+            command::evaluator(oracle, settings)?
+        };
+        Ok(Some(Self {
+            evaluator,
+            menu,
+            identity: oracle.identity(),
+        }))
+    }
+
+    /// A function as the oracle. It is called on the thread of the run, one recipe at a time, and
+    /// gives a number for each objective; NaN means that the recipe failed. The journal keeps the
+    /// `name`, so that results of two different functions are not mixed by accident.
+    pub fn function(
+        name: &str,
+        settings: &Settings,
+        mut function: impl FnMut(&Task) -> Result<Vec<f64>, Fault> + 'a,
+    ) -> Self {
+        let objectives = settings.objectives.len();
+        let evaluator = Function::new(move |task| match function(task) {
+            Ok(values) if values.len() == objectives => Ok(verdict_of(values)),
+            Ok(values) => Err(Error::other(format!(
+                "the oracle must give one number for each objective: {objectives}, not {}",
+                values.len()
+            ))),
+            Err(fault) => fault.verdict(),
+        });
+        Self {
+            evaluator: Box::new(evaluator),
+            menu: None,
+            identity: format!("function {name}"),
+        }
+    }
+
+    /// What the journal calls this oracle.
+    pub fn identity(&self) -> &str {
+        &self.identity
+    }
+}
+
+/// The only recipes that may be proposed, if the campaign replays a table.
+pub fn menu(settings: &Settings) -> Result<Option<Vec<Recipe>>> {
+    let path = settings
+        .oracle
+        .as_ref()
+        .and_then(|oracle| oracle.table.as_ref());
+    path.map(|path| Ok(Table::read(path, settings)?.menu()))
+        .transpose()
+}
+
+/// Checks that the oracle fits the campaign, and points out what looks like a slip.
+pub fn hints(settings: &Settings) -> Result<Vec<String>> {
+    let Some(oracle) = &settings.oracle else {
+        return Ok(Vec::new());
+    };
+    if let Some(builtin) = oracle.builtin {
+        response(builtin, settings).map(|_| Vec::new())
+    } else if let Some(path) = &oracle.table {
+        Ok(Table::read(path, settings)?.hints())
+    } else {
+        command::hints(oracle, settings)
+    }
+}
+
+fn response(builtin: Builtin, settings: &Settings) -> Result<Response> {
+    builtin
+        .response(settings.space.columns(), settings.objectives.len())
+        .map_err(|error| settings.error_at(&["oracle", "builtin"], error))
+}
+
+fn verdict_of(values: Vec<f64>) -> Verdict {
+    match values.iter().find(|value| !value.is_finite()) {
+        Some(value) => Verdict::Failed(format!("the result was {value}")),
+        None => Verdict::Done(values.into()),
+    }
+}
+
+/// Commands need process groups and `/bin/sh`. The rest of runner does not.
+#[cfg(not(unix))]
+mod command {
+    use super::{Evaluator, OracleSettings, Result, Settings};
+
+    const ADVICE: &str = "a command as the oracle needs Linux or macOS; on Windows, use WSL";
+
+    pub fn evaluator(_: &OracleSettings, settings: &Settings) -> Result<Box<dyn Evaluator>> {
+        Err(settings.error_at(&["oracle", "command"], ADVICE))
+    }
+
+    pub fn hints(_: &OracleSettings, _: &Settings) -> Result<Vec<String>> {
+        Ok(vec![ADVICE.into()])
+    }
+}

@@ -95,13 +95,16 @@ pub struct SlurmSettings {
     pub options: Vec<String>,
     /// The longest pause between two looks at the queue, in seconds. Default: 30.
     pub poll: Option<f64>,
-    /// Seconds to wait for an ended job's files to show on a shared file system. Default: 90.
+    /// Seconds to wait for an ended job's files to show on a shared file system. Default: 60.
     pub file_delay: Option<f64>,
 }
 
 /// A time or a size, passed to sbatch as it is.
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
-#[serde(untagged, expecting = "expected a whole number, or text in Slurm's notation")]
+#[serde(
+    untagged,
+    expecting = "expected a whole number, or text in Slurm's notation"
+)]
 pub enum SlurmAmount {
     /// In Slurm's default unit.
     Number(u64),

@@ -3,13 +3,22 @@
 mod amend;
 mod ask;
 mod changed_file;
+#[cfg(unix)]
+mod command;
 mod config;
 mod docs;
 mod init;
 mod journal;
 mod lab;
 mod predict;
+#[cfg(unix)]
+mod resume;
+#[cfg(unix)]
+mod rig;
+mod run;
 mod sheets;
+#[cfg(unix)]
+mod slurm;
 mod spaces;
 mod status;
 mod tell;

@@ -1,0 +1,176 @@
+//! Reading what a command answered.
+
+use serde_json::{Map, Value};
+
+use crate::campaign::Verdict;
+use crate::oracle::{AnswerFormat, verdict_of};
+
+/// How much of an answer or a reason a message repeats, in characters.
+const EXCERPT: usize = 300;
+
+/// Reads the results by objective, or says why the text is not an answer.
+pub fn parse(text: &str, format: AnswerFormat, objectives: &[String]) -> Result<Verdict, String> {
+    let text = text.trim_start_matches('\u{feff}').trim();
+    if let Ok(object) = serde_json::from_str(&quote_non_finite(text)) {
+        return from_object(&object, objectives);
+    }
+    let shown = excerpt(text);
+    match (format, number(text)) {
+        (AnswerFormat::Number, Some(value)) => Ok(verdict_of(vec![value])),
+        (AnswerFormat::Json, Some(value)) if value.is_nan() => Ok(verdict_of(vec![value])),
+        (AnswerFormat::Number, None) => Err(format!("is not a number: {shown}")),
+        (AnswerFormat::Json, Some(_)) if objectives.len() == 1 => Err(format!(
+            "is the bare number {shown}; to accept that, set `answer = \"number\"` in [oracle]"
+        )),
+        (AnswerFormat::Json, _) => {
+            let example: Value = objectives.iter().map(|name| (name, 1.5)).collect();
+            Err(format!("is not a JSON object such as {example}: {shown}"))
+        }
+    }
+}
+
+fn from_object(object: &Map<String, Value>, objectives: &[String]) -> Result<Verdict, String> {
+    match object.get("failed") {
+        _ if objectives.iter().any(|name| name == "failed") => {}
+        None | Some(Value::Null | Value::Bool(false)) => {}
+        Some(Value::Number(flag)) if flag.as_f64() == Some(0.0) => {}
+        Some(Value::String(why)) => return Ok(Verdict::Failed(excerpt(why))),
+        Some(_) => return Ok(Verdict::Failed("no reason given".into())),
+    }
+    let value_of = |name: &String| {
+        let Some(value) = object.get(name) else {
+            let keys = object.keys().cloned().collect::<Vec<_>>().join("`, `");
+            return Err(format!(
+                "lacks the objective `{name}`; it has `{}`",
+                excerpt(&keys)
+            ));
+        };
+        match value {
+            // JavaScript and Julia write NaN as null.
+            Value::Null => Some(f64::NAN),
+            Value::String(text) => number(text),
+            other => other.as_f64(),
+        }
+        .ok_or_else(|| {
+            format!(
+                "gives `{name}` as {}, not a number",
+                excerpt(&value.to_string())
+            )
+        })
+    };
+    objectives
+        .iter()
+        .map(value_of)
+        .collect::<Result<_, _>>()
+        .map(verdict_of)
+}
+
+/// Also reads Fortran's `1.5D+03`.
+fn number(text: &str) -> Option<f64> {
+    text.trim().replace(['D', 'd'], "e").parse().ok()
+}
+
+/// Python writes `NaN` and `-Infinity` into JSON, and C's printf `-nan` and `inf`. JSON has no
+/// such words, so they are put in quotes.
+fn quote_non_finite(text: &str) -> String {
+    let mut quoted = String::with_capacity(text.len());
+    let (mut in_string, mut escaped) = (false, false);
+    for piece in text.split_inclusive(['"', '\\', ':', ',', '[', ']', '}']) {
+        let word = piece.trim_end_matches([',', ']', '}']);
+        if !in_string
+            && word
+                .trim()
+                .parse()
+                .is_ok_and(|value: f64| !value.is_finite())
+        {
+            quoted.extend(["\"", word.trim(), "\"", &piece[word.len()..]]);
+        } else {
+            quoted.push_str(piece);
+        }
+        let is_escaped = escaped && piece.len() == 1;
+        in_string ^= piece.ends_with('"') && !is_escaped;
+        escaped = piece.ends_with('\\') && !is_escaped;
+    }
+    quoted
+}
+
+/// The start of a text, without the control characters that would garble a terminal.
+pub fn excerpt(text: &str) -> String {
+    let printable = |c: char| if c.is_control() { ' ' } else { c };
+    let more = text.chars().nth(EXCERPT).map(|_| '…');
+    text.chars()
+        .take(EXCERPT)
+        .map(printable)
+        .chain(more)
+        .collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use proptest::prelude::*;
+    use serde_json::json;
+
+    fn read(text: &str, format: AnswerFormat) -> Result<Value, String> {
+        parse(text, format, &["y".into()]).map(|verdict| json!(verdict))
+    }
+
+    #[test]
+    fn reads_answers_as_programs_write_them() {
+        for text in [
+            r#"{"y": 1500}"#,
+            "\u{feff}{\r\n  \"y\": 1.5e3\r\n}\r\n",
+            r#"{"y": "1.5D+03", "failed": false}"#,
+            r#"{"note": "a \"b\": NaN, \\", "other": [NaN, -Infinity], "y": 1500, "failed": null}"#,
+        ] {
+            assert_eq!(
+                read(text, AnswerFormat::Json),
+                Ok(json!({"done": [1500]})),
+                "{text}"
+            );
+        }
+        assert_eq!(
+            read("  0.15D+04 ", AnswerFormat::Number),
+            Ok(json!({"done": [1500]}))
+        );
+    }
+
+    #[test]
+    fn what_is_not_finite_has_failed() {
+        for text in [
+            r#"{"y": NaN}"#,
+            r#"{"y":-nan }"#,
+            r#"{"y": -Infinity}"#,
+            r#"{"y": null}"#,
+            "NaN",
+        ] {
+            for format in [AnswerFormat::Json, AnswerFormat::Number] {
+                assert!(read(text, format).unwrap()["failed"].is_string(), "{text}");
+            }
+        }
+    }
+
+    #[test]
+    fn an_unreadable_answer_names_its_fault() {
+        for (text, fault) in [
+            ("42", "answer = \"number\""),
+            (r#"{"Y": 1}"#, "lacks the objective `y`; it has `Y`"),
+            (r#"{"y": true}"#, "not a number"),
+            ("{'y': 1}", r#"such as {"y":1.5}"#),
+        ] {
+            assert!(
+                read(text, AnswerFormat::Json).unwrap_err().contains(fault),
+                "{text}"
+            );
+        }
+        assert!(read("1,5", AnswerFormat::Number).is_err());
+    }
+
+    proptest! {
+        #[test]
+        fn a_reason_comes_through_unchanged(why in r#"(NaN|inf|[:,"\\}\] é]){0,12}"#) {
+            let text = format!(r#"{{"failed": {}, "y": NaN}}"#, Value::from(why.as_str()));
+            prop_assert_eq!(read(&text, AnswerFormat::Json), Ok(json!({"failed": why})));
+        }
+    }
+}

@@ -1,0 +1,241 @@
+//! One attempt at one recipe: a folder, `evaluations/<id>/<number>`.
+//!
+//! A small script in the folder runs the command and writes down its exit status. So the folder
+//! alone tells how the attempt ended, whether or not runner was alive to see it.
+
+use std::fs::{self, File};
+use std::io::Read;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Duration;
+
+use super::{answer, arguments, log};
+use crate::campaign::Verdict;
+use crate::oracle::{AnswerFormat, Task};
+use crate::{Error, Result};
+
+pub const SCRIPT: &str = "attempt.sh";
+pub const RESULTS: &str = "results.json";
+pub const EXIT_STATUS: &str = "exit-status";
+pub const STDOUT: &str = "stdout.log";
+/// Says why an attempt was given up. One that has it is never looked at again.
+pub const ERROR: &str = "error.txt";
+const STDERR: &str = "stderr.log";
+const PARAMS: &str = "params.json";
+
+const MAX_RESULTS_BYTES: u64 = 4 << 20;
+const LINES_SHOWN: usize = 15;
+
+/// What all attempts of a run have in common.
+pub struct Protocol {
+    pub command: Vec<String>,
+    /// The oracle's identity, on one line.
+    pub identity: String,
+    pub home: PathBuf,
+    /// Holds a folder for each recipe.
+    pub evaluations: PathBuf,
+    pub format: AnswerFormat,
+    pub objectives: Vec<String>,
+}
+
+/// How an attempt ended.
+pub enum Ending {
+    Answered(Verdict),
+    /// The command went wrong, perhaps because of the recipe.
+    Crashed(String),
+    /// Something went wrong that cannot be the recipe's fault.
+    Lost(String),
+    /// It was stopped with an earlier run, or never began.
+    Unfinished,
+}
+
+pub struct Attempt {
+    pub task: Task,
+    pub number: usize,
+    pub folder: PathBuf,
+    /// How many attempts at this recipe have gone wrong in this run.
+    pub faults: usize,
+    protocol: Arc<Protocol>,
+}
+
+impl Attempt {
+    /// Prepares a new folder.
+    pub fn create(task: Task, faults: usize, protocol: &Arc<Protocol>) -> Result<Self> {
+        let number = protocol.attempts_at(&task) + 1;
+        let attempt = Self {
+            faults,
+            ..Self::at(task, number, protocol)
+        };
+        let folder = &attempt.folder;
+        fs::create_dir_all(folder).map_err(|error| Error::file("create", folder, &error))?;
+        attempt.write(PARAMS, &attempt.params())?;
+        attempt.write(SCRIPT, &attempt.script()?)?;
+        Ok(attempt)
+    }
+
+    /// The attempt that an earlier run left open, if it had this recipe and this command.
+    pub fn left_open(task: &Task, protocol: &Arc<Protocol>) -> Option<Self> {
+        let attempt = Self::at(task.clone(), protocol.attempts_at(task), protocol);
+        let is_open = task.resumed
+            && attempt.read(ERROR).is_none()
+            && attempt.read(PARAMS)? == attempt.params()
+            && attempt.read(SCRIPT)?.starts_with(&attempt.heading());
+        is_open.then_some(attempt)
+    }
+
+    fn at(task: Task, number: usize, protocol: &Arc<Protocol>) -> Self {
+        let folder = protocol.folder(&task, number);
+        Self {
+            task,
+            number,
+            folder,
+            faults: 0,
+            protocol: Arc::clone(protocol),
+        }
+    }
+
+    fn params(&self) -> String {
+        format!("{}\n", serde_json::json!(self.task.params))
+    }
+
+    fn heading(&self) -> String {
+        format!("# {}\n", self.protocol.identity)
+    }
+
+    /// Every word is quoted, so the shell passes it on without reading it.
+    fn script(&self) -> Result<String> {
+        let words = arguments::fill(
+            &self.protocol.command,
+            &self.protocol.home,
+            &self.task.params,
+        );
+        let words: Vec<_> = words
+            .iter()
+            .map(|word| quote(word))
+            .collect::<Result<_>>()?;
+        Ok(format!(
+            "{heading}export EVOCAT_ID={label}\n\
+             (exec {words}) <{PARAMS} >>{STDOUT} 2>>{STDERR}\n\
+             status=$?\n\
+             echo $status >{EXIT_STATUS}\n",
+            heading = self.heading(),
+            label = quote(&self.task.label)?,
+            words = words.join(" "),
+        ))
+    }
+
+    pub fn write(&self, name: &str, text: &str) -> Result<()> {
+        let path = self.folder.join(name);
+        fs::write(&path, text).map_err(|error| Error::file("write", &path, &error))
+    }
+
+    /// The start of a file, if there is one. Opening a pipe of that name would hang.
+    pub fn read(&self, name: &str) -> Option<String> {
+        let path = Some(self.folder.join(name)).filter(|path| path.is_file())?;
+        let mut bytes = Vec::new();
+        File::open(path)
+            .ok()?
+            .take(MAX_RESULTS_BYTES)
+            .read_to_end(&mut bytes)
+            .ok()?;
+        Some(String::from_utf8_lossy(&bytes).into_owned())
+    }
+
+    /// The time since the folder was prepared.
+    pub fn age(&self) -> Duration {
+        let written = fs::metadata(self.folder.join(SCRIPT)).and_then(|file| file.modified());
+        written
+            .ok()
+            .and_then(|time| time.elapsed().ok())
+            .unwrap_or_default()
+    }
+
+    /// The command's exit status as a shell gives it: 128 + n after signal n.
+    pub fn exit_status(&self) -> Option<i32> {
+        self.read(EXIT_STATUS)?.strip_suffix('\n')?.parse().ok()
+    }
+
+    /// How the command ended, if it has.
+    pub fn ending(&self) -> Option<Ending> {
+        Some(match self.exit_status()? {
+            0 => self.answer().map_or_else(Ending::Crashed, Ending::Answered),
+            126 | 127 => Ending::Lost("the command could not be started".into()),
+            // Hang-up, interrupt and terminate come from outside, as in a shutdown.
+            129 | 130 | 143 => Ending::Lost("the command was stopped from outside".into()),
+            status => Ending::Crashed(match nix::sys::signal::Signal::try_from(status - 128) {
+                Ok(signal) => format!("the command ended with status {status} ({signal})"),
+                Err(_) => format!("the command ended with status {status}"),
+            }),
+        })
+    }
+
+    fn answer(&self) -> Result<Verdict, String> {
+        let (source, text) = match self.read(RESULTS) {
+            Some(text) => (RESULTS, text),
+            None => match log::last_lines(&self.folder.join(STDOUT), 1).pop() {
+                Some(line) => ("the command's last line of output", line),
+                None => {
+                    return Err(format!(
+                        "the command printed nothing and wrote no {RESULTS}"
+                    ));
+                }
+            },
+        };
+        answer::parse(&text, self.protocol.format, &self.protocol.objectives)
+            .map_err(|fault| format!("{source} {fault}"))
+    }
+
+    /// Applies [`log::hollow`] or [`log::shorten`] to both logs. A log that stays long does no harm.
+    pub fn tend_logs(&self, tend: fn(&Path) -> std::io::Result<()>) {
+        for name in [STDOUT, STDERR] {
+            if let Err(error) = tend(&self.folder.join(name)) {
+                tracing::trace!(%error, name, "left a log as it is");
+            }
+        }
+    }
+
+    /// The ends of both logs, for the screen.
+    pub fn log(&self) -> String {
+        let mut shown = format!("Its files are in {}", self.folder.display());
+        for name in [STDOUT, STDERR] {
+            let lines = log::last_lines(&self.folder.join(name), LINES_SHOWN);
+            if !lines.is_empty() {
+                shown += &format!("\nThe end of {name}:");
+                shown.extend(
+                    lines
+                        .iter()
+                        .map(|line| format!("\n  | {}", answer::excerpt(line))),
+                );
+            }
+        }
+        shown
+    }
+}
+
+impl Protocol {
+    fn folder(&self, task: &Task, attempt: usize) -> PathBuf {
+        self.evaluations
+            .join(plain(&task.label))
+            .join(attempt.to_string())
+    }
+
+    fn attempts_at(&self, task: &Task) -> usize {
+        (1..)
+            .take_while(|&attempt| self.folder(task, attempt).exists())
+            .count()
+    }
+}
+
+/// A name that is safe as a file's and as a job's.
+pub fn plain(name: &str) -> String {
+    name.replace(|c: char| !c.is_ascii_alphanumeric() && c != '-', "_")
+}
+
+/// A word as a shell script must spell it.
+pub fn quote(word: &str) -> Result<String> {
+    shlex::try_quote(word).map(String::from).map_err(|_| {
+        Error::other(format!(
+            "a command cannot be given the NUL character in {word:?}"
+        ))
+    })
+}
