@@ -96,7 +96,9 @@ fn dispatch(cli: Cli) -> Result<()> {
         return run::run(&cli.oracle, context);
     };
     if cli.oracle != OracleFlags::default() {
-        return Err(Error::input("put --fresh or --keep-results after the command's name"));
+        return Err(Error::input(
+            "put --fresh or --keep-results after the command's name",
+        ));
     }
     match command {
         Command::Init(args) => init::run(args, context),

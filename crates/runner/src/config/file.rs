@@ -66,6 +66,7 @@ pub enum Preset {
 /// A measured outcome, with a goal, limits or both.
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
+#[serde(expecting = "a table such as { goal = \"maximize\" } or { at_least = 90 }")]
 pub struct Objective {
     /// Which way is better. Several goals give a Pareto front.
     pub goal: Option<Goal>,
@@ -94,6 +95,9 @@ pub enum Goal {
 /// One input. Give `choices`, or `values`, or `min` and `max`.
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
+#[serde(
+    expecting = "a table such as { min = 0, max = 1 }, { values = [1, 2] } or { choices = [\"a\", \"b\"] }"
+)]
 pub struct Variable {
     /// Labels, of which a recipe has one.
     pub choices: Option<Vec<Scalar>>,
@@ -132,6 +136,7 @@ pub enum Scale {
 /// Components whose amounts add up to a total. Each is a column, and 0 where it is absent.
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
+#[serde(expecting = "a mixture, under a header with its name such as [mixtures.metals]")]
 pub struct Mixture {
     /// The components' names.
     pub components: Vec<String>,

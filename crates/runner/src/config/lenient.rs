@@ -13,6 +13,9 @@ use toml::de::{DeString, DeTable, DeValue};
 
 use crate::wording::nearest;
 
+/// Typed at the end of the file, these land in its last table.
+const TOP_LEVEL_KEYS: [&str; 3] = ["name", "preset", "seed"];
+
 /// What is wrong, and where in the text.
 #[derive(Debug, thiserror::Error)]
 #[error("{message}")]
@@ -72,6 +75,11 @@ fn known_word(
 ) -> Result<&'static str, Fault> {
     if let Some(word) = known.iter().find(|word| same_word(typed, word)) {
         return Ok(word);
+    }
+    if what == "key" && TOP_LEVEL_KEYS.iter().any(|key| same_word(typed, key)) {
+        return refuse(format!(
+            "unknown key `{typed}` in this table; the campaign's `{typed}` goes above the first table"
+        ));
     }
     match nearest(typed, known.iter().copied()) {
         Some(word) => refuse(format!("unknown {what} `{typed}`; did you mean `{word}`?")),
@@ -227,10 +235,13 @@ impl<'a> Deserializer<'a> for Node<'a> {
     ) -> Result<V::Value, Fault> {
         match self.0.get_ref() {
             DeValue::Table(table) => visitor.visit_map(Entries::new(table, Some(keys))),
-            _ => self.expected(&format!(
-                "a table such as {{ {} = … }}",
-                keys.first().unwrap_or(&"key")
-            )),
+            _ => match (&visitor as &dyn de::Expected).to_string() {
+                // Serde's own wording, where the type has none for users.
+                generic if generic.starts_with("struct ") => {
+                    self.expected(&format!("a table with keys from {}", keys.join(", ")))
+                }
+                example => self.expected(&example),
+            },
         }
     }
 

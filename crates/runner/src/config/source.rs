@@ -115,8 +115,11 @@ impl Source {
             "; use straight quotes (\"), not a word processor's curly ones"
         } else if line.contains('\u{a0}') {
             "; this line has a no-break space, so type its spaces again"
-        } else if line.as_bytes().windows(3).any(decimal_comma) {
-            "; write decimals with a point, as in 0.5"
+        } else if line.contains("=.")
+            || line.contains(" .")
+            || (!line.contains('[') && line.as_bytes().windows(3).any(decimal_comma))
+        {
+            "; write decimals with a point and a digit before it, as in 0.5"
         } else if line.contains('\\') {
             "; write a path with forward slashes, or in 'single quotes'"
         } else if line

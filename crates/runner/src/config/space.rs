@@ -109,6 +109,13 @@ fn domain(variable: &Variable) -> Result<Domain, (&'static str, String)> {
     if variable.descriptors.is_some() && variable.choices.is_none() {
         return Err(("descriptors", "only `choices` can have descriptors".into()));
     }
+    let mut labels = variable.choices.iter().flatten().map(|label| &label.0);
+    if let Some(label) = labels.find(|label| label.trim() != *label) {
+        return Err((
+            "choices",
+            format!("a sheet would not show the space at an end of \"{label}\"; remove it"),
+        ));
+    }
     match (&variable.choices, &variable.values, range_key) {
         (Some(_), Some(_), _) => clash("values", "choices"),
         (Some(_), _, Some(key)) => clash(key, "choices"),
