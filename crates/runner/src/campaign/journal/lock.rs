@@ -2,6 +2,8 @@
 
 use std::fs::{self, File, TryLockError};
 use std::path::Path;
+use std::thread;
+use std::time::{Duration, Instant};
 
 use crate::{Error, Result};
 
@@ -17,7 +19,7 @@ impl Lock {
             .append(true)
             .open(folder.join("lock"));
         let file = file.map_err(|error| Error::file("write in", folder, &error))?;
-        match file.try_lock() {
+        match lock_soon(&file) {
             Ok(()) => Ok(Self(file)),
             Err(TryLockError::WouldBlock) => Err(Error::other(format!(
                 "another runner holds the lock on {}; wait for it to end, or stop it. \
@@ -28,6 +30,19 @@ impl Lock {
                 "cannot lock {}: {error}; with --dir, keep the state on a file system that has locks",
                 folder.display()
             ))),
+        }
+    }
+}
+
+/// After `kill -9`, a child that was just being started holds the lock for some milliseconds more.
+fn lock_soon(file: &File) -> Result<(), TryLockError> {
+    let deadline = Instant::now() + Duration::from_secs(1);
+    loop {
+        match file.try_lock() {
+            Err(TryLockError::WouldBlock) if Instant::now() < deadline => {
+                thread::sleep(Duration::from_millis(20))
+            }
+            outcome => return outcome,
         }
     }
 }
