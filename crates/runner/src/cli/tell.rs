@@ -60,7 +60,10 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
         campaign.tell(source, &request)
     };
     let told = told.map_err(|error| match error {
-        Error::Input(text) => Error::input(format!("{text}\nNothing was recorded.")),
+        Error::Input(text) => {
+            let stop = if text.ends_with(['.', '?']) { "" } else { "." };
+            Error::input(format!("{text}{stop} Nothing was recorded."))
+        }
         other => other,
     })?;
     notify(campaign.take_notices());

@@ -1,5 +1,7 @@
 //! Rows below the header that are no part of the data.
 
+use rustc_hash::FxHashMap;
+
 use super::grid::Grid;
 use super::header::{Expected, Header, fold};
 use super::label::failure;
@@ -7,9 +9,11 @@ use super::number::is_number;
 use crate::wording::listed;
 
 /// How spreadsheets and their users head a row of statistics.
-const SUMMARIES: &str = "total totals subtotal grandtotal sum mean average avg median min max minimum maximum \
-    sd std stdev std.dev standarddeviation count summe gesamt gesamtergebnis mittelwert durchschnitt \
-    standardabweichung somme moyenne suma promedio media média totale totaal gemiddelde итого среднее 合计 平均 合計";
+const SUMMARIES: &str = "total totals subtotal grandtotal sum mean average avg median stdev std.dev \
+    standarddeviation summe gesamt gesamtergebnis mittelwert durchschnitt standardabweichung somme moyenne \
+    suma promedio totale totaal gemiddelde итого среднее 合计 平均 合計";
+/// These may also name a person or a sample, so they count only beside another statistic.
+const MAYBE_SUMMARIES: &str = "min max minimum maximum sd std count media";
 
 /// The indices of the data rows, and a notice for each kind of row that was passed over.
 pub(super) fn data_rows(
@@ -26,40 +30,63 @@ pub(super) fn data_rows(
         ));
         first += 1;
     }
-    let summaries: Vec<&str> = SUMMARIES.split(' ').collect();
-    let (mut data, mut skipped) = (Vec::with_capacity(grid.len() - first), Vec::new());
-    // Backwards, since without known labels only the rows at the very end can be told from data.
-    for index in (first..grid.len()).rev() {
-        let lead = grid
-            .fields(index)
-            .map(|field| field.text)
-            .find(|text| !text.is_empty())
-            .unwrap_or_default();
-        if lead.starts_with(|letter: char| letter.is_alphabetic())
-            && !lead.ends_with(|end: char| end.is_ascii_digit())
-        {
-            if grid.fields(index).eq(grid.fields(header.index)) {
-                continue;
-            }
-            let may_be_summary = (header.found > 0 || data.is_empty())
-                && !expected.labels.iter().any(|it| it == lead);
-            if may_be_summary
-                && summaries.contains(&fold(lead.trim_end_matches([':', '.'])).as_str())
-            {
-                skipped.push(format!("row {} ({lead})", grid.row(index).number));
-                continue;
-            }
-        }
-        data.push(index as u32);
+    let summaries = summary_rows(grid, first, header, expected);
+    if !summaries.is_empty() {
+        let rows = summaries
+            .iter()
+            .map(|&index| format!("row {} ({})", grid.row(index).number, lead(grid, index)));
+        notices.push(format!("passed over as a summary: {}", listed(rows)));
     }
-    data.reverse();
-    if !skipped.is_empty() {
-        notices.push(format!(
-            "passed over as a summary: {}",
-            listed(skipped.iter().rev())
-        ));
-    }
-    (data, notices)
+    // Files that were joined end to end repeat the header.
+    let is_data = |index: &usize| {
+        summaries.binary_search(index).is_err()
+            && !grid.fields(*index).eq(grid.fields(header.index))
+    };
+    (
+        (first..grid.len())
+            .filter(is_data)
+            .map(|index| index as u32)
+            .collect(),
+        notices,
+    )
+}
+
+fn lead(grid: &Grid, index: usize) -> &str {
+    grid.fields(index)
+        .map(|field| field.text)
+        .find(|text| !text.is_empty())
+        .unwrap_or_default()
+}
+
+fn summary_rows(grid: &Grid, first: usize, header: &Header, expected: &Expected) -> Vec<usize> {
+    let words = |list: &'static str, is_sure| list.split(' ').map(move |word| (word, is_sure));
+    let is_sure: FxHashMap<&str, bool> = words(SUMMARIES, true)
+        .chain(words(MAYBE_SUMMARIES, false))
+        .collect();
+    let candidate = |index| {
+        let text = Some(lead(grid, index)).filter(|text| text.starts_with(char::is_alphabetic))?;
+        let is_sure = *is_sure.get(fold(text.trim_end_matches([':', '.'])).as_str())?;
+        expected
+            .labels
+            .iter()
+            .all(|label| label != text)
+            .then_some((index, text, is_sure))
+    };
+    let candidates: Vec<_> = (first..grid.len()).filter_map(candidate).collect();
+    let is_summary = |run: &&[(usize, &str, bool)]| {
+        // Where the labels are not known, only the rows at the very end can be told from data.
+        let is_placed = header.found > 0 || run[run.len() - 1].0 + 1 == grid.len();
+        is_placed
+            && run
+                .iter()
+                .any(|(_, text, is_sure)| *is_sure || *text != run[0].1)
+    };
+    candidates
+        .chunk_by(|a, b| a.0 + 1 == b.0)
+        .filter(is_summary)
+        .flatten()
+        .map(|(index, ..)| *index)
+        .collect()
 }
 
 /// A row of short words such as `°C` or `(mol %)`, above a row with numbers.

@@ -197,7 +197,7 @@ pub(super) fn by_names(top: &[Row], expected: &Expected) -> Option<Header> {
         .filter(|&index| top[index].filled().any(|(_, text)| is_name(text)));
     let headers = candidates.map(|index| {
         let titles = titles(top, index, |lower, upper| {
-            lower.is_empty() || (!is_name(lower) && is_name(upper))
+            lower.is_empty() || (is_name(upper) && !is_name(lower) && !number::is_number(lower))
         });
         let mut names: Vec<usize> = titles
             .iter()

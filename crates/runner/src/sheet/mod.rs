@@ -27,7 +27,7 @@ pub(crate) use grid::Row;
 pub(crate) use header::Expected;
 pub(crate) use label::{appearance, is_blank};
 pub use measured::read_measured;
-pub(crate) use number::is_number;
+pub(crate) use number::{is_number, shifted};
 pub(crate) use outcomes::{Outcome, OutcomeColumns};
 pub(crate) use read::Sheet;
 pub use read::Source;

@@ -31,7 +31,7 @@ pub(crate) fn is_number(text: &str) -> bool {
 }
 
 /// `value` times a power of ten, without the rounding error of a product.
-pub(super) fn shifted(value: f64, places: i32) -> f64 {
+pub(crate) fn shifted(value: f64, places: i32) -> f64 {
     format!("{value}e{places}").parse().unwrap_or(value)
 }
 

@@ -8,6 +8,9 @@ use super::read::Sheet;
 use crate::Result;
 use crate::control::{Goal, Objective};
 
+/// A new result is hardly more than this many times the largest so far.
+const PLAUSIBLE: f64 = 30.0;
+
 /// What one result cell says.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Outcome {
@@ -127,15 +130,21 @@ impl<'a> OutcomeColumns<'a> {
         if let Some(reason) = failure(text) {
             return Ok(Outcome::Failed(reason.to_owned()));
         }
-        let amount = self.sheet.amount(row, column, |_| true).map_err(|why| {
-            match is_number(text) {
+        let (name, scale) = (&self.objectives[objective].name, self.scales[objective]);
+        let usual = if name.contains('%') {
+            scale.max(100.0 / PLAUSIBLE)
+        } else {
+            scale
+        };
+        let amount = self
+            .sheet
+            .amount(row, column, |value| value.abs() <= PLAUSIBLE * usual)
+            .map_err(|why| match is_number(text) {
                 true => why,
                 false => format!(
                     "{why}; write a number or `failed`, or leave the cell empty to fill it later"
                 ),
-            }
-        })?;
-        let (name, scale) = (&self.objectives[objective].name, self.scales[objective]);
+            })?;
         let known_as_share = scale > 0.0 && scale <= 1.0 && !name.contains('%');
         if amount.percent && known_as_share && amount.value.abs() > (10.0 * scale).min(1.0) {
             return Err(format!(

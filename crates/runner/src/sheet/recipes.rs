@@ -1,5 +1,7 @@
 //! The input cells of a sheet, as rows of a space.
 
+use std::sync::OnceLock;
+
 use ga::{Column, Kind, Space};
 use rustc_hash::FxHashMap;
 
@@ -24,6 +26,8 @@ pub(crate) struct RecipeColumns<'a> {
     defaults: Vec<Option<f64>>,
     /// By input: the index of each choice.
     choices: Vec<FxHashMap<&'a str, usize>>,
+    /// By input: whether some percent cell fits its range only as a share.
+    has_shares: Vec<OnceLock<bool>>,
 }
 
 impl<'a> RecipeColumns<'a> {
@@ -48,6 +52,7 @@ impl<'a> RecipeColumns<'a> {
             inputs,
             columns,
             defaults,
+            has_shares: vec![OnceLock::new(); inputs.len()],
             choices: inputs.iter().map(indices).collect(),
         }
     }
@@ -165,12 +170,22 @@ impl<'a> RecipeColumns<'a> {
                     return Ok(amount.value);
                 }
                 let (shown, share) = (amount.value, amount.share());
-                match (inside(shown), inside(share)) {
-                    (true, true) if shown != 0.0 => Err(format!(
+                let exceeds = |row: Row| {
+                    self.sheet
+                        .amount(&row, column, inside)
+                        .is_ok_and(|it| it.percent && it.value > *max)
+                };
+                if !inside(shown)
+                    || shown == 0.0
+                    || *self.has_shares[input].get_or_init(|| self.sheet.rows().any(exceeds))
+                {
+                    Ok(share)
+                } else if inside(share) {
+                    Err(format!(
                         "`{text}` may mean {shown} or {share}; write it without the percent sign"
-                    )),
-                    (true, false) => Ok(shown),
-                    _ => Ok(share),
+                    ))
+                } else {
+                    Ok(shown)
                 }
             }
         }

@@ -123,27 +123,31 @@ fn common_total(sums: &[f64]) -> Option<f64> {
     rounded(total).parse().ok()
 }
 
-/// The run's columns, by their place in the sheet, and any others that bring more rows to the total.
+/// The run's columns, by their place in the sheet, and rare ones that the sample missed.
 fn with_strays(columns: &[&Column], run: Range<usize>, total: f64) -> Vec<usize> {
     let rows = 0..columns[0].numbers().len();
     let mut sums: Vec<f64> = rows
         .map(|row| columns[run.clone()].iter().map(|it| amount(it, row)).sum())
         .collect();
-    let exact = |sums: &[f64]| sums.iter().filter(|&&sum| is_exact(sum, total)).count();
-    let mut members = Vec::new();
-    for (at, column) in columns.iter().enumerate() {
-        if !run.contains(&at) {
-            let more: Vec<f64> = sums
-                .iter()
-                .enumerate()
-                .map(|(row, sum)| sum + amount(column, row))
-                .collect();
-            if exact(&more) <= exact(&sums) {
-                continue;
-            }
+    let mut members: Vec<usize> = run.clone().collect();
+    for at in (run.end..columns.len()).chain((0..run.start).rev()) {
+        let more: Vec<f64> = sums
+            .iter()
+            .enumerate()
+            .map(|(row, sum)| sum + amount(columns[at], row))
+            .collect();
+        let gains = |from: &[f64], to: &[f64]| {
+            from.iter()
+                .zip(to)
+                .filter(|&(&a, &b)| !is_exact(a, total) && is_exact(b, total))
+                .count()
+        };
+        let (mended, spoilt) = (gains(&sums, &more), gains(&more, &sums));
+        let is_neighbour = members.iter().any(|member| member.abs_diff(at) == 1);
+        if mended > spoilt || (mended > 0 && is_neighbour && 50 * spoilt < sums.len()) {
+            members.push(at);
             sums = more;
         }
-        members.push(column.index);
     }
-    members
+    members.into_iter().map(|at| columns[at].index).collect()
 }

@@ -17,6 +17,8 @@ pub(super) struct Column {
     pub cells: Cells,
     /// How many of its cells are empty.
     pub blanks: usize,
+    /// Its numbers have percent signs.
+    pub percent: bool,
 }
 
 pub(super) enum Cells {
@@ -81,11 +83,10 @@ pub(super) fn survey(sheet: &Sheet) -> Result<Vec<Column>> {
             match &mut column.cells {
                 Cells::Numbers(numbers) if is_number(text) => {
                     let amount = sheet.amount(&row, column.index, |_| true);
-                    numbers.push(
-                        amount
-                            .map_err(|why| sheet.fault(row.number, column.index, why))?
-                            .value,
-                    );
+                    let amount =
+                        amount.map_err(|why| sheet.fault(row.number, column.index, why))?;
+                    column.percent |= amount.percent;
+                    numbers.push(amount.value);
                 }
                 Cells::Numbers(numbers) => {
                     column.blanks += usize::from(is_blank(text));
@@ -133,6 +134,7 @@ fn titled(sheet: &Sheet, has_numbers: impl Fn(usize) -> bool) -> Result<Vec<Colu
             name,
             cells,
             blanks: 0,
+            percent: false,
         });
     }
     Ok(columns)

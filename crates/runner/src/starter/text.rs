@@ -3,6 +3,7 @@
 use super::mixtures::Mixture;
 use super::roles::LeftOut;
 use super::survey::{Cells, Column};
+use crate::sheet::shifted;
 
 /// Amounts with more decimals than this were not dosed in steps.
 const MOST_DECIMALS: i32 = 4;
@@ -79,10 +80,13 @@ fn domain(column: &Column) -> String {
         return format!("choices = {}", list(labels.into_iter()));
     }
     let (min, max) = column.range().unwrap_or_default();
+    // Against a range that ends by 1, `tell` reads 0.5% as a share.
+    let places = if column.percent && max <= 1.0 { -2 } else { 0 };
+    let literal = |number| literal(shifted(number, places));
     let step = resolution(column.numbers().iter()).filter(|step| (max - min) / step <= 1e6);
     let grid = match step {
         _ if min > 0.0 && max / min >= LOG_FROM => ", scale = \"log\"".to_owned(),
-        Some(step) => format!(", step = {step}"),
+        Some(step) => format!(", step = {}", literal(step)),
         None => String::new(),
     };
     format!("min = {}, max = {}{grid}", literal(min), literal(max))

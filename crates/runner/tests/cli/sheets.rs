@@ -198,6 +198,38 @@ fn percent_cells_are_read_as_shown_unless_results_are_shares() {
 }
 
 #[test]
+fn earlier_results_settle_a_doubtful_one() {
+    let lab = one_input();
+    lab.tell("x,yield\n1,8\n").succeeds();
+    lab.tell("x\tyield\n2\t12.345\n").succeeds();
+    assert_eq!(lab.export()[1].text("yield"), "12.345");
+}
+
+#[test]
+fn a_percent_input_goes_by_its_range_and_its_column() {
+    let lab =
+        Lab::maximizing("[variables]\nshare = { min = 0, max = 1 }\nwt = { min = 0, max = 5 }");
+    lab.tell("share,wt,yield\n0.5%,0.5%,1\n")
+        .refuses("0.5 or 0.005");
+    lab.tell("share,wt,yield\n0.5%,0.5%,1\n30%,3%,2\n")
+        .succeeds();
+    assert_eq!(lab.export()[0].cells(&["share", "wt"]), "0.005,0.5");
+}
+
+#[test]
+fn data_is_not_taken_for_a_summary_or_a_header() {
+    assert_eq!(
+        yields("who,x,yield\nMax,1,2\nMax,2,3\nAnn,3,4\nstd,4,5\n"),
+        [2.0, 3.0, 4.0, 5.0]
+    );
+    assert_eq!(yields("who,x,yield\nAnn,3,4\nMin,3,4\nMax,3,4\n"), [4.0]);
+    assert_eq!(
+        yields(",x,yield,mode\n0,1,2,batch\n1,2,3,flow\n"),
+        [2.0, 3.0]
+    );
+}
+
+#[test]
 fn broken_text_files_are_refused_by_row() {
     let lab = one_input();
     lab.tell("x,yield\r\n\r\n1,2\r\n\r\n\r\n2,12,5\r\n")

@@ -12,6 +12,19 @@ use crate::{Error, Result};
 /// The note that keeps an id which is not one of ours.
 const EARLIER_ID: &str = "earlier_id";
 
+fn is_status(text: &str) -> bool {
+    [
+        "done",
+        "pending",
+        "failed",
+        "error",
+        "cancelled",
+        "excluded",
+    ]
+    .iter()
+    .any(|status| status.eq_ignore_ascii_case(text))
+}
+
 /// A row that has one of our ids or a result.
 pub(super) struct Line {
     /// The row's number in the sheet.
@@ -60,7 +73,12 @@ impl<'a> Reader<'a> {
 
         let spare = |name| sheet.column(name).filter(|&column| !is_used[column]);
         let lead @ [id, _, status] = EXPORT_LEAD.map(spare);
-        let is_export = lead == [Some(0), Some(1), Some(2)];
+        let is_ours = |column| {
+            sheet
+                .texts(column)
+                .all(|text| text.is_empty() || is_status(text))
+        };
+        let is_export = lead.iter().all(Option::is_some) && status.is_some_and(is_ours);
         let block = spare("block").filter(|_| records.iter().any(|record| record.block.is_some()));
         let own = lead.into_iter().filter(|_| is_export).chain([id, block]);
         own.flatten().for_each(|column| is_used[column] = true);
