@@ -36,7 +36,7 @@ pub(crate) fn is_blank(text: &str) -> bool {
 }
 
 /// The reason in `failed` or `Failed: clogged`.
-pub(super) fn failure(text: &str) -> Option<&str> {
+pub(crate) fn failure(text: &str) -> Option<&str> {
     let (word, reason) = text.split_at_checked("failed".len())?;
     (word.eq_ignore_ascii_case("failed") && !reason.starts_with(char::is_alphanumeric))
         .then(|| reason.trim_matches([' ', ':', '-', ',', ';', '.', '(', ')']))

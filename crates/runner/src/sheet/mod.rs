@@ -25,7 +25,7 @@ pub use descriptors::read_descriptors;
 pub(crate) use fault::{Faults, quoted};
 pub(crate) use grid::Row;
 pub(crate) use header::Expected;
-pub(crate) use label::{appearance, is_blank};
+pub(crate) use label::{appearance, failure, is_blank};
 pub use measured::read_measured;
 pub(crate) use number::{is_number, shifted};
 pub(crate) use outcomes::{Outcome, OutcomeColumns};

@@ -136,15 +136,13 @@ fn with_strays(columns: &[&Column], run: Range<usize>, total: f64) -> Vec<usize>
             .enumerate()
             .map(|(row, sum)| sum + amount(columns[at], row))
             .collect();
-        let gains = |from: &[f64], to: &[f64]| {
-            from.iter()
-                .zip(to)
-                .filter(|&(&a, &b)| !is_exact(a, total) && is_exact(b, total))
-                .count()
-        };
-        let (mended, spoilt) = (gains(&sums, &more), gains(&more, &sums));
+        let exact = |sums: &[f64]| sums.iter().filter(|&&sum| is_exact(sum, total)).count();
         let is_neighbour = members.iter().any(|member| member.abs_diff(at) == 1);
-        if mended > spoilt || (mended > 0 && is_neighbour && 50 * spoilt < sums.len()) {
+        let fills_gaps = sums
+            .iter()
+            .zip(&more)
+            .all(|(sum, more)| sum == more || *more <= total);
+        if exact(&more) > exact(&sums) || (is_neighbour && fills_gaps) {
             members.push(at);
             sums = more;
         }

@@ -4,7 +4,7 @@ use indexmap::IndexSet;
 use rustc_hash::FxHashMap;
 
 use crate::Result;
-use crate::sheet::{Sheet, appearance, is_blank, is_number};
+use crate::sheet::{Sheet, appearance, failure, is_blank, is_number};
 
 /// A column is one of numbers if this share of its filled cells are: the rest are slips for `tell` to name.
 const MOSTLY: f64 = 0.7;
@@ -65,7 +65,7 @@ pub(super) fn survey(sheet: &Sheet) -> Result<Vec<Column>> {
     for row in rows() {
         for (index, text) in row
             .filled()
-            .filter(|(_, text)| !is_blank(text) && !text.eq_ignore_ascii_case("failed"))
+            .filter(|(_, text)| !is_blank(text) && failure(text).is_none())
         {
             let is_code = matches!(text.as_bytes(), [b'0', b'0'..=b'9', ..]);
             counts[index] = (
