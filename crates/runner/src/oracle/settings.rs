@@ -152,14 +152,7 @@ impl OracleSettings {
         at_least_one("max_errors_in_a_row", self.max_errors_in_a_row)?;
         at_least_one("max_errors", self.max_errors)?;
         seconds("timeout", self.timeout)?;
-        let Some(slurm) = &self.slurm else {
-            return Ok(());
-        };
-        if self.timeout.is_some() {
-            let advice = "Slurm keeps the time of its jobs: set `time` in [oracle.slurm] instead";
-            return Err(("timeout", advice.into()));
-        }
-        slurm.check()
+        self.slurm.as_ref().map_or(Ok(()), SlurmSettings::check)
     }
 
     /// Says whose results these are. Settings that cannot change a result are no part of it.

@@ -198,7 +198,7 @@ fn cancelled_and_requeued_jobs_are_not_the_recipes_fault() {
         "scancel {}; scontrol requeue {}",
         submitted[0], submitted[1]
     ));
-    // Slurm would keep a requeued job waiting for two minutes.
+    // Slurm would keep it waiting for two minutes, and refuses to start it within the same second.
     wait_until(|| {
         shell(&format!(
             "squeue --noheader --format=%T --jobs={}",
@@ -207,7 +207,7 @@ fn cancelled_and_requeued_jobs_are_not_the_recipes_fault() {
         .contains("PENDING")
     });
     shell(&format!(
-        "scontrol update JobId={} StartTime=now",
+        "scontrol update JobId={} StartTime=now+3",
         submitted[1]
     ));
     wait_until(|| lab.calls().len() == 4);
@@ -238,6 +238,21 @@ fn a_job_that_runs_out_of_time_is_an_error() {
     ));
     runner.finish().exits(1).warns("ran out of time");
     assert_eq!(lab.counts(["error"]), [1]);
+}
+
+#[test]
+#[ignore = "needs Slurm"]
+fn a_time_out_holds_under_slurm_too() {
+    let _cluster = share_cluster();
+    let script = format!("[ $EVOCAT_ID = lab-0001 ] || {WAIT}; {ANSWER}");
+    let lab = Lab::scripted(
+        2,
+        2,
+        &format!("timeout = 3\non_crash = \"failed\"\n{SLURM}"),
+        &script,
+    );
+    lab.start().finish().succeeds().warns("timed out after 3 s");
+    assert_eq!(lab.counts(["done", "failed"]), [1, 1]);
 }
 
 #[test]

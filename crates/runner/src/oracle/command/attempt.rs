@@ -34,6 +34,7 @@ pub struct Protocol {
     pub home: PathBuf,
     /// Holds a folder for each recipe.
     pub evaluations: PathBuf,
+    pub timeout: Option<Duration>,
     pub format: AnswerFormat,
     pub objectives: Vec<String>,
 }
@@ -47,6 +48,15 @@ pub enum Ending {
     Lost(String),
     /// It was stopped with an earlier run, or never began.
     Unfinished,
+}
+
+impl Ending {
+    pub fn timed_out(timeout: Duration) -> Self {
+        Self::Crashed(format!(
+            "the command timed out after {} s",
+            timeout.as_secs_f64()
+        ))
+    }
 }
 
 pub struct Attempt {
@@ -116,8 +126,7 @@ impl Attempt {
         Ok(format!(
             "{heading}export EVOCAT_ID={label}\n\
              (exec {words}) <{PARAMS} >>{STDOUT} 2>>{STDERR}\n\
-             status=$?\n\
-             echo $status >{EXIT_STATUS}\n",
+             echo $? >{EXIT_STATUS}\n",
             heading = self.heading(),
             label = quote(&self.task.label)?,
             words = words.join(" "),
@@ -139,6 +148,10 @@ impl Attempt {
             .read_to_end(&mut bytes)
             .ok()?;
         Some(String::from_utf8_lossy(&bytes).into_owned())
+    }
+
+    pub fn timeout(&self) -> Option<Duration> {
+        self.protocol.timeout
     }
 
     /// The time since the folder was prepared.

@@ -16,7 +16,6 @@ use super::{Engine, MOMENT, News, lease, log, processes};
 use crate::{Error, Result};
 
 pub struct Local {
-    timeout: Option<Duration>,
     halted: Arc<AtomicBool>,
     running: usize,
     sender: Sender<News>,
@@ -31,10 +30,9 @@ struct Shell {
 }
 
 impl Local {
-    pub fn new(timeout: Option<Duration>) -> Self {
+    pub fn new() -> Self {
         let (sender, receiver) = channel();
         Self {
-            timeout,
             halted: Arc::default(),
             running: 0,
             sender,
@@ -43,10 +41,10 @@ impl Local {
     }
 
     fn watch(&mut self, attempt: Attempt, shell: Option<Shell>) {
-        let (timeout, halted, sender) = (self.timeout, self.halted.clone(), self.sender.clone());
+        let (halted, sender) = (self.halted.clone(), self.sender.clone());
         self.running += 1;
         thread::spawn(move || {
-            let ending = wait(&attempt, shell, timeout, &halted);
+            let ending = wait(&attempt, shell, &halted);
             sender.send(News::Ended(Box::new(attempt), ending))
         });
     }
@@ -109,12 +107,7 @@ impl Shell {
 }
 
 /// Waits for an attempt to end, or ends it. Without a shell, it is one that an earlier run started.
-fn wait(
-    attempt: &Attempt,
-    mut shell: Option<Shell>,
-    timeout: Option<Duration>,
-    halted: &AtomicBool,
-) -> Ending {
+fn wait(attempt: &Attempt, mut shell: Option<Shell>, halted: &AtomicBool) -> Ending {
     let began = Instant::now();
     let head_start = if shell.is_some() {
         Duration::ZERO
@@ -134,9 +127,11 @@ fn wait(
         if halted.load(Ordering::Relaxed) {
             break Ending::Unfinished;
         }
-        if let Some(timeout) = timeout.filter(|&timeout| head_start + began.elapsed() >= timeout) {
-            let seconds = timeout.as_secs_f64();
-            break Ending::Crashed(format!("the command timed out after {seconds} s"));
+        if let Some(timeout) = attempt
+            .timeout()
+            .filter(|&timeout| head_start + began.elapsed() >= timeout)
+        {
+            break Ending::timed_out(timeout);
         }
         attempt.tend_logs(log::hollow);
     };

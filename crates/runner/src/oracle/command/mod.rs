@@ -56,10 +56,7 @@ pub fn evaluator(oracle: &OracleSettings, settings: &Settings) -> Result<Box<dyn
             if let Some(fault) = arguments::program_fault(&protocol.command, &protocol.home) {
                 return Err(settings.error_at(&["oracle", "command"], fault));
             }
-            (
-                Box::new(Local::new(oracle.timeout.map(Duration::from_secs_f64))),
-                1,
-            )
+            (Box::new(Local::new()), 1)
         }
     };
     Ok(Box::new(CommandOracle {
@@ -99,6 +96,7 @@ fn protocol(oracle: &OracleSettings, settings: &Settings) -> Result<Protocol> {
         identity: oracle.identity(),
         home: settings.home.clone(),
         evaluations: settings.state.join("evaluations"),
+        timeout: oracle.timeout.map(Duration::from_secs_f64),
         format,
         objectives: settings
             .objectives
@@ -131,7 +129,7 @@ impl CommandOracle {
             Ending::Crashed(why) | Ending::Lost(why) => {
                 attempt.write(attempt::ERROR, &format!("{why}\n"))?;
                 if attempt.faults < self.retries {
-                    tracing::info!("{label}: {why}; trying again");
+                    reports.push(Report::Notice(format!("{label}: {why}. Trying again.")));
                     self.launch(attempt.task, attempt.faults + 1)?;
                 } else {
                     reports.push(finished(Verdict::Error(why), attempt.log()));

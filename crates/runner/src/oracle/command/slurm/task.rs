@@ -13,6 +13,8 @@ use crate::oracle::command::attempt::{
 };
 
 const TICKET: &str = "slurm-ticket";
+/// Left by a task whose command ran past the oracle's `timeout`.
+const TIMED_OUT: &str = "timed-out";
 
 /// An attempt that has, or may have, been submitted.
 pub struct Ticketed {
@@ -82,6 +84,9 @@ impl Ticketed {
             Some(state @ ("CANCELLED" | "PREEMPTED" | "NODE_FAIL" | "BOOT_FAIL" | "DEADLINE")) => {
                 Some(Ending::Lost(format!("Slurm ended {job} as {state}")))
             }
+            Some("COMPLETED" | "FAILED") | None if self.attempt.read(TIMED_OUT).is_some() => Some(
+                Ending::timed_out(self.attempt.timeout().unwrap_or_default()),
+            ),
             Some("COMPLETED" | "FAILED") | None => {
                 let is_overdue =
                     self.over_since.get_or_insert_with(Instant::now).elapsed() >= file_delay;
@@ -113,13 +118,20 @@ pub fn job_script(name: &str, tasks: &[Ticketed]) -> Result<String> {
         let folder = quote(&task.attempt.folder.to_string_lossy())?;
         script += &format!("{}) cd {folder} || exit ;;\n", task.place.index);
     }
+    // Slurm's own limit counts in minutes, and is checked about twice a minute.
+    let timeout = tasks[0]
+        .attempt
+        .timeout()
+        .map(|timeout| format!("timeout {} ", timeout.as_secs_f64()));
+    let timeout = timeout.unwrap_or_default();
     script += &format!(
         "esac\n\
          [ \"$(cat {TICKET})\" = \"{name} $task\" ] && [ ! -e {ERROR} ] || exit\n\
-         rm -f {EXIT_STATUS} {RESULTS}\n\
+         rm -f {EXIT_STATUS} {RESULTS} {TIMED_OUT}\n\
          [ ! -e {STDOUT} ] || mv {STDOUT} before-requeue.log\n\
-         . ./{SCRIPT}\n\
-         exit $status\n"
+         {timeout}/bin/sh {SCRIPT}\n\
+         [ $? != 124 ] || : >{TIMED_OUT}\n\
+         [ \"$(cat {EXIT_STATUS})\" = 0 ]\n"
     );
     Ok(script)
 }
