@@ -7,7 +7,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 
 use super::{Context, OracleFlags, notify};
 use crate::campaign::{Campaign, Shortage};
-use crate::oracle::{self, Oracle};
+use crate::oracle::Oracle;
 use crate::run::{End, Event};
 use crate::wording::{counted, listed, rounded};
 use crate::{Error, Result};
@@ -20,7 +20,7 @@ pub fn run(flags: &OracleFlags, context: &Context) -> Result<()> {
         return explain_laboratory(context);
     };
     let mut campaign = context.open(flags)?;
-    notify(oracle::hints(&settings)?);
+
     stop_on_signals()?;
 
     let bar = progress_bar(settings.budget.evaluations.unwrap_or_default());

@@ -28,6 +28,8 @@ pub struct Oracle<'a> {
     pub(crate) menu: Option<Vec<Recipe>>,
     /// What the journal calls it.
     pub(crate) identity: String,
+    /// What looks like a slip in its settings.
+    pub(crate) hints: Vec<String>,
 }
 
 impl<'a> Oracle<'a> {
@@ -36,7 +38,7 @@ impl<'a> Oracle<'a> {
         let Some(oracle) = &settings.oracle else {
             return Ok(None);
         };
-        let mut menu = None;
+        let (mut menu, mut hints) = (None, Vec::new());
         let evaluator: Box<dyn Evaluator> = if let Some(builtin) = oracle.builtin {
             let response = response(builtin, settings)?;
             Box::new(Function::new(move |task| {
@@ -44,15 +46,17 @@ impl<'a> Oracle<'a> {
             }))
         } else if let Some(path) = &oracle.table {
             let table = Table::read(path, settings)?;
-            menu = Some(table.menu());
+            (menu, hints) = (Some(table.menu()), table.hints());
             Box::new(Function::new(move |task| Ok(table.look_up(&task.row))))
         } else {
+            hints = command::hints(oracle, settings)?;
             command::evaluator(oracle, settings)?
         };
         Ok(Some(Self {
             evaluator,
             menu,
             identity: oracle.identity(),
+            hints,
         }))
     }
 
@@ -77,6 +81,7 @@ impl<'a> Oracle<'a> {
             evaluator: Box::new(evaluator),
             menu: None,
             identity: format!("function {name}"),
+            hints: Vec::new(),
         }
     }
 

@@ -56,7 +56,7 @@ impl Table {
 
     pub fn hints(&self) -> Vec<String> {
         let hint = format!(
-            "the table has {} to propose, and {} that this file's ranges, steps or rules leave out",
+            "The table has {} to propose, and {} that this file does not allow.",
             counted(self.replicates.len(), "recipe"),
             counted(self.outside, "row"),
         );

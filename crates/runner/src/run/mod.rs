@@ -62,6 +62,7 @@ pub fn run(
         campaign,
         oracle,
     };
+    run.notify(run.oracle.hints.clone());
     run.resume()?;
     run.until(stop)
 }

@@ -155,6 +155,19 @@ fn a_time_out_ends_everything_that_the_command_started() {
 
 #[test]
 #[cfg(target_os = "linux")]
+fn a_time_out_also_ends_a_command_that_a_killed_run_left_behind() {
+    let lab = Lab::scripted(1, 1, "retries = 0\nmax_errors = 1", FORK);
+    let runner = lab.start();
+    wait_until(|| lab.lines("pids").len() == 3);
+    drop(runner);
+    lab.edit("retries", "timeout = 0.1\nretries");
+    lab.run("").exits(1).warns("timed out");
+    assert_all_ended(&lab);
+    assert_eq!(lab.calls().len(), 1);
+}
+
+#[test]
+#[cfg(target_os = "linux")]
 fn a_child_left_behind_neither_holds_up_the_run_nor_outlives_it() {
     let lab = Lab::scripted(
         1,

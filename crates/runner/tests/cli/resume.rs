@@ -60,6 +60,18 @@ fn an_answer_of_the_former_command_is_not_taken_for_the_new_one() {
     lab.run("").succeeds().prints("yield = 0.5");
 }
 
+#[test]
+fn an_answer_that_a_full_disk_kept_out_of_the_journal_is_not_lost() {
+    let lab = Lab::scripted(30, 30, "[control]\nkind = \"none\"", ANSWER);
+    lab.run_after("trap '' XFSZ; ulimit -f 3", "")
+        .exits(1)
+        .warns("is full");
+    let [done] = lab.counts(["done"]);
+    assert_eq!(lab.calls().len(), done + 1);
+    lab.run("").succeeds();
+    lab.assert_done_once_each(30);
+}
+
 /// Starts a command and kills it at a random moment. False if it was finished before that.
 fn kill_within(lab: &Lab, words: &str, longest: Duration, rng: &mut impl Rng) -> bool {
     let mut runner = lab.start_command(lab.command(words));

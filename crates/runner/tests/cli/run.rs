@@ -198,3 +198,32 @@ fn python_example_with_cantera() {
     lab.run("").succeeds().prints("48 done");
     assert!(best(&lab, "hydrogen_yield") > 60.0 && best(&lab, "co_selectivity") >= 80.0);
 }
+
+#[test]
+#[ignore = "needs ../shared/data"]
+fn most_seeds_reach_the_best_percent_of_a_measured_plate() {
+    let plate = fs::read(concat!(
+        env!("CARGO_MANIFEST_DIR"),
+        "/../../../shared/data/oer_3496.csv"
+    ))
+    .unwrap();
+    let reaches = |seed: &u64| {
+        let lab = Lab::new(&format!(
+            "seed = {seed}\n[objectives]\noverpotential.goal = 'minimize'\n\
+             [mixtures.oxide]\ncomponents = ['Ni', 'Fe', 'Co', 'Mn', 'Ce', 'La']\n\
+             total = 1\npresent = [1, 4]\nstep = 0.1\n\
+             [budget]\nbatch = 10\nevaluations = 120\n[oracle]\ntable = 'plate.csv'"
+        ));
+        lab.write("plate.csv", &plate);
+        lab.run("").succeeds();
+        let (found, rows) = (best(&lab, "overpotential"), lab.rows("plate.csv"));
+        let better = rows
+            .iter()
+            .filter(|row| row.number("overpotential") < found)
+            .count();
+        better < rows.len() / 100
+    };
+    let reached = (1..=10).filter(reaches).count();
+    println!("{reached} of 10 seeds");
+    assert!(reached >= 8);
+}

@@ -47,8 +47,8 @@ pub fn warnings(command: &[String], home: &Path, names: &[&str]) -> Vec<String> 
         let is_named = path.chars().any(char::is_alphanumeric);
         if !is_resolved && is_named && home.join(path).exists() {
             warnings.push(format!(
-                "the command runs in a folder of its own, where there is no `{path}`; \
-                 for the one beside the campaign file, write `{{home}}/{path}`"
+                "The command runs in a folder of its own, where there is no `{path}`; \
+                 for the one beside the campaign file, write `{{home}}/{path}`."
             ));
         }
         let known = || names.iter().chain([&HOME]);
