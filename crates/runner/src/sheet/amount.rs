@@ -103,7 +103,7 @@ impl Sheet {
     }
 
     fn survey_marks(&self) -> Vec<Marks> {
-        let mut columns = vec![Marks::default(); self.grid.width];
+        let mut columns = vec![Marks::default(); self.titles.len()];
         for &index in &self.data {
             for (marks, field) in columns.iter_mut().zip(self.grid.fields(index as usize)) {
                 let is_news = |byte| (byte == b'.' && !marks.point) || byte == b',';

@@ -85,10 +85,12 @@ pub(super) struct Grid {
     rows: Vec<RowStart>,
     /// Cells in the last row so far.
     last_width: usize,
-    /// One more than the last column that holds something.
-    pub width: usize,
+    /// By column, up to the last that holds something: whether it does.
+    pub filled: Vec<bool>,
     /// What stood between the cells of a text file.
     pub separator: Option<u8>,
+    /// The encoding that was guessed for a text file that is not Unicode.
+    pub code_page: Option<&'static str>,
 }
 
 struct RowStart {
@@ -182,7 +184,10 @@ impl Grid {
         }
         (self.last_width..column).for_each(|_| self.text.push(END));
         self.last_width = column + 1;
-        self.width = self.width.max(self.last_width);
+        if self.filled.len() <= column {
+            self.filled.resize(column + 1, false);
+        }
+        self.filled[column] = true;
         Ok(())
     }
 
@@ -196,7 +201,7 @@ impl Grid {
     }
 
     pub fn row(&self, index: usize) -> Row<'_> {
-        let mut fields = Vec::with_capacity(self.width);
+        let mut fields = Vec::with_capacity(self.filled.len().min(64));
         fields.extend(self.fields(index));
         Row {
             number: self.rows[index].number,

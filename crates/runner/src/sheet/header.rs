@@ -71,6 +71,11 @@ impl Expected {
         }
     }
 
+    /// The names and labels.
+    pub(super) fn words(&self) -> impl Iterator<Item = &str> {
+        self.names.iter().chain(&self.labels).map(String::as_str)
+    }
+
     fn alike(&self, title: &str) -> &[usize] {
         self.folded.get(&fold(title)).map_or(&[], Vec::as_slice)
     }

@@ -1,6 +1,6 @@
 //! Sheets, in and out: CSV, TSV and workbooks.
 //!
-//! Reading goes from bytes to cells (`separated`, `workbook`, `grid`), from cells to a table (`header`,
+//! Reading goes from bytes to cells (`source`, `separated`, `workbook`, `grid`), from cells to a table (`header`,
 //! `clutter`, `read`), and from a table to meaning (`amount`, `label`, `recipes`, `outcomes`).
 
 mod amount;
@@ -17,6 +17,7 @@ mod outcomes;
 mod read;
 mod recipes;
 mod separated;
+mod source;
 mod table;
 mod workbook;
 mod write;
@@ -24,15 +25,15 @@ mod write;
 pub use descriptors::read_descriptors;
 pub(crate) use fault::{Faults, quoted};
 pub(crate) use grid::Row;
-pub(crate) use header::Expected;
+pub(crate) use header::{Expected, fold};
 pub(crate) use label::{appearance, failure, is_blank};
 pub use measured::read_measured;
 pub(crate) use number::{is_number, shifted};
 pub(crate) use outcomes::{Outcome, OutcomeColumns};
 pub(crate) use read::Sheet;
-pub use read::Source;
 pub(crate) use recipes::RecipeColumns;
 pub(crate) use separated::decode;
+pub use source::Source;
 pub use table::{Cell, Style, Table};
 pub use write::{Draft, Overwrite, check_target, draft, to_csv, write};
 pub(crate) use write::{Format, Lines, byte_order_mark};

@@ -1,52 +1,18 @@
 //! A sheet that has been opened: its header is found, and its rows are ready to be given a meaning.
 
 use std::fmt::Display;
-use std::fs::File;
-use std::io::Read;
-use std::path::Path;
 use std::sync::OnceLock;
 
 use rustc_hash::FxHashMap;
 
 use super::amount::Marks;
+use super::clutter;
 use super::fault::quoted;
-use super::grid::{Grid, MAX_BYTES, MAX_ROWS, Row, TooLarge, letters};
+use super::grid::{Grid, MAX_ROWS, Row, TooLarge, letters};
 use super::header::{self, Doubt, Expected, Header};
-use super::{Table, clutter, separated, workbook};
+use super::source::Source;
 use crate::wording::listed;
 use crate::{Error, Result};
-
-/// Why a file gives no cells, in words that follow its name.
-pub(super) type Unreadable = Box<dyn std::error::Error>;
-
-/// Where rows come from.
-#[derive(Clone, Copy, Debug)]
-pub enum Source<'a> {
-    /// A CSV, TSV or xlsx file.
-    File {
-        /// Its content decides how it is read, not its extension.
-        path: &'a Path,
-        /// The worksheet to read; by default the one that has the right columns.
-        worksheet: Option<&'a str>,
-    },
-    /// A table in memory. Messages count its rows from 1.
-    Table(&'a Table),
-}
-
-impl<'a> From<&'a Path> for Source<'a> {
-    fn from(path: &'a Path) -> Self {
-        Source::File {
-            path,
-            worksheet: None,
-        }
-    }
-}
-
-impl<'a> From<&'a Table> for Source<'a> {
-    fn from(table: &'a Table) -> Self {
-        Source::Table(table)
-    }
-}
 
 /// A table with a header, in a file or in memory.
 pub(crate) struct Sheet {
@@ -69,14 +35,7 @@ pub(crate) struct Sheet {
 
 impl Sheet {
     pub fn open(source: Source, expected: &Expected) -> Result<Sheet> {
-        let (name, grid, mut notices) = match source {
-            Source::File { path, worksheet } => load(path, worksheet, expected)?,
-            Source::Table(table) => {
-                let grid = Grid::from_table(table)
-                    .map_err(|limit| Error::input(format!("the table: {limit}")))?;
-                ("the table".to_owned(), grid, Vec::new())
-            }
-        };
+        let (name, grid, mut notices) = source.cells(expected)?;
         let top = grid.top();
         let top = if matches!(source, Source::Table(_)) {
             &top[..top.len().min(1)]
@@ -106,7 +65,7 @@ impl Sheet {
         notices.extend(passed_over.iter().map(|notice| format!("{name}: {notice}")));
 
         let mut titles = header.titles.clone();
-        titles.resize(grid.width, String::new());
+        titles.resize(grid.filled.len(), String::new());
         let (columns, marks) = Default::default();
         let mut sheet = Sheet {
             name,
@@ -141,6 +100,11 @@ impl Sheet {
 
     pub fn rows(&self) -> impl Iterator<Item = Row<'_>> {
         (0..self.len()).map(|index| self.row(index))
+    }
+
+    /// The columns that have a title or some other cell.
+    pub fn used_columns(&self) -> impl Iterator<Item = usize> {
+        (0..self.titles.len()).filter(|&column| self.grid.filled[column])
     }
 
     /// The cells of one column, top to bottom.
@@ -192,6 +156,9 @@ impl Sheet {
     /// Says that the header has none of `names`, with the likely cause.
     pub fn lacks(&self, names: &[&str]) -> String {
         let wanted = listed(names.iter().map(|name| quoted(name)));
+        if let Some(doubt) = names.iter().find_map(|name| self.garbles(name)) {
+            return format!("there is no column {wanted}; {doubt}");
+        }
         match names
             .iter()
             .take(20)
@@ -213,6 +180,14 @@ impl Sheet {
                 format!("there is no column {wanted}; the header has {titles}")
             }
         }
+    }
+
+    /// Why text that is not ASCII may have been misread, if it may.
+    pub fn garbles(&self, text: &str) -> Option<String> {
+        let code_page = self.grid.code_page.filter(|_| !text.is_ascii())?;
+        Some(format!(
+            "the file was taken to be in {code_page}; if that garbles it, save it as CSV UTF-8 or .xlsx"
+        ))
     }
 
     pub fn header_fault(&self, message: impl Display) -> Error {
@@ -281,53 +256,4 @@ impl Sheet {
     fn is_comma_separated(&self) -> bool {
         self.grid.separator == Some(b',')
     }
-}
-
-/// The name for messages, the cells, and notices.
-fn load(
-    path: &Path,
-    worksheet: Option<&str>,
-    expected: &Expected,
-) -> Result<(String, Grid, Vec<String>)> {
-    let name = path.display().to_string();
-    let unreadable = |why: Unreadable| Error::input(format!("{name}: {why}"));
-    let bytes = contents(path).map_err(|error| Error::file("read", path, &error))?;
-    let bytes = bytes.ok_or_else(|| unreadable(TooLarge::Bytes.into()))?;
-    if bytes.starts_with(b"\xD0\xCF\x11\xE0") {
-        return Err(unreadable(
-            "it is an old .xls workbook or has a password; save it as .xlsx without one".into(),
-        ));
-    }
-    if !bytes.starts_with(b"PK\x03\x04") {
-        let grid = separated::read(&bytes, expected).map_err(unreadable)?;
-        return Ok((name, grid, Vec::new()));
-    }
-    let chosen = workbook::read(&bytes, worksheet, expected).map_err(unreadable)?;
-    if chosen.others.is_empty() && worksheet.is_none() {
-        return Ok((name, chosen.grid, Vec::new()));
-    }
-    let others = (!chosen.others.is_empty()).then(|| {
-        format!(
-            "{name}: read the worksheet `{}`, not {}; --sheet NAME chooses another",
-            chosen.name,
-            listed(&chosen.others)
-        )
-    });
-    Ok((
-        format!("{name} [{}]", chosen.name),
-        chosen.grid,
-        others.into_iter().collect(),
-    ))
-}
-
-/// `None` past the limit. A pipe has no length, so reading stops there too.
-fn contents(path: &Path) -> std::io::Result<Option<Vec<u8>>> {
-    let file = File::open(path)?;
-    let length = file.metadata()?.len();
-    if length > MAX_BYTES {
-        return Ok(None);
-    }
-    let mut bytes = Vec::with_capacity(length as usize);
-    file.take(MAX_BYTES + 1).read_to_end(&mut bytes)?;
-    Ok((bytes.len() as u64 <= MAX_BYTES).then_some(bytes))
 }

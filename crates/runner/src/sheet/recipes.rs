@@ -11,7 +11,6 @@ use super::read::Sheet;
 use crate::{Error, Result};
 
 /// What people put in a cell that does not apply.
-
 const NOT_APPLICABLE: [&str; 3] = ["n/a", "na", "n.a."];
 
 /// Where a sheet has the variables and components.
@@ -151,6 +150,10 @@ impl<'a> RecipeColumns<'a> {
             Kind::Label { choices } => {
                 label::choice(text, choices, planned.map(|index| index as usize))
                     .map(|index| index as f64)
+                    .map_err(|why| match self.sheet.garbles(text) {
+                        Some(doubt) => format!("{why}; but {doubt}"),
+                        None => why,
+                    })
             }
             Kind::Component { total, .. } => {
                 let amount = self

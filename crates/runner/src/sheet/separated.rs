@@ -8,7 +8,7 @@ use encoding_rs::Encoding;
 use super::grid::{Grid, TooLarge};
 use super::header::{self, Expected};
 use super::label;
-use super::read::Unreadable;
+use super::source::Unreadable;
 
 const SEPARATORS: [u8; 4] = *b",;\t|";
 /// Enough of a file to hold its title and header.
@@ -18,17 +18,26 @@ const WIDEST_LINE: usize = 16_384;
 
 /// The text of a file in whichever encoding it was saved.
 pub(crate) fn decode(bytes: &[u8]) -> Cow<'_, str> {
+    decode_as(bytes, None).0
+}
+
+/// `country` is a top-level domain, whose usual code page the detector then favours.
+fn decode_as<'a>(bytes: &'a [u8], country: Option<&[u8]>) -> (Cow<'a, str>, &'static Encoding) {
     let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
     let sample = &bytes[Encoding::ascii_valid_up_to(bytes).saturating_sub(TOP_BYTES)..];
     detector.feed(
         &sample[..sample.len().min(16 * TOP_BYTES)],
         sample.len() <= 16 * TOP_BYTES,
     );
-    detector.guess(None, Utf8Detection::Allow).decode(bytes).0
+    let (text, encoding, _) = detector.guess(country, Utf8Detection::Allow).decode(bytes);
+    (text, encoding)
 }
 
 pub(super) fn read(bytes: &[u8], expected: &Expected) -> Result<Grid, Unreadable> {
-    let text = decode(bytes);
+    // A lone µ says too little about the code page, but the campaign's own words tell of it.
+    let foreign: String = expected.words().filter(|word| !word.is_ascii()).collect();
+    let is_western = !foreign.is_empty() && !encoding_rs::WINDOWS_1252.encode(&foreign).2;
+    let (text, encoding) = decode_as(bytes, is_western.then_some(b"de"));
     if text.contains('\0') {
         return Err("it is neither text nor a workbook; save it as CSV UTF-8 or as .xlsx".into());
     }
@@ -46,7 +55,9 @@ pub(super) fn read(bytes: &[u8], expected: &Expected) -> Result<Grid, Unreadable
     } else {
         text
     };
-    parse(&text, separator, Extent::Whole)
+    let mut grid = parse(&text, separator, Extent::Whole)?;
+    grid.code_page = (encoding.output_encoding() != encoding_rs::UTF_8).then(|| encoding.name());
+    Ok(grid)
 }
 
 /// The separator in a first line such as `sep=;`.

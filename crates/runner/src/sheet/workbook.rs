@@ -7,7 +7,7 @@ use calamine::{DataRef, ExcelDateTime, Reader, SheetType, SheetVisible, Xlsx};
 use super::grid::{Grid, MAX_BYTES, TOP_ROWS, TooLarge, letters};
 use super::header::{self, Expected};
 use super::number::shifted;
-use super::read::Unreadable;
+use super::source::Unreadable;
 use crate::wording::listed;
 
 type Workbook<'a> = Xlsx<Cursor<&'a [u8]>>;

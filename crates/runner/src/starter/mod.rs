@@ -72,6 +72,10 @@ impl Starter {
             );
             notices.push(format!("Guessed the aim: {guess}. If that is wrong, edit it, or give --maximize or --minimize."));
         }
+        notices.extend(columns.iter().filter_map(|column| {
+            let (name, (first, second)) = (&column.name, column.look_alikes()?);
+            Some(format!("`{name}` has both `{first}` and `{second}`. If they are the same, mend the sheet and run this again."))
+        }));
         for mixture in &mixtures {
             let (components, total) = (counted(mixture.components.len(), "column"), mixture.total);
             notices.push(format!(
@@ -84,10 +88,13 @@ impl Starter {
                 "Not made inputs, for reasons given in the file: {names}."
             ));
         }
-        Ok(Self {
-            text: text::campaign_file(&objectives, &columns, &mixtures, &left_out),
-            notices,
-        })
+        let text = text::campaign_file(&objectives, &columns, &mixtures, &left_out);
+        notices.extend(
+            sheet
+                .garbles(&text)
+                .map(|doubt| format!("{}: {doubt}", sheet.name)),
+        );
+        Ok(Self { text, notices })
     }
 
     /// Saves the file.

@@ -4,7 +4,7 @@ use indexmap::IndexSet;
 use rustc_hash::FxHashMap;
 
 use crate::Result;
-use crate::sheet::{Sheet, appearance, failure, is_blank, is_number};
+use crate::sheet::{Sheet, appearance, failure, fold, is_blank, is_number};
 
 /// A column is one of numbers if this share of its filled cells are: the rest are slips for `tell` to name.
 const MOSTLY: f64 = 0.7;
@@ -36,6 +36,20 @@ impl Column {
         } else {
             &[]
         }
+    }
+
+    /// Two of its labels that differ only in case, spaces or a full stop.
+    pub fn look_alikes(&self) -> Option<(&str, &str)> {
+        let Cells::Labels(labels, _) = &self.cells else {
+            return None;
+        };
+        let mut seen = FxHashMap::default();
+        labels.iter().find_map(|label| {
+            Some((
+                seen.insert(fold(label.trim_end_matches('.')), label.as_str())?,
+                label.as_str(),
+            ))
+        })
     }
 
     /// The smallest and the largest number, if it has any.

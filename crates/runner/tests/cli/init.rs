@@ -72,6 +72,18 @@ fn objectives_can_be_named() {
 }
 
 #[test]
+fn labels_that_look_alike_are_pointed_out() {
+    let lab = Lab::empty();
+    lab.write(
+        "old.csv",
+        "support,yield\nAlumina,1\nSilica,2\nalumina.,3\n",
+    );
+    lab.run("init old.csv")
+        .succeeds()
+        .warns("both `Alumina` and `alumina.`");
+}
+
+#[test]
 fn a_steady_condition_makes_no_mixture() {
     let rows: String = (0..20)
         .map(|n| format!("{},{},{n}.5\n", if n == 0 { 80 } else { 100 }, n % 2))

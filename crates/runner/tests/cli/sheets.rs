@@ -198,6 +198,23 @@ fn percent_cells_are_read_as_shown_unless_results_are_shares() {
 }
 
 #[test]
+fn a_code_page_is_guessed_and_named_when_in_doubt() {
+    let lab = Lab::maximizing("[variables]\n'd (µm)' = { min = 0, max = 9 }");
+    lab.write("western.csv", windows_1252("d (µm),yield\n1,2\n"));
+    lab.run("tell western.csv").succeeds();
+    lab.write("dos.csv", b"d (\xe6m),yield\n1,2\n");
+    lab.run("tell dos.csv").refuses("CSV UTF-8");
+    let polish = Lab::maximizing("[variables]\n'ciśnienie' = { choices = ['węgiel żółty', 'b'] }");
+    polish.write(
+        "central.csv",
+        encoding_rs::WINDOWS_1250
+            .encode("ciśnienie,yield\nwęgiel żółty,2\n")
+            .0,
+    );
+    polish.run("tell central.csv").succeeds();
+}
+
+#[test]
 fn earlier_results_settle_a_doubtful_one() {
     let lab = one_input();
     lab.tell("x,yield\n1,8\n").succeeds();

@@ -101,6 +101,29 @@ fn another_result_is_a_correction_in_the_same_sheet_and_a_replicate_in_another()
 }
 
 #[test]
+fn one_equal_row_does_not_make_a_sheet_a_copy() {
+    let lab = lab();
+    lab.tell(&format!(
+        "{HEADER}SiO2,400,1,0,0\nSiO2,500,1,0,20\nSiO2,600,1,0,30\n"
+    ))
+    .succeeds();
+    lab.write(
+        "other.csv",
+        format!("{HEADER}SiO2,400,1,0,0\nSiO2,500,1,0,21\n"),
+    );
+    lab.run("tell other.csv").succeeds().warns("1 replicate");
+}
+
+#[test]
+fn ids_are_found_under_another_title() {
+    let lab = lab();
+    lab.ask("--count 1");
+    lab.tell("yield,Sample ID\n3,lab-0001\n")
+        .succeeds()
+        .prints("1 answered");
+}
+
+#[test]
 fn mending_an_imported_row_points_at_the_old_one() {
     let lab = lab();
     lab.tell(&format!("{HEADER}SiO2,400,1,0,12\nSiO2,560,1,0,20\n"))

@@ -3,7 +3,8 @@
 use indexmap::IndexMap;
 use rayon::prelude::*;
 
-use crate::campaign::export::{EXPORT_LEAD, NOTE_SUFFIX};
+use super::notes::Notes;
+use crate::campaign::export::EXPORT_LEAD;
 use crate::campaign::{Campaign, Id, Record};
 use crate::sheet::{Faults, Outcome, OutcomeColumns, RecipeColumns, Row, Sheet, quoted};
 use crate::wording::listed;
@@ -51,7 +52,7 @@ pub(super) struct Reader<'a> {
     lack: Option<String>,
     id: Option<usize>,
     status: Option<usize>,
-    notes: Vec<(usize, String)>,
+    notes: Notes,
 }
 
 impl<'a> Reader<'a> {
@@ -79,21 +80,24 @@ impl<'a> Reader<'a> {
                 .all(|text| text.is_empty() || is_status(text))
         };
         let is_export = lead.iter().all(Option::is_some) && status.is_some_and(is_ours);
+        // A column such as `Sample ID` is the id column if it has our ids.
+        let has_ids = |column: &usize| {
+            let is_titled = *column == 0 || sheet.titles[*column].to_lowercase().ends_with("id");
+            is_titled
+                && !is_used[*column]
+                && sheet
+                    .texts(*column)
+                    .any(|text| campaign.history.parse_id(text).is_some())
+        };
+        let id = id.or_else(|| sheet.used_columns().find(has_ids));
         let block = spare("block").filter(|_| records.iter().any(|record| record.block.is_some()));
         let own = lead.into_iter().filter(|_| is_export).chain([id, block]);
         own.flatten().for_each(|column| is_used[column] = true);
 
-        let mut notes: Vec<(usize, String)> = Vec::new();
-        for column in (0..is_used.len()).filter(|&column| !is_used[column]) {
-            let title = sheet.title(column);
-            let title = title.strip_suffix(NOTE_SUFFIX).unwrap_or(&title);
-            let names = std::iter::once(title.to_owned())
-                .chain((2..).map(|count| format!("{title} ({count})")));
-            let name = names
-                .into_iter()
-                .find(|name| notes.iter().all(|(_, taken)| taken != name));
-            notes.extend(name.map(|name| (column, name)));
-        }
+        let notes = Notes::new(
+            sheet,
+            sheet.used_columns().filter(|&column| !is_used[column]),
+        );
         let (lack, status) = (recipes.lack(), status.filter(|_| is_export));
         Ok(Self {
             campaign,
@@ -145,15 +149,10 @@ impl<'a> Reader<'a> {
         let values = self
             .recipes
             .read(row, record.map(|record| &record.row[..]))?;
-        let notes = self
-            .notes
-            .iter()
-            .map(|(column, name)| (name.as_str(), row.text(*column)));
-        let notes = notes.chain(record.is_none().then_some((EARLIER_ID, id_text)));
-        let notes = notes
-            .filter(|(_, text)| !text.is_empty())
-            .map(|(name, text)| (name.into(), text.into()))
-            .collect();
+        let mut notes = self.notes.read(row);
+        if record.is_none() && !id_text.is_empty() {
+            notes.insert(EARLIER_ID.to_owned(), id_text.to_owned());
+        }
         let id = record.map(|record| record.id);
         Ok(Some(Line {
             number: row.number,
@@ -227,21 +226,12 @@ impl<'a> Reader<'a> {
     /// What the user should hear about the columns.
     pub fn notices(&self) -> impl Iterator<Item = String> {
         let (sheet, history) = (self.sheet, &self.campaign.history);
-        let mut notices = [&sheet.notices[..], &self.outcomes.notices[..]].concat();
-        let is_filled = |column: usize| {
-            !sheet.titles[column].is_empty() || sheet.texts(column).any(|text| !text.is_empty())
-        };
-        let notes = listed(
-            self.notes
-                .iter()
-                .filter(|(column, _)| is_filled(*column))
-                .map(|(_, name)| quoted(name)),
-        );
-        if !notes.is_empty() {
-            notices.push(format!(
-                "Kept as notes, which the model does not see: {notes}."
-            ));
-        }
+        let mut notices = [
+            &sheet.notices[..],
+            &self.outcomes.notices[..],
+            &self.notes.notices[..],
+        ]
+        .concat();
         let objectives = self
             .campaign
             .settings

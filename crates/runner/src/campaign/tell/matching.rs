@@ -1,6 +1,6 @@
-//! Which recipe a row without an id speaks of.
+//! Which recipe each row speaks of.
 //!
-//! Rows and records of one recipe are paired off, each at most once: first equal results (the same sheet
+//! Records and id-less rows of one recipe are paired off, each at most once: first equal results (the same sheet
 //! again), then results that fill gaps, then open recipes, then corrections. What is left is earlier work.
 
 use std::cell::LazyCell;
@@ -10,10 +10,11 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::TellRequest;
 use super::compare::{Effect, effect};
-use super::lines::Line;
+use super::lines::{Line, Reader};
 use super::rounding::Nearby;
-use crate::campaign::{Campaign, Id, Origin, Record, RowKey, Status};
-use crate::sheet::Outcome;
+use crate::Result;
+use crate::campaign::{Campaign, History, Id, Origin, Record, RowKey, Status};
+use crate::sheet::{Faults, Outcome};
 use crate::wording::{counted, listed};
 
 /// A row is compared with at most this many records of its recipe, which keeps the work linear.
@@ -39,10 +40,7 @@ pub(super) fn assign(
     pool.pair(lines, |line, record| {
         has_result(record) && effect(&line.cells, record) == Effect::Adds
     });
-    let retold: FxHashSet<&str> = lines
-        .iter()
-        .filter_map(|line| history.get(line.id?)?.source.as_deref())
-        .collect();
+    let retold = retold_sheets(history, lines);
     pool.pair(lines, |_, record| record.status() == Status::Pending);
     pool.pair(lines, |_, record| !has_result(record));
     // Another result of a known recipe is a replicate, unless this is the sheet that gave the first one.
@@ -83,6 +81,58 @@ pub(super) fn assign(
         }
     }
     notices
+}
+
+/// A second row with the same id must add nothing to the first: an id stands for one measurement.
+pub(super) fn without_repeated_ids(reader: &Reader, lines: Vec<Line>) -> Result<Vec<Line>> {
+    let (mut kept, mut faults) = (Vec::<Line>::with_capacity(lines.len()), Faults::default());
+    let mut places = FxHashMap::default();
+    for line in lines {
+        let place = line
+            .id
+            .map_or(kept.len(), |id| *places.entry(id).or_insert(kept.len()));
+        let (Some(first), Some(id)) = (kept.get_mut(place), line.id) else {
+            kept.push(line);
+            continue;
+        };
+        let clash =
+            |(a, b): (&Outcome, &Outcome)| *a != Outcome::Blank && *b != Outcome::Blank && a != b;
+        if first.cells.iter().zip(&line.cells).any(clash) || RowKey(&first.row) != RowKey(&line.row)
+        {
+            let (id, first) = (reader.campaign.history.label(id), first.number);
+            let message = format!(
+                "{id} is also in row {first}; mend the id, or clear it if this row is a replicate"
+            );
+            faults.push(reader.id_fault(line.number, message));
+        }
+        let filled = first
+            .cells
+            .iter_mut()
+            .zip(line.cells)
+            .filter(|(_, cell)| *cell != Outcome::Blank);
+        filled.for_each(|(first, cell)| *first = cell);
+        first.notes.extend(line.notes);
+    }
+    faults.into_result().map(|()| kept)
+}
+
+/// The earlier sheets of which these lines repeat at least half; one equal row may be chance.
+fn retold_sheets<'a>(history: &'a History, lines: &[Line]) -> FxHashSet<&'a str> {
+    let mut balance: FxHashMap<&str, i64> = FxHashMap::default();
+    let repeated = lines
+        .iter()
+        .filter_map(|line| history.get(line.id?))
+        .map(|record| (record, 2));
+    for (record, weight) in repeated.chain(history.records().iter().map(|record| (record, -1))) {
+        if let Some(source) = &record.source {
+            *balance.entry(source).or_default() += weight;
+        }
+    }
+    balance
+        .into_iter()
+        .filter(|(_, balance)| *balance >= 0)
+        .map(|(source, _)| source)
+        .collect()
 }
 
 fn has_result(record: &Record) -> bool {

@@ -6,6 +6,7 @@
 mod compare;
 mod lines;
 mod matching;
+mod notes;
 mod plan;
 mod rounding;
 mod slips;
@@ -73,17 +74,17 @@ impl fmt::Display for Told {
             .iter()
             .filter(|(count, _)| *count > 0)
             .map(|(count, kind)| format!("{count} {kind}"));
+        let failed = if self.failed > 0 {
+            format!(" ({} failed)", self.failed)
+        } else {
+            String::new()
+        };
         write!(
             formatter,
-            "{}: {}",
+            "{}{failed}: {}",
             counted(rows, "row"),
             parts.collect::<Vec<_>>().join(", ")
-        )?;
-        if self.failed > 0 {
-            write!(formatter, " ({} failed)", self.failed)
-        } else {
-            Ok(())
-        }
+        )
     }
 }
 

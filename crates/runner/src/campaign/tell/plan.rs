@@ -1,12 +1,12 @@
 //! From rows that have found their recipes to the answers that the journal gets.
 
-use rustc_hash::FxHashMap;
-
 use super::compare::{Effect, effect, same_number};
 use super::lines::{Line, Reader};
+use super::matching::without_repeated_ids;
+use super::notes::same_note;
 use super::rounding::Rounding;
 use super::{TellRequest, Told, slip};
-use crate::campaign::{Answer, Id, Record, RowKey, Status};
+use crate::campaign::{Answer, Id, Record, Status};
 use crate::sheet::{Cell, Faults, Outcome, Style, Table};
 use crate::wording::{counted, listed};
 use crate::{Error, Result};
@@ -57,39 +57,6 @@ impl Plan {
         }
         Ok(planner.plan)
     }
-}
-
-/// A second row with the same id must add nothing to the first: an id stands for one measurement.
-fn without_repeated_ids(reader: &Reader, lines: Vec<Line>) -> Result<Vec<Line>> {
-    let (mut kept, mut faults) = (Vec::<Line>::with_capacity(lines.len()), Faults::default());
-    let mut places = FxHashMap::default();
-    for line in lines {
-        let place = line
-            .id
-            .map_or(kept.len(), |id| *places.entry(id).or_insert(kept.len()));
-        let (Some(first), Some(id)) = (kept.get_mut(place), line.id) else {
-            kept.push(line);
-            continue;
-        };
-        let clash =
-            |(a, b): (&Outcome, &Outcome)| *a != Outcome::Blank && *b != Outcome::Blank && a != b;
-        if first.cells.iter().zip(&line.cells).any(clash) || RowKey(&first.row) != RowKey(&line.row)
-        {
-            let (id, first) = (reader.campaign.history.label(id), first.number);
-            let message = format!(
-                "{id} is also in row {first}; mend the id, or clear it if this row is a replicate"
-            );
-            faults.push(reader.id_fault(line.number, message));
-        }
-        let filled = first
-            .cells
-            .iter_mut()
-            .zip(line.cells)
-            .filter(|(_, cell)| *cell != Outcome::Blank);
-        filled.for_each(|(first, cell)| *first = cell);
-        first.notes.extend(line.notes);
-    }
-    faults.into_result().map(|()| kept)
 }
 
 /// What only an option lets through.
@@ -327,13 +294,4 @@ impl Planner<'_> {
 /// The reason of the first cell that says `failed`.
 fn failure(cells: &[Outcome]) -> Option<String> {
     cells.iter().find_map(Outcome::failure).map(str::to_owned)
-}
-
-/// A spreadsheet respells a note that is a number.
-fn same_note(known: &str, told: &str) -> bool {
-    let number = |text: &str| text.replacen(',', ".", 1).parse().ok();
-    known == told
-        || number(known)
-            .zip(number(told))
-            .is_some_and(|(a, b)| same_number(a, b))
 }

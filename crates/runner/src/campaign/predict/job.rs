@@ -1,127 +1,22 @@
-//! `predict`: the model's mean and standard deviation beside each row of a sheet.
+//! Taking a sheet's rows through the model, a chunk at a time.
 
 use std::ops::Range;
-use std::path::Path;
 
 use ga::Kind;
 use rayon::prelude::*;
 
-use super::tell::slip;
-use super::{Campaign, Status};
+use super::Predicted;
+use crate::campaign::tell::slip;
+use crate::campaign::{Campaign, Status};
 use crate::control::Models;
-use crate::sheet::{
-    self, Cell, Draft, Expected, Faults, Format, Lines, Overwrite, RecipeColumns, Row, Sheet,
-    Source, Style, Table,
-};
+use crate::sheet::{Cell, Faults, Lines, RecipeColumns, Row, Sheet, Style, Table};
 use crate::{Error, Result};
 
 /// Rows are read, predicted and written this many at a time, so that memory does not grow with the sheet.
 const CHUNK: usize = 4096;
 
-/// A sheet with predictions.
-#[derive(Clone, Debug)]
-pub struct Predicted {
-    /// The sheet's columns, then `<objective>_mean` and `<objective>_sd`; it has no rows once they are in a file.
-    pub table: Table,
-    /// How many rows were predicted.
-    pub rows: usize,
-    /// What was passed over, and what the predictions cannot be trusted for.
-    pub notices: Vec<String>,
-}
-
-impl Campaign {
-    /// Fits the model and predicts each row of a sheet, in its order. The sd is that of one new measurement.
-    pub fn predict<'a>(&self, source: impl Into<Source<'a>>) -> Result<Predicted> {
-        let sheet = self.open_recipes(source.into())?;
-        let job = Job::new(self, &sheet)?;
-        let mut rows = Vec::with_capacity(sheet.len());
-        let mut predicted = job.run(|chunk| job.cells(chunk), |cells| Ok(rows.extend(cells)))?;
-        predicted.table.rows = rows;
-        Ok(predicted)
-    }
-
-    /// As [`Self::predict`], into a file. Earlier predictions are replaced in any case, if no result is lost with them.
-    pub fn predict_to_file<'a>(
-        &self,
-        source: impl Into<Source<'a>>,
-        path: &Path,
-        overwrite: Overwrite,
-    ) -> Result<Predicted> {
-        let format = Format::of(path)?;
-        let sheet = self.open_recipes(source.into())?;
-        let may_replace = overwrite == Overwrite::Force
-            || (path.is_file() && self.holds_only_predictions(path, &sheet));
-        let overwrite = Overwrite::forced(may_replace);
-        let mut draft = Draft::new(path, overwrite)?;
-        let job = Job::new(self, &sheet)?;
-        let Format::Separated(separator) = format else {
-            let mut table = job.header();
-            let predicted = job.run(
-                |chunk| job.cells(chunk),
-                |cells| Ok(table.rows.extend(cells)),
-            )?;
-            return sheet::write(&table, path, overwrite).map(|()| predicted);
-        };
-        let (header, mut lines) = (job.header(), Lines::new(separator));
-        lines.header(&header.columns);
-        draft.append(sheet::byte_order_mark(
-            sheet.is_ascii() && header.is_ascii(),
-        ))?;
-        draft.append(&lines.into_bytes())?;
-        let predicted = job.run(
-            |chunk| job.text(chunk, separator),
-            |text| draft.append(&text),
-        )?;
-        draft.place().map(|()| predicted)
-    }
-
-    fn open_recipes(&self, source: Source) -> Result<Sheet> {
-        Sheet::open(
-            source,
-            &Expected::recipes(self.history.columns(), &self.settings.objectives),
-        )
-    }
-
-    /// `<objective>_mean` and `<objective>_sd` for each objective.
-    fn forecast_names(&self) -> Vec<String> {
-        let names = self
-            .settings
-            .objectives
-            .iter()
-            .map(|objective| &objective.name);
-        names
-            .flat_map(|name| [format!("{name}_mean"), format!("{name}_sd")])
-            .collect()
-    }
-
-    /// Whether a file ends in our columns, and has no results but those that come over from `new`.
-    fn holds_only_predictions(&self, path: &Path, new: &Sheet) -> bool {
-        let Ok(old) = self.open_recipes(path.into()) else {
-            return false;
-        };
-        let results = |sheet: &Sheet, name| -> Vec<String> {
-            let texts = sheet
-                .column(name)
-                .into_iter()
-                .flat_map(|column| sheet.texts(column));
-            texts
-                .filter(|text| !text.is_empty())
-                .map(str::to_owned)
-                .collect()
-        };
-        let mut kept = self
-            .settings
-            .objectives
-            .iter()
-            .map(|it| (results(&old, &it.name), results(new, &it.name)));
-        old.titles.ends_with(&self.forecast_names())
-            && old.notices.is_empty()
-            && kept.all(|(old, new)| old.is_empty() || old == new)
-    }
-}
-
 /// A sheet that has the inputs, and a campaign that has results.
-struct Job<'a> {
+pub(super) struct Job<'a> {
     campaign: &'a Campaign,
     recipes: RecipeColumns<'a>,
     /// The columns that are copied, each with the input that it holds. Earlier predictions are not.
@@ -129,7 +24,7 @@ struct Job<'a> {
 }
 
 /// Some consecutive rows.
-struct Chunk<'a> {
+pub(super) struct Chunk<'a> {
     rows: Vec<Row<'a>>,
     recipes: Vec<Vec<f64>>,
     /// A column per added name; empty for an objective that has no result.
@@ -145,7 +40,7 @@ impl Chunk<'_> {
 }
 
 impl<'a> Job<'a> {
-    fn new(campaign: &'a Campaign, sheet: &'a Sheet) -> Result<Self> {
+    pub fn new(campaign: &'a Campaign, sheet: &'a Sheet) -> Result<Self> {
         campaign.guard_oracle()?;
         let recipes = campaign.recipe_columns(sheet, false).complete()?;
         if campaign.history.with_status(Status::Done).next().is_none() {
@@ -154,8 +49,9 @@ impl<'a> Job<'a> {
             ));
         }
         let added = campaign.forecast_names();
-        let copied =
-            (0..sheet.titles.len()).filter(|&column| !added.contains(&sheet.titles[column]));
+        let copied = sheet
+            .used_columns()
+            .filter(|&column| !added.contains(&sheet.titles[column]));
         let copied = copied
             .map(|column| {
                 (
@@ -171,7 +67,7 @@ impl<'a> Job<'a> {
         })
     }
 
-    fn header(&self) -> Table {
+    pub fn header(&self) -> Table {
         let inputs = self.campaign.history.columns();
         let copied =
             self.copied
@@ -195,8 +91,20 @@ impl<'a> Job<'a> {
         )
     }
 
+    /// The whole result, in memory.
+    pub fn table(&self) -> Result<Predicted> {
+        let mut rows = Vec::with_capacity(self.recipes.sheet.len());
+        let keep = |cells| {
+            rows.extend(cells);
+            Ok(())
+        };
+        let mut predicted = self.run(|chunk| self.cells(chunk), keep)?;
+        predicted.table.rows = rows;
+        Ok(predicted)
+    }
+
     /// Renders chunks on all threads, and hands them to `keep` in order.
-    fn run<T: Send>(
+    pub fn run<T: Send>(
         &self,
         render: impl Fn(&Chunk) -> T + Sync,
         mut keep: impl FnMut(T) -> Result<()>,
@@ -292,7 +200,7 @@ impl<'a> Job<'a> {
             .collect()
     }
 
-    fn text(&self, chunk: &Chunk, separator: u8) -> Vec<u8> {
+    pub fn text(&self, chunk: &Chunk, separator: u8) -> Vec<u8> {
         let (inputs, mut lines) = (self.campaign.history.columns(), Lines::new(separator));
         for (index, (row, recipe)) in chunk.rows.iter().zip(&chunk.recipes).enumerate() {
             for &(column, input) in &self.copied {

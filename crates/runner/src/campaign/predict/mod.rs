@@ -1,0 +1,104 @@
+//! `predict`: the model's mean and standard deviation beside each row of a sheet.
+
+mod job;
+
+use std::path::Path;
+
+use super::Campaign;
+use crate::Result;
+use crate::sheet::{self, Draft, Expected, Format, Lines, Overwrite, Sheet, Source, Table};
+use job::Job;
+
+/// A sheet with predictions.
+#[derive(Clone, Debug)]
+pub struct Predicted {
+    /// The sheet's columns, then `<objective>_mean` and `<objective>_sd`; rows that went to a text file are not kept.
+    pub table: Table,
+    /// How many rows were predicted.
+    pub rows: usize,
+    /// What was passed over, and what the predictions cannot be trusted for.
+    pub notices: Vec<String>,
+}
+
+impl Campaign {
+    /// Fits the model and predicts each row of a sheet, in its order. The sd is that of one new measurement.
+    pub fn predict<'a>(&self, source: impl Into<Source<'a>>) -> Result<Predicted> {
+        let sheet = self.open_recipes(source.into())?;
+        Job::new(self, &sheet)?.table()
+    }
+
+    /// As [`Self::predict`], into a file. Earlier predictions are replaced in any case, if no result is lost with them.
+    pub fn predict_to_file<'a>(
+        &self,
+        source: impl Into<Source<'a>>,
+        path: &Path,
+        overwrite: Overwrite,
+    ) -> Result<Predicted> {
+        let format = Format::of(path)?;
+        let sheet = self.open_recipes(source.into())?;
+        let may_replace = overwrite == Overwrite::Force
+            || (path.is_file() && self.holds_only_predictions(path, &sheet));
+        let overwrite = Overwrite::forced(may_replace);
+        let mut draft = Draft::new(path, overwrite)?;
+        let job = Job::new(self, &sheet)?;
+        let Format::Separated(separator) = format else {
+            let predicted = job.table()?;
+            return sheet::write(&predicted.table, path, overwrite).map(|()| predicted);
+        };
+        let (header, mut lines) = (job.header(), Lines::new(separator));
+        lines.header(&header.columns);
+        draft.append(sheet::byte_order_mark(
+            sheet.is_ascii() && header.is_ascii(),
+        ))?;
+        draft.append(&lines.into_bytes())?;
+        let predicted = job.run(
+            |chunk| job.text(chunk, separator),
+            |text| draft.append(&text),
+        )?;
+        draft.place().map(|()| predicted)
+    }
+
+    fn open_recipes(&self, source: Source) -> Result<Sheet> {
+        Sheet::open(
+            source,
+            &Expected::recipes(self.history.columns(), &self.settings.objectives),
+        )
+    }
+
+    /// `<objective>_mean` and `<objective>_sd` for each objective.
+    fn forecast_names(&self) -> Vec<String> {
+        let names = self
+            .settings
+            .objectives
+            .iter()
+            .map(|objective| &objective.name);
+        names
+            .flat_map(|name| [format!("{name}_mean"), format!("{name}_sd")])
+            .collect()
+    }
+
+    /// Whether a file ends in our columns, and has no results but those that come over from `new`.
+    fn holds_only_predictions(&self, path: &Path, new: &Sheet) -> bool {
+        let Ok(old) = self.open_recipes(path.into()) else {
+            return false;
+        };
+        let results = |sheet: &Sheet, name| -> Vec<String> {
+            let texts = sheet
+                .column(name)
+                .into_iter()
+                .flat_map(|column| sheet.texts(column));
+            texts
+                .filter(|text| !text.is_empty())
+                .map(str::to_owned)
+                .collect()
+        };
+        let mut kept = self
+            .settings
+            .objectives
+            .iter()
+            .map(|it| (results(&old, &it.name), results(new, &it.name)));
+        old.titles.ends_with(&self.forecast_names())
+            && old.notices.is_empty()
+            && kept.all(|(old, new)| old.is_empty() || old == new)
+    }
+}
