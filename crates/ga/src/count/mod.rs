@@ -15,6 +15,8 @@ pub(crate) use region::Region;
 
 /// A group is counted one by one up to this size.
 const MOST_COUNTED: usize = 100_000;
+/// The terms that a count may read on dead ends.
+const PATIENCE: usize = 20_000_000;
 /// An unbiased estimate is 10^this too high with a chance of at most 10^−this (Markov's inequality).
 const CERTAIN: f64 = 8.0;
 
@@ -43,9 +45,15 @@ impl Space {
         groups.sort_by_key(|group| group.len());
         let mut size = 1;
         for group in &groups {
-            match region.count(group, limit / size)? {
-                0 => return Some(Vec::new()),
-                count => size *= count,
+            match region.count(group, limit / size) {
+                Some(0) => return Some(Vec::new()),
+                Some(count) => size *= count,
+                None => {
+                    return groups
+                        .iter()
+                        .any(|other| other != group && region.count(other, 0) == Some(0))
+                        .then(Vec::new);
+                }
             }
         }
         let mut recipes = vec![Recipe(vec![0; self.grids.len()].into())];
@@ -72,24 +80,27 @@ impl Space {
         };
         let (mut exact, mut log10) = (Some(1_u64), 0.0);
         for group in &self.ties.groups {
-            let count = region.count(
-                group,
-                if region.is_plain(group) {
-                    usize::MAX
-                } else {
-                    MOST_COUNTED
-                },
-            );
+            let is_plain = region.is_plain(group);
+            let estimate = if is_plain {
+                None
+            } else {
+                region.estimate(group, rng)
+            };
+            let may_be_small =
+                estimate.is_none_or(|log10| log10 < (2.0 * MOST_COUNTED as f64).log10());
+            let count = may_be_small
+                .then(|| region.count(group, if is_plain { usize::MAX } else { MOST_COUNTED }))
+                .flatten();
             if count == Some(0) {
                 return Size::Exact(0);
             }
             exact = exact
                 .zip(count)
                 .and_then(|(so_far, count)| so_far.checked_mul(count as u64));
-            log10 += count.map_or_else(
-                || region.estimate(group, rng),
-                |count| (count as f64).log10(),
-            );
+            log10 += count
+                .map(|count| (count as f64).log10())
+                .or(estimate)
+                .unwrap_or_else(|| region.estimate_by_sample(group, rng));
         }
         exact
             .filter(|&count| count < 1_000_000_000)
@@ -112,15 +123,17 @@ impl Region<'_> {
             return (count <= limit).then_some(count);
         }
         let mut rng = ChaCha8Rng::seed_from_u64(0);
+        let deadline = self.work.get() + PATIENCE;
         if (0..4)
-            .filter_map(|_| self.dive(group, &mut rng))
+            .map_while(|_| (self.work.get() < deadline).then(|| self.dive(group, &mut rng)))
+            .flatten()
             .any(|log10| log10 > (limit as f64 + 1.0).log10() + CERTAIN)
         {
             return None;
         }
         let mut count = 0;
-        let work = limit.saturating_mul(30).saturating_add(100_000);
-        let is_complete = self.visit(group, work, |_| {
+
+        let is_complete = self.visit(group, PATIENCE, |_| {
             count += 1;
             if count > limit {
                 ControlFlow::Break(())

@@ -1,5 +1,7 @@
 //! A box of step numbers that shrinks to what the rules leave of it, and can be restored.
 
+use std::cell::Cell;
+
 use crate::Space;
 use crate::search::Columns;
 use crate::space::formula::{Formula, Linear, Reads, Term};
@@ -15,6 +17,8 @@ pub struct Region<'a> {
     pub(super) spans: Vec<(i64, i64)>,
     /// The earlier spans of the columns that were narrowed.
     trail: Vec<(usize, (i64, i64))>,
+    /// How many terms and components it has read: a clock that runs alike on every machine.
+    pub(super) work: Cell<usize>,
 }
 
 impl<'a> Region<'a> {
@@ -29,6 +33,7 @@ impl<'a> Region<'a> {
             space,
             spans,
             trail: Vec::new(),
+            work: Cell::new(0),
         };
         let mut limits = space.limits.iter().enumerate();
         let is_open = limits.all(|(column, limits)| {
@@ -40,6 +45,10 @@ impl<'a> Region<'a> {
         }) && space.formulas.iter().all(|formula| region.enforce(formula))
             && region.propagate(0);
         is_open.then_some(region)
+    }
+
+    pub(super) fn spend(&self, work: usize) {
+        self.work.update(|done| done + work);
     }
 
     pub(super) fn mark(&self) -> usize {
@@ -113,6 +122,7 @@ impl<'a> Region<'a> {
     }
 
     fn enforce_mixture(&mut self, mixture: &Mixture) -> bool {
+        self.spend(mixture.columns.len());
         let (mut least, mut present, mut undecided) = (0, 0, 0);
         let (mut most_present, mut most_undecided, mut largest_undecided) = (0, 0, 0);
         for &(low, high) in &self.spans[mixture.columns.clone()] {
@@ -180,6 +190,7 @@ impl<'a> Region<'a> {
     }
 
     fn may_hold(&self, formula: &Formula) -> bool {
+        self.spend(1);
         match *formula {
             Formula::All(ref parts) => parts.iter().all(|part| self.may_hold(part)),
             Formula::Any(ref branches) => branches.iter().any(|branch| self.may_hold(branch)),
@@ -198,11 +209,11 @@ impl<'a> Region<'a> {
         let slack = self.slack(linear, sign);
         slack >= 0.0
             && linear.terms.iter().all(|term| {
-                let (grids, (low, high)) = (&self.space.grids, self.spans[term.column]);
-                if (term.at(grids, high) - term.at(grids, low)).abs() <= slack {
+                if self.swing(term) <= slack {
                     return true;
                 }
-                let (grid, reach) = (&grids[term.column], slack / term.weight.abs());
+                let (low, high) = self.spans[term.column];
+                let (grid, reach) = (&self.space.grids[term.column], slack / term.weight.abs());
                 let (low, high) = match (term.reads, sign * term.weight > 0.0) {
                     (Reads::Steps, true) => (low, low.max(0) + reach as i64),
                     (Reads::Steps, false) => (high - reach as i64, high),
@@ -215,7 +226,14 @@ impl<'a> Region<'a> {
             })
     }
 
-    fn slack(&self, linear: &Linear, sign: f64) -> f64 {
+    /// How much a term can still change.
+    pub(super) fn swing(&self, term: &Term) -> f64 {
+        let (low, high) = self.spans[term.column];
+        (term.at(&self.space.grids, high) - term.at(&self.space.grids, low)).abs()
+    }
+
+    pub(super) fn slack(&self, linear: &Linear, sign: f64) -> f64 {
+        self.spend(linear.terms.len());
         let least = |term: &Term| {
             let (low, high) = self.spans[term.column];
             term.at(

@@ -4,13 +4,17 @@ use std::ops::ControlFlow;
 
 use super::region::{Region, distinct};
 
+/// A point that takes no more halvings than this has cost no patience.
+const FAIR_HALVINGS: usize = 8;
+const HIGHEST_PRICE: usize = 20_000;
+
 impl Region<'_> {
     /// Calls `found` with every feasible setting of a group; its other columns mean nothing. True
-    /// if it saw them all, within `work` halvings and without a break.
+    /// if it saw them all, with no break and without spending `patience` on dead ends.
     pub fn visit(
         &mut self,
         group: &[usize],
-        work: usize,
+        patience: usize,
         mut found: impl FnMut(&[i64]) -> ControlFlow<()>,
     ) -> bool {
         let space = self.space;
@@ -27,10 +31,18 @@ impl Region<'_> {
                 .collect(),
         );
         let mut point = vec![0; self.spans.len()];
+        let terms: usize = formulas
+            .iter()
+            .map(|&index| space.formulas[index].columns().len())
+            .sum();
+        let fair_price = (FAIR_HALVINGS * (2 * group.len() + terms + 8)).min(HIGHEST_PRICE);
         let start = self.mark();
         let mut halves = vec![(start, group[0], self.spans[group[0]])];
         let mut is_complete = false;
-        for _ in 0..work {
+        let mut wasted = 0_usize;
+        let mut last_find = self.work.get();
+        while wasted + (self.work.get() - last_find) <= patience {
+            self.spend(group.len() + 8);
             let Some((mark, column, (low, high))) = halves.pop() else {
                 is_complete = true;
                 break;
@@ -55,8 +67,12 @@ impl Region<'_> {
                 && formulas
                     .iter()
                     .all(|&index| space.formulas[index].holds(&space.grids, &point));
-            if is_feasible && found(&point).is_break() {
-                break;
+            if is_feasible {
+                if found(&point).is_break() {
+                    break;
+                }
+                wasted = (wasted + self.work.get() - last_find).saturating_sub(fair_price);
+                last_find = self.work.get();
             }
         }
         self.restore(start);

@@ -16,9 +16,6 @@ use mutation::Sites;
 use selection::{Selector, best_first};
 pub use settings::{Crossover, Fill, GaSettings, Mutation, Selection};
 
-/// Passes of a repair that can fall back on the parent.
-const BRIEF: usize = 3;
-
 /// A recipe and how good it is.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Individual {
@@ -213,7 +210,7 @@ impl Breeder<'_> {
         change: impl FnOnce(&mut [i64], &mut R) -> Option<usize>,
     ) {
         let keep = change(&mut child.0, rng);
-        if !self.space.repair(&mut child.0, keep, BRIEF, rng) {
+        if !self.space.repair(&mut child.0, keep, rng) {
             child.0.copy_from_slice(&fallback.0);
         }
     }

@@ -84,9 +84,9 @@ impl Default for GaSettings {
     fn default() -> Self {
         Self {
             selection: Selection::Tournament,
-            tournament_size: 3,
+            tournament_size: 5,
             crossover: Crossover::Mixed,
-            crossover_rate: 0.7,
+            crossover_rate: 0.8,
             mutation: Mutation::Multiscale,
             mutation_rate: 0.5,
             mutation_size: 0.1,

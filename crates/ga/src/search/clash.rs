@@ -2,7 +2,7 @@
 
 use rand::Rng;
 
-use super::solver::Verdict;
+use super::solver::{Verdict, WORK};
 use crate::{MixtureSpec, Space, SpaceSpec};
 
 /// A mixture without its `step` is this much finer, and without its `total` this much larger.
@@ -39,8 +39,14 @@ impl Space {
         if demands.is_empty() {
             return Vec::new();
         }
+        // No one trial may use up what is left. An undecided one keeps its demands in the clash.
+        let mut work = WORK;
         let needed = explain(&mut Vec::new(), &demands, &mut |kept| {
-            self.clashes(kept, rng)
+            let mut share = work / 4;
+            work -= share;
+            let clashes = self.clashes(kept, &mut share, rng);
+            work += share;
+            clashes
         });
         demands
             .into_iter()
@@ -49,7 +55,7 @@ impl Space {
             .collect()
     }
 
-    fn clashes(&self, kept: &[Demand], rng: &mut impl Rng) -> bool {
+    fn clashes(&self, kept: &[Demand], work: &mut usize, rng: &mut impl Rng) -> bool {
         let spec = self.spec();
         let rules = kept.iter().filter_map(|demand| match demand {
             Demand::Rule(index) => Some(spec.rules[*index].clone()),
@@ -65,7 +71,7 @@ impl Space {
         Space::new(loosened).is_ok_and(|space| {
             space
                 .draw_and_repair(rng)
-                .is_err_and(|failed| matches!(space.solve(&failed, rng), Verdict::Impossible))
+                .is_err_and(|failed| matches!(space.solve(&failed, work, rng), Verdict::Impossible))
         })
     }
 

@@ -13,7 +13,9 @@ use crate::Space;
 use crate::space::formula::{Linear, Reads};
 use crate::space::mixture::Mixture;
 
-const MOST_COLUMNS: usize = 24;
+const MOST_COLUMNS: usize = 64;
+/// A move that this many spare directions do not give is unlikely to exist.
+const MOST_SPARE: usize = 5;
 const MOST_GRIPPED: usize = 4;
 /// Vectors are whole numbers in floats, and stay exact below this.
 const LONGEST: f64 = 1e13;
@@ -39,8 +41,9 @@ impl Row<'_> {
 pub struct Patch<'a> {
     space: &'a Space,
     columns: Columns,
-    /// Totals come first, so that they stay exact whatever the size of later rows.
-    held: SmallVec<[Row<'a>; 8]>,
+    /// Each with the number of its columns in the patch. Totals come first,
+    ///  so that they stay exact whatever the size of later rows.
+    held: SmallVec<[(Row<'a>, usize); 8]>,
     /// The chance that an inequality is held too, so that a move can follow a face or a thin band.
     grip: f64,
     gripped: usize,
@@ -71,9 +74,10 @@ impl<'a> Patch<'a> {
                     .is_none_or(|goal| patch.rise(Row::Plane(goal), vector) != 0.0)
             };
             // A patch larger than it must be often has shorter vectors.
+            let is_hopeless = basis.len() > MOST_SPARE;
             let is_enough =
                 basis.iter().any(|vector| is_useful(&self, vector)) && rng.random_bool(0.6);
-            if is_enough || !self.grow(steps, rng) {
+            if is_enough || is_hopeless || !self.grow(steps, rng) {
                 self.reduce(&mut basis);
                 basis.retain(|vector| is_useful(&self, vector));
                 return self.to_line(basis.choose(rng)?);
@@ -118,7 +122,7 @@ impl<'a> Patch<'a> {
                     }
                 }
             }
-            if !self.grow(steps, rng) {
+            if basis.len() >= MOST_SPARE || !self.grow(steps, rng) {
                 return None;
             }
         }
@@ -137,7 +141,7 @@ impl<'a> Patch<'a> {
             .filter(|mixture| is_new(Row::Total(mixture)))
             && (mixture.has_fixed_total() || rng.random())
         {
-            self.held.insert(0, Row::Total(mixture));
+            self.held.insert(0, (Row::Total(mixture), 0));
         }
         for plane in space.ties.planes[column].iter().map(|plane| &**plane) {
             if self.goal.is_some_and(|goal| std::ptr::eq(goal, plane)) || !is_new(Row::Plane(plane))
@@ -145,13 +149,16 @@ impl<'a> Patch<'a> {
                 continue;
             }
             if plane.is_equality && plane.holds(&space.grids, steps) {
-                self.held.push(Row::Plane(plane));
+                self.held.push((Row::Plane(plane), 0));
             } else if self.gripped < MOST_GRIPPED && self.grip > 0.0 && rng.random_bool(self.grip) {
                 self.gripped += 1;
-                self.held.push(Row::Plane(plane));
+                self.held.push((Row::Plane(plane), 0));
             }
         }
         self.columns.push(column);
+        for (row, members) in &mut self.held {
+            *members += usize::from(row.slope(column) != 0.0);
+        }
     }
 
     /// Adds a free column to the row that has the fewest in the patch, since that row blocks most.
@@ -159,16 +166,23 @@ impl<'a> Patch<'a> {
         if self.columns.len() == MOST_COLUMNS {
             return false;
         }
-        let mut rows: SmallVec<[_; 8]> = SmallVec::new();
-        for row in self.held.iter().copied().chain(self.goal.map(Row::Plane)) {
-            let members = self
-                .columns
-                .iter()
-                .filter(|&&column| row.slope(column) != 0.0)
-                .count();
-            rows.push((members, rng.random::<u16>(), row));
-        }
-        rows.sort_by_key(|&(members, lot, _)| (members, lot));
+        let goal = self.goal.map(|goal| {
+            (
+                Row::Plane(goal),
+                self.columns
+                    .iter()
+                    .filter(|&&column| goal.slope(column) != 0.0)
+                    .count(),
+            )
+        });
+        let mut rows: SmallVec<[_; 8]> = self
+            .held
+            .iter()
+            .copied()
+            .chain(goal)
+            .map(|(row, members)| (members, rng.random::<u16>(), row))
+            .collect();
+        rows.sort_unstable_by_key(|&(members, lot, _)| (members, lot));
         let fits =
             |column: usize| self.space.is_free(column, steps) && !self.columns.contains(&column);
         let found = rows.iter().find_map(|(.., row)| match row {
@@ -192,16 +206,23 @@ impl<'a> Patch<'a> {
 
     fn kernel(&self) -> Option<Vec<Vector>> {
         let size = self.columns.len();
+        // A large patch is not worth solving until it has more columns than rows.
+        if size > 8 && size <= self.held.len() {
+            return Some(Vec::new());
+        }
         let mut basis: Vec<Vector> = (0..size)
             .map(|one| (0..size).map(|i| f64::from(i == one)).collect())
             .collect();
-        for &row in &self.held {
+        for &(row, _) in &self.held {
             self.eliminate(row, &mut basis);
-            if basis.iter().flatten().any(|entry| entry.abs() > LONGEST) {
-                return None;
-            }
-            if basis.iter().flatten().any(|entry| entry.abs() > 1e3) {
-                self.reduce(&mut basis);
+            match basis
+                .iter()
+                .flatten()
+                .fold(0.0, |longest, entry| entry.abs().max(longest))
+            {
+                LONGEST.. => return None,
+                1e4.. => self.reduce(&mut basis),
+                _ => {}
             }
         }
         Some(basis)

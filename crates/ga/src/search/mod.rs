@@ -6,6 +6,7 @@
 
 mod balance;
 mod clash;
+mod descent;
 mod lattice;
 mod line;
 mod program;

@@ -6,7 +6,9 @@
 
 use std::collections::BTreeMap;
 
-use microlp::{ComparisonOp, Error, OptimizationDirection, Problem, SolveOptions, Variable};
+use microlp::{
+    ComparisonOp, Error, OptimizationDirection, Problem, SolveOptions, SolveOutcome, Variable,
+};
 
 use crate::Space;
 use crate::space::formula::{Formula, Linear, Reads};
@@ -14,8 +16,8 @@ use crate::space::grid::Shape;
 
 /// Grids with more steps are first solved as continuous, and rounded afterwards.
 const COARSE: i64 = 1_000;
-/// Branch-and-bound nodes times variables: a bound on the work that is the same on every machine.
-const WORK: usize = 2_000_000;
+/// The nodes in one stretch of the search.
+const NODES: usize = 100;
 /// The cost of moving a column across its range, large enough that one step is above the solver's tolerance.
 const FULL_RANGE: f64 = 1e3;
 
@@ -40,6 +42,8 @@ pub struct Program<'a> {
     target: &'a [i64],
     whole_steps: bool,
     problem: Problem,
+    /// The number of entries in its matrix.
+    size: usize,
     /// Each variable and its upper bound. All lower bounds are 0.
     variables: Vec<(Variable, f64)>,
     /// Only for the columns that take part. The others keep the target's values.
@@ -59,6 +63,7 @@ impl<'a> Program<'a> {
             target,
             whole_steps,
             problem,
+            size: 0,
             variables: Vec::new(),
             encodings: BTreeMap::new(),
         };
@@ -100,19 +105,25 @@ impl<'a> Program<'a> {
     }
 
     /// Stops at the first point, which the depth-first search finds near the target.
-    pub fn solve(self) -> Answer {
+    pub fn solve(self, work: &mut usize) -> Answer {
         let mut options = SolveOptions::default();
-        options.node_limit = Some((WORK / self.variables.len().max(100)) as u64);
+        options.node_limit = Some(NODES as u64);
         options.mip_gap = 1.0;
         options.int_tol = 1e-9;
-        let solution = match self
-            .problem
-            .solve_with(options)
-            .map(|outcome| outcome.into_solution())
-        {
-            Ok(Ok(solution)) => solution,
-            Err(Error::Infeasible) => return Answer::Infeasible,
-            Ok(Err(_)) | Err(_) => return Answer::Unknown,
+        // A proof does not report its nodes, so they are paid for in instalments.
+        let mut pay = || {
+            let rest = work.checked_sub(NODES * (self.size + 200));
+            *work = rest.unwrap_or(0);
+            rest.is_some()
+        };
+        let mut outcome = pay().then(|| self.problem.solve_with(options));
+        let solution = loop {
+            match outcome {
+                Some(Ok(SolveOutcome::Solution(solution))) => break solution,
+                Some(Ok(interrupted)) => outcome = pay().then(|| interrupted.resume()),
+                Some(Err(Error::Infeasible)) => return Answer::Infeasible,
+                Some(Err(_)) | None => return Answer::Unknown,
+            }
         };
         let mut steps: Box<[i64]> = self.target.into();
         for (&column, encoding) in &self.encodings {
@@ -373,6 +384,42 @@ impl<'a> Program<'a> {
             .iter()
             .map(|(&index, factor)| (self.variables[index].0, factor / scale))
             .collect();
+        self.size += row.len();
         self.problem.add_constraint(row, relation, bound / scale);
+    }
+}
+
+/// Repair solves most spaces before the program is asked, so it is tested on its own.
+#[cfg(test)]
+mod tests {
+    use rand::SeedableRng;
+    use rand_chacha::ChaCha8Rng;
+
+    use super::*;
+    use crate::model::Model;
+
+    #[test]
+    fn it_has_a_point_exactly_when_brute_force_finds_one() {
+        for seed in 0..500 {
+            let model = Model::random(&mut ChaCha8Rng::seed_from_u64(seed));
+            let space = Space::new(model.spec.clone()).unwrap();
+            let mut feasible = model
+                .points()
+                .into_iter()
+                .filter(|point| model.is_feasible(point));
+            let target: Vec<i64> = space.grids.iter().map(|grid| grid.top / 2).collect();
+            match Program::new(&space, &target, space.formulas.iter(), true).solve(&mut 100_000_000)
+            {
+                Answer::Point(steps) => {
+                    let found = format!("{:?}", space.row(&crate::Recipe(steps)));
+                    assert!(
+                        feasible.any(|point| format!("{:?}", model.row(&point)) == found),
+                        "seed {seed}"
+                    );
+                }
+                Answer::Infeasible => assert_eq!(feasible.next(), None, "seed {seed}"),
+                Answer::Unknown => panic!("seed {seed}"),
+            }
+        }
     }
 }

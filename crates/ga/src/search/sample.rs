@@ -4,50 +4,54 @@ use rand::Rng;
 use rand::seq::{IndexedRandom, SliceRandom, index};
 
 use super::Columns;
-use super::solver::Verdict;
+use super::solver::{Verdict, WORK};
 use crate::space::OFF;
 use crate::space::mixture::Mixture;
 use crate::{Recipe, Space, SpaceError};
 
-/// Passes of a repair that has no feasible recipe to fall back on.
-pub const PATIENT: usize = 12;
 /// Fresh draws that repair gets before it counts as failed.
 const DRAWS: usize = 3;
-/// How often one sample asks the solver, before it goes on from the recipes that it has.
-const MOST_SOLVES: usize = 12;
+/// After this many more failures than successes, a sample goes on from the recipes that it has.
+const MOST_FAILURES: usize = 8;
 
 impl Space {
     /// Feasible recipes, spread over labels, counts of components and components, with uniform
     /// amounts within each polyhedron. In a tiny space they may repeat.
     pub fn sample(&self, count: usize, rng: &mut impl Rng) -> Result<Vec<Recipe>, SpaceError> {
         let mut recipes: Vec<Recipe> = Vec::with_capacity(count);
-        let mut solves = 0;
+        let (mut patience, mut work) = (MOST_FAILURES, WORK);
         while recipes.len() < count {
-            let failed = match self.draw_and_repair(rng) {
-                Ok(recipe) => {
-                    recipes.push(recipe);
-                    continue;
-                }
-                Err(failed) => failed,
-            };
-            solves += 1;
-            let verdict = if solves <= MOST_SOLVES {
-                self.solve(&failed, rng)
+            let (target, verdict) = if patience == 0 {
+                (self.draw(rng), Verdict::Unknown)
             } else {
-                Verdict::Unknown
+                match self.draw_and_repair(rng) {
+                    Ok(recipe) => {
+                        patience += 1;
+                        recipes.push(recipe);
+                        continue;
+                    }
+                    Err(failed) => {
+                        patience -= 1;
+                        // Only the first recipe is worth a long wait.
+                        work = if recipes.is_empty() {
+                            work
+                        } else {
+                            work.min(WORK / 50)
+                        };
+                        let verdict = self.solve(&failed, &mut work, rng);
+                        (failed, verdict)
+                    }
+                }
             };
             let mut recipe = match (verdict, recipes.choose(rng)) {
                 (Verdict::Found(recipe), _) => recipe,
-                (_, Some(known)) => {
-                    solves = MOST_SOLVES;
-                    self.stray_from(known, &failed, rng)
-                }
+                (_, Some(known)) => self.stray_from(known, &target, rng),
                 (Verdict::Impossible, None) => {
                     return Err(SpaceError::Impossible {
                         clash: self.clash(rng),
                     });
                 }
-                (Verdict::Unknown, None) => (0..100)
+                (Verdict::Unknown, None) => (0..20)
                     .find_map(|_| self.draw_and_repair(rng).ok())
                     .ok_or(SpaceError::GaveUp)?,
             };
@@ -80,12 +84,12 @@ impl Space {
         };
         let repaired = (0..DRAWS).filter_map(|_| {
             let mut steps = start.clone();
-            self.repair(&mut steps, None, PATIENT, rng).then_some(steps)
+            self.repair_patiently(&mut steps, rng).then_some(steps)
         });
         let nearest = repaired
             .min_by(|a, b| distance(a).total_cmp(&distance(b)))
             .map(Recipe);
-        nearest.or_else(|| match self.solve(&start, rng) {
+        nearest.or_else(|| match self.solve(&start, &mut (WORK / 10), rng) {
             Verdict::Found(recipe) => Some(recipe),
             Verdict::Impossible | Verdict::Unknown => None,
         })
@@ -113,12 +117,12 @@ impl Space {
     }
 
     /// A random recipe, or the last failed attempt at one.
-    pub(super) fn draw_and_repair(&self, rng: &mut impl Rng) -> Result<Recipe, Box<[i64]>> {
-        let mut steps: Box<[i64]> = vec![0; self.grids.len()].into();
+    pub(crate) fn draw_and_repair(&self, rng: &mut impl Rng) -> Result<Recipe, Box<[i64]>> {
+        let mut steps = Box::default();
         for _ in 0..DRAWS {
-            self.draw(&mut steps, rng);
+            steps = self.draw(rng);
             let drawn = steps.clone();
-            if self.repair(&mut steps, None, PATIENT, rng) {
+            if self.repair_patiently(&mut steps, rng) {
                 // A repair ends on a boundary, so what it touched is walked away from there.
                 for group in &self.ties.groups {
                     if group.iter().any(|&column| steps[column] != drawn[column]) {
@@ -140,7 +144,7 @@ impl Space {
         for &column in &*differing.partial_shuffle(rng, 8).0 {
             let mut steps = recipe.0.clone();
             steps[column] = goal[column];
-            if self.repair(&mut steps, Some(column), 3, rng) {
+            if self.repair(&mut steps, Some(column), rng) {
                 recipe.0 = steps;
             }
         }
@@ -148,7 +152,8 @@ impl Space {
     }
 
     /// Draws without regard to the rules and the components' upper limits.
-    fn draw(&self, steps: &mut [i64], rng: &mut impl Rng) {
+    fn draw(&self, rng: &mut impl Rng) -> Box<[i64]> {
+        let mut steps: Box<[i64]> = vec![0; self.grids.len()].into();
         for (column, limits) in self.limits[..self.variable_count()].iter().enumerate() {
             steps[column] = if limits.have_room() {
                 self.grids[column].draw(limits.low, limits.high, rng)
@@ -157,11 +162,11 @@ impl Space {
             };
         }
         for mixture in &self.mixtures {
-            steps[mixture.columns.clone()].fill(0);
             let present = self.draw_components(mixture, rng);
-            self.draw_amounts(mixture, &present, steps, rng);
+            self.draw_amounts(mixture, &present, &mut steps, rng);
         }
-        self.switch(steps, &[], rng);
+        self.switch(&mut steps, &[], rng);
+        steps
     }
 
     /// The chance of a count rises linearly with it, since more components leave more to explore.

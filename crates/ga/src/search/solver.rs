@@ -5,15 +5,16 @@ use std::ops::ControlFlow;
 use rand::Rng;
 
 use super::program::{Answer, Program};
-use super::sample::PATIENT;
+
 use crate::count::Region;
 use crate::{Recipe, Space};
 
 /// Rounds in which the program gets only the rules that were seen broken. A small program is
 /// solved sooner, and a clash usually lies among those rules.
 const LAZY_ROUNDS: usize = 6;
-/// The work that exhaustive search gets where the program is inconclusive.
-const LAST_RESORT: usize = 50_000;
+/// The solver's budget, in entries of the program's matrix times nodes of its search. Unlike a
+/// time limit, it gives the same answer on every machine.
+pub const WORK: usize = 100_000_000;
 
 pub enum Verdict {
     Found(Recipe),
@@ -22,8 +23,12 @@ pub enum Verdict {
 }
 
 impl Space {
-    /// Looks for a feasible recipe near `target`, with a fixed amount of work.
-    pub(super) fn solve(&self, target: &[i64], rng: &mut impl Rng) -> Verdict {
+    /// Looks for a feasible recipe near `target`, and takes what that costs from `work`.
+    pub(super) fn solve(&self, target: &[i64], work: &mut usize, rng: &mut impl Rng) -> Verdict {
+        if *work == 0 {
+            return Verdict::Unknown;
+        }
+        let last_resort = *work / 4;
         let Some(mut region) = Region::whole(self) else {
             return Verdict::Impossible;
         };
@@ -55,21 +60,22 @@ impl Space {
                 formulas.map(|(formula, _)| formula),
                 whole_steps,
             )
-            .solve()
+            .solve(work)
             {
                 Answer::Point(point) => steps = point,
                 Answer::Infeasible => return Verdict::Impossible,
                 Answer::Unknown => break,
             }
             let mut repaired = steps.clone();
-            if self.repair(&mut repaired, None, PATIENT, rng) {
+            if self.repair_patiently(&mut repaired, rng) {
                 return Verdict::Found(Recipe(repaired));
             }
         }
 
+        *work = work.saturating_sub(last_resort);
         for group in &self.ties.groups {
             let mut is_found = false;
-            let is_complete = region.visit(group, LAST_RESORT, |point| {
+            let is_complete = region.visit(group, last_resort, |point| {
                 group
                     .iter()
                     .for_each(|&column| steps[column] = point[column]);

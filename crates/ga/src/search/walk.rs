@@ -10,6 +10,8 @@ use crate::{Recipe, Space};
 
 /// Hit-and-run moves per column, after which a walk has forgotten its start.
 const SWEEPS: usize = 6;
+/// A walk ends early after reading this many terms, which takes hundreds of long rules.
+const MIXING_WORK: usize = 5_000_000;
 /// More columns than this seldom improve in one step.
 const MOST_NUDGED: usize = 12;
 
@@ -129,9 +131,13 @@ impl Space {
         } else {
             SWEEPS
         };
-        for _ in 0..sweeps {
-            for &column in &tied {
-                self.scatter(column, steps, rng);
+        tied.shuffle(rng);
+        let mut work = 0;
+        for &column in tied.iter().cycle().take(sweeps * tied.len()) {
+            self.scatter(column, steps, rng);
+            work += self.terms_reading(column);
+            if work > MIXING_WORK {
+                break;
             }
         }
     }
@@ -166,6 +172,44 @@ impl Space {
                 forth = moves - 1
             }
         }
+    }
+
+    /// log₁₀ of the number of points around a recipe, roughly: the product of the longest chords
+    /// through it, with one more of `columns` held after each.
+    pub(crate) fn log10_extent(&self, columns: &[usize], steps: &[i64], rng: &mut impl Rng) -> f64 {
+        let (mut held, mut log10, mut work) = (self.clone(), 0.0, 0);
+        for &column in columns
+            .iter()
+            .filter(|&&column| self.is_free(column, steps))
+        {
+            work += 10 * self.terms_reading(column);
+            let lines = [0.0, 0.0, 0.5, 1.0]
+                .into_iter()
+                .filter_map(|grip| held.line_near(column, steps, grip, rng));
+            let lengths = lines.filter(|line| line.0[0].0 == column).map(|line| {
+                let (back, forth) = held.chord(&line, steps);
+                if work > MIXING_WORK {
+                    return forth - back;
+                }
+                let [back, forth] = [back, forth].map(|moves| {
+                    let mut end = steps.to_vec();
+                    held.slide(&line, &mut end, moves);
+                    end[column]
+                });
+                (forth - back) / line.0[0].1
+            });
+            log10 += (lengths.max().unwrap_or(0) as f64 + 1.0).log10();
+            held.limits[column].narrow(steps[column], steps[column]);
+        }
+        log10
+    }
+
+    /// The length of the linear rules that a move of this column has to check.
+    fn terms_reading(&self, column: usize) -> usize {
+        self.ties.planes[column]
+            .iter()
+            .map(|plane| plane.terms.len())
+            .sum()
     }
 
     /// A direction for a free column that keeps totals and equalities, and inequalities by the chance `grip`.

@@ -200,6 +200,7 @@ impl Compiler<'_> {
             factors.push((column, weight, reads));
         }
         let is_equality = relation == Relation::Equal;
+        let is_even = factors.iter().all(|(.., reads)| *reads == Reads::Steps);
         let scaled = |divisor: &RBig, bound: &RBig| {
             let terms = factors.iter().map(|(column, weight, reads)| Term {
                 column: *column,
@@ -210,6 +211,7 @@ impl Compiler<'_> {
                 terms: terms.collect(),
                 bound: float(bound),
                 is_equality,
+                is_even,
                 noise: 0.0,
                 exact: None,
             };

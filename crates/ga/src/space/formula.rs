@@ -27,6 +27,8 @@ pub struct Linear {
     pub terms: Vec<Term>,
     pub bound: f64,
     pub is_equality: bool,
+    /// Whether every term reads steps.
+    pub is_even: bool,
     /// Sums this close to the bound may be on it.
     pub noise: f64,
     /// Decides such close calls. Without it the sum is a whole number, so that they are ties.

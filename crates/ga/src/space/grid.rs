@@ -169,7 +169,7 @@ impl Grid {
         let index = self.nearest(value);
         let found = self.value(index);
         let scale = if self.is_even() {
-            found.abs().max(self.value(self.top.min(1)).abs())
+            found.abs().max(self.value(0).abs()).max(self.step())
         } else {
             found.abs()
         };

@@ -78,9 +78,11 @@ impl Mixture {
 
     /// One of the components that pass a test, each with the same chance.
     pub fn pick(&self, passes: impl Fn(usize) -> bool, rng: &mut impl Rng) -> Option<usize> {
-        let guess = rng.random_range(self.columns.clone());
-        if passes(guess) {
-            return Some(guess);
+        for _ in 0..=self.columns.len() / 16 {
+            let guess = rng.random_range(self.columns.clone());
+            if passes(guess) {
+                return Some(guess);
+            }
         }
         let passing: Columns = self
             .columns

@@ -91,7 +91,7 @@ impl Limits {
         step.max(self.low).min(self.high)
     }
 
-    fn narrow(&mut self, low: i64, high: i64) {
+    pub fn narrow(&mut self, low: i64, high: i64) {
         self.required |= low > self.away;
         (self.low, self.high) = (self.low.max(low), self.high.min(high));
     }

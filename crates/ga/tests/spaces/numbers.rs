@@ -62,15 +62,11 @@ fn sums_are_exact_in_decimals() {
 
     for row in sample(&space(&[], &[mixture(7, 1.0, None)], &[]), 100) {
         let millionths = row.iter().map(|amount| {
-            format!("{:0<8}", format!("{amount:?}"))
-                .replace('.', "")
-                .parse::<u64>()
+            let printed = amount.to_string();
+            let (whole, places) = printed.split_once('.').unwrap_or((&printed, ""));
+            format!("{whole}{places:0<6}").parse::<u64>().unwrap()
         });
-        assert!(
-            row.iter().any(|&amount| amount > 0.0 && amount < 1e-4)
-                || millionths.map(Result::unwrap).sum::<u64>() == 1_000_000,
-            "{row:?}"
-        );
+        assert_eq!(millionths.sum::<u64>(), 1_000_000, "{row:?}");
     }
 }
 

@@ -4,6 +4,8 @@ use std::collections::BTreeSet;
 
 use ga::{Domain, MixtureSpec, Size, Space};
 
+use rand::Rng;
+
 use crate::{log_range, mixture, rng, sample, space, spec};
 
 /// The Kolmogorov-Smirnov distance between a column and a distribution function.
@@ -100,6 +102,33 @@ fn an_equality_with_awkward_factors_holds_exactly() {
     for step in [None, Some(0.001)] {
         assert!(distinct(&sample(&space(&[], &[mixture(5, 1.0, step)], &[rule]), 100)) > 80);
     }
+}
+
+#[test]
+fn several_narrow_specifications_hold_with_few_components() {
+    let rng = &mut rng(5);
+    let rules = [(); 5].map(|()| {
+        let terms: Vec<String> = (0..40)
+            .map(|i| format!("{}*c{i}", rng.random_range(1..100)))
+            .collect();
+        format!("49 <= {} <= 51", terms.join(" + "))
+    });
+    let blend = MixtureSpec {
+        present: Some((3, 7)),
+        min: Some(0.02),
+        ..mixture(40, 1.0, Some(0.01))
+    };
+    let rows = sample(
+        &space(&[], &[blend], &rules.each_ref().map(String::as_str)),
+        48,
+    );
+    assert_eq!(distinct(&rows), 48);
+    assert!(
+        (0..40)
+            .filter(|&column| rows.iter().any(|row| row[column] > 0.0))
+            .count()
+            > 30
+    );
 }
 
 #[test]

@@ -12,16 +12,18 @@ use crate::Space;
 use crate::space::OFF;
 use crate::space::formula::Formula;
 
+/// Passes over the rules in one repair.
+const PASSES: usize = 4;
 /// How many of the latest changes are spared.
 const MEMORY: usize = 4;
 
 impl Space {
-    /// Whether the recipe is feasible after at most `passes` over the rules. `keep` changes last.
+    /// Whether the recipe is feasible after a few passes over the rules. `keep` changes last.
     pub(crate) fn repair(
         &self,
         steps: &mut [i64],
         keep: Option<usize>,
-        passes: usize,
+
         rng: &mut impl Rng,
     ) -> bool {
         let mut repair = Repair {
@@ -31,7 +33,7 @@ impl Space {
             spared: keep.into_iter().collect(),
             heat: 0.0,
         };
-        for pass in 0..passes {
+        for pass in 0..PASSES {
             if self.admits(repair.steps) {
                 return true;
             }
@@ -42,6 +44,15 @@ impl Space {
             }
         }
         self.admits(repair.steps)
+    }
+
+    /// A longer repair, for when there is no feasible recipe to fall back on.
+    pub(super) fn repair_patiently(&self, steps: &mut [i64], rng: &mut impl Rng) -> bool {
+        self.repair(steps, None, rng)
+            || (0..2).any(|_| {
+                self.descend(steps, rng);
+                self.repair(steps, None, rng)
+            })
     }
 
     /// Gives a value to the variables whose `when` holds, and takes it from the others.

@@ -1,0 +1,23 @@
+"""Individuals a second of pymoo's GA, on the first problem of rates.rs and with the same sizes."""
+
+import statistics
+import time
+
+import pymoo
+from pymoo.algorithms.soo.nonconvex.ga import GA
+from pymoo.core.problem import Problem
+from pymoo.optimize import minimize
+
+
+class Sphere(Problem):
+    def _evaluate(self, x, out, *args, **kwargs):
+        out["F"] = ((x - 0.3) ** 2).sum(axis=1)
+
+
+def rate(seed):
+    start = time.process_time()
+    result = minimize(Sphere(n_var=10, xl=0.0, xu=1.0), GA(pop_size=100), ("n_gen", 201), seed=seed)
+    return result.algorithm.evaluator.n_eval / (time.process_time() - start)
+
+
+print(f"pymoo {pymoo.__version__}: {statistics.median(map(rate, range(5))):.0f} individuals/s")
