@@ -15,9 +15,9 @@ class Sphere(Problem):
 
 
 def rate(seed):
-    start = time.process_time()
+    start = time.perf_counter()
     result = minimize(Sphere(n_var=10, xl=0.0, xu=1.0), GA(pop_size=100), ("n_gen", 201), seed=seed)
-    return result.algorithm.evaluator.n_eval / (time.process_time() - start)
+    return result.algorithm.evaluator.n_eval / (time.perf_counter() - start)
 
 
 print(f"pymoo {pymoo.__version__}: {statistics.median(map(rate, range(5))):.0f} individuals/s")
