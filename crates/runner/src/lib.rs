@@ -8,6 +8,7 @@ pub mod config;
 pub mod control;
 mod error;
 pub mod oracle;
+pub mod plot;
 pub mod run;
 pub mod sheet;
 pub mod starter;
