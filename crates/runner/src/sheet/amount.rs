@@ -4,6 +4,9 @@ use super::grid::Row;
 use super::number::{Mark, Spelled, shifted, spelled, strip_percent};
 use super::read::Sheet;
 
+/// The model squares and sums what it is given.
+const LARGEST: f64 = 1e100;
+
 /// A number as its cell shows it.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Amount {
@@ -72,6 +75,11 @@ impl Sheet {
                 }
             }
         };
+        if value.abs() > LARGEST {
+            return Err(format!(
+                "{value:e} is past the limit of {LARGEST:e}; is it an instrument's overflow code?"
+            ));
+        }
         Ok(Amount {
             value,
             percent: bare.is_some(),

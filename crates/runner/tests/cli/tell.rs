@@ -101,6 +101,24 @@ fn another_result_is_a_correction_in_the_same_sheet_and_a_replicate_in_another()
 }
 
 #[test]
+fn correcting_one_row_spares_another_sheets_result() {
+    let lab = lab();
+    lab.write("monday.csv", format!("{HEADER}SiO2,400,1,0,12\n"));
+    lab.run("tell monday.csv").succeeds();
+    lab.tell(&format!("{HEADER}SiO2,500,1,0,20\n")).succeeds();
+    lab.write(
+        "results.csv",
+        format!("{HEADER}SiO2,500,1,0,21\nSiO2,400,1,0,13\n"),
+    );
+    lab.run("tell results.csv --correct").succeeds();
+    assert_eq!(exported(&lab, &["yield"]), ["12", "21", "13"]);
+    lab.write("mended.csv", format!("{HEADER}SiO2,500,1,0,22\n"));
+    lab.run("tell mended.csv --correct")
+        .succeeds()
+        .prints("1 corrected");
+}
+
+#[test]
 fn one_equal_row_does_not_make_a_sheet_a_copy() {
     let lab = lab();
     lab.tell(&format!(
@@ -247,7 +265,15 @@ fn an_import_gets_its_second_outcome_later() {
 fn one_bad_cell_stops_the_whole_sheet() {
     let lab = lab();
     lab.ask("--count 48");
-    for bad in ["n.d.", "#DIV/0!", "<0.1", "NaN", "inf", "2027-01-02"] {
+    for bad in [
+        "n.d.",
+        "#DIV/0!",
+        "<0.1",
+        "NaN",
+        "inf",
+        "1e308",
+        "2027-01-02",
+    ] {
         let rows: String = (1..=48)
             .map(|n| format!("lab-{n:04},{}\n", if n == 30 { bad } else { "5" }))
             .collect();

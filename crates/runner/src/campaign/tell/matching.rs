@@ -51,7 +51,14 @@ pub(super) fn assign(
                 .as_deref()
                 .is_some_and(|it| Some(it) == file || retold.contains(it))
         });
-        pool.pair(lines, |_, _| request.correct);
+        // With nothing else to correct, --correct can only mean these rows; otherwise they stay replicates.
+        let corrects = |line: &Line| {
+            let record = line.id.and_then(|id| history.get(id));
+            record.is_some_and(|record| matches!(effect(&line.cells, record), Effect::Changes(_)))
+        };
+        if request.correct && !lines.iter().any(corrects) {
+            pool.pair(lines, |_, _| true);
+        }
     }
 
     let mut notices = Vec::new();
