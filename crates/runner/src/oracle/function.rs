@@ -25,36 +25,50 @@ impl Fault {
     }
 }
 
-/// Evaluates one task at a time, on the caller's thread.
+/// Evaluates on the caller's thread.
 pub struct Function<F> {
     function: F,
-    task: Option<Task>,
+    at_once: usize,
+    tasks: Vec<Task>,
 }
 
 impl<F: FnMut(&Task) -> Result<Verdict>> Function<F> {
-    pub fn new(function: F) -> Self {
+    /// For a function whose every result is worth recording before the next call.
+    pub fn costly(function: F) -> Self {
         Self {
             function,
-            task: None,
+            at_once: 1,
+            tasks: Vec::new(),
+        }
+    }
+
+    /// For a function that is quicker than the disk: a whole batch is recorded at once.
+    pub fn cheap(batch: usize, function: F) -> Self {
+        Self {
+            at_once: batch,
+            ..Self::costly(function)
         }
     }
 }
 
 impl<F: FnMut(&Task) -> Result<Verdict>> Evaluator for Function<F> {
+    fn workers(&self) -> usize {
+        self.at_once
+    }
+
     fn start(&mut self, task: Task) -> Result<()> {
-        self.task = Some(task);
+        self.tasks.push(task);
         Ok(())
     }
 
     fn advance(&mut self) -> Result<Vec<Report>> {
-        let Some(task) = self.task.take() else {
-            return Ok(Vec::new());
+        let evaluate = |task: Task| {
+            Ok(Report::Finished {
+                id: task.id,
+                verdict: (self.function)(&task)?,
+                log: String::new(),
+            })
         };
-        let verdict = (self.function)(&task)?;
-        Ok(vec![Report::Finished {
-            id: task.id,
-            verdict,
-            log: String::new(),
-        }])
+        self.tasks.drain(..).map(evaluate).collect()
     }
 }

@@ -38,16 +38,19 @@ impl<'a> Oracle<'a> {
         let Some(oracle) = &settings.oracle else {
             return Ok(None);
         };
+        let batch = settings.budget.batch;
         let (mut menu, mut hints) = (None, Vec::new());
         let evaluator: Box<dyn Evaluator> = if let Some(builtin) = oracle.builtin {
             let response = response(builtin, settings)?;
-            Box::new(Function::new(move |task| {
+            Box::new(Function::cheap(batch, move |task| {
                 Ok(verdict_of(response.evaluate(&task.row)))
             }))
         } else if let Some(path) = &oracle.table {
             let table = Table::read(path, settings)?;
             (menu, hints) = (Some(table.menu()), table.hints());
-            Box::new(Function::new(move |task| Ok(table.look_up(&task.row))))
+            Box::new(Function::cheap(batch, move |task| {
+                Ok(table.look_up(&task.row))
+            }))
         } else {
             hints = command::hints(oracle, settings)?;
             command::evaluator(oracle, settings)?
@@ -69,7 +72,7 @@ impl<'a> Oracle<'a> {
         mut function: impl FnMut(&Task) -> Result<Vec<f64>, Fault> + 'a,
     ) -> Self {
         let objectives = settings.objectives.len();
-        let evaluator = Function::new(move |task| match function(task) {
+        let evaluator = Function::costly(move |task| match function(task) {
             Ok(values) if values.len() == objectives => Ok(verdict_of(values)),
             Ok(values) => Err(Error::other(format!(
                 "the oracle must give one number for each objective: {objectives}, not {}",
