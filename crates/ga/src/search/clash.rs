@@ -68,10 +68,11 @@ impl Space {
             mixtures: mixtures.collect(),
             rules: rules.collect(),
         };
+        // Half of these trials are impossible, so a patient repair would mostly be wasted.
         Space::new(loosened).is_ok_and(|space| {
-            space
-                .draw_and_repair(rng)
-                .is_err_and(|failed| matches!(space.solve(&failed, work, rng), Verdict::Impossible))
+            let mut steps = space.draw(rng);
+            !space.repair(&mut steps, None, rng)
+                && matches!(space.solve(&steps, work, rng), Verdict::Impossible)
         })
     }
 

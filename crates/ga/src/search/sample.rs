@@ -152,7 +152,7 @@ impl Space {
     }
 
     /// Draws without regard to the rules and the components' upper limits.
-    fn draw(&self, rng: &mut impl Rng) -> Box<[i64]> {
+    pub(super) fn draw(&self, rng: &mut impl Rng) -> Box<[i64]> {
         let mut steps: Box<[i64]> = vec![0; self.grids.len()].into();
         for (column, limits) in self.limits[..self.variable_count()].iter().enumerate() {
             steps[column] = if limits.have_room() {

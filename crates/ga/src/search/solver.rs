@@ -67,7 +67,13 @@ impl Space {
                 Answer::Unknown => break,
             }
             let mut repaired = steps.clone();
-            if self.repair_patiently(&mut repaired, rng) {
+            // Early points may just break rules that the program has yet to learn.
+            let is_feasible = if has_grown && round < 2 {
+                self.repair(&mut repaired, None, rng)
+            } else {
+                self.repair_patiently(&mut repaired, rng)
+            };
+            if is_feasible {
                 return Verdict::Found(Recipe(repaired));
             }
         }
