@@ -35,6 +35,7 @@ pub use columns::Layout;
 pub use entry::{Answer, Entry, Id, Job, Origin, Proposed, Verdict};
 pub use history::{History, Tell};
 use journal::Journal;
+pub use journal::Revoker;
 pub use predict::Predicted;
 pub use provenance::OracleChange;
 pub use record::{Record, RowKey, Status};
@@ -95,6 +96,11 @@ impl Campaign {
     /// What has happened so far.
     pub fn history(&self) -> &History {
         &self.history
+    }
+
+    /// A way to give up on this campaign without waiting for what it is doing.
+    pub fn revoker(&self) -> Revoker {
+        self.journal.revoker()
     }
 
     /// What the user should hear about the journal or a changed file. Each notice is given once.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::journal::Journal;
 use super::{Campaign, Entry, History, Record, Status};
 use crate::config::Settings;
-use crate::oracle::OracleSettings;
+use crate::oracle::{FUNCTION_PREFIX, OracleSettings};
 use crate::{Error, Result};
 
 /// What to do about results from another oracle than today's.
@@ -30,10 +30,18 @@ pub(super) fn identity(settings: &Settings) -> String {
 impl Campaign {
     /// Opens the campaign for new recipes and results.
     pub fn open_for(settings: impl Into<Arc<Settings>>, change: OracleChange) -> Result<Self> {
+        let settings = settings.into();
+        let oracle = identity(&settings);
+        Self::open_with(settings, &oracle, change)
+    }
+
+    /// As [`Self::open_for`], for results from the oracle of this identity, whatever the file says.
+    pub fn open_with(settings: Arc<Settings>, oracle: &str, change: OracleChange) -> Result<Self> {
         let mut campaign = match change {
-            OracleChange::Fresh => Self::fresh(settings.into())?,
+            OracleChange::Fresh => Self::fresh(settings)?,
             OracleChange::Refuse | OracleChange::Keep => Self::open(settings)?,
         };
+        campaign.set_oracle(oracle);
         if change == OracleChange::Keep {
             campaign.keep_results()?;
         }
@@ -77,6 +85,15 @@ impl Campaign {
              Add --fresh to set them aside and start again, or --keep-results if they hold for the new oracle too.",
             self.oracle
         )))
+    }
+
+    /// As [`Self::guard_oracle`], for a command that only reads. No file can name a function, so
+    /// the results of one are not stale merely because the file has another oracle or none.
+    pub(super) fn guard_reading(&self) -> Result<()> {
+        match self.former_oracle() {
+            Some(former) if former.starts_with(FUNCTION_PREFIX) => Ok(()),
+            _ => self.guard_oracle(),
+        }
     }
 
     /// The journal's oracle, if it is not today's and has given results or has jobs on a cluster.

@@ -21,6 +21,9 @@ pub(crate) use evaluator::{Evaluator, Report};
 pub use function::Fault;
 pub use settings::{AnswerFormat, Builtin, OnCrash, OracleSettings, SlurmAmount, SlurmSettings};
 
+/// How the identity of a function starts.
+pub(crate) const FUNCTION_PREFIX: &str = "function ";
+
 /// An oracle that is ready for a [`run`](crate::run::run).
 pub struct Oracle<'a> {
     pub(crate) evaluator: Box<dyn Evaluator + 'a>,
@@ -83,7 +86,7 @@ impl<'a> Oracle<'a> {
         Self {
             evaluator: Box::new(evaluator),
             menu: None,
-            identity: format!("function {name}"),
+            identity: format!("{FUNCTION_PREFIX}{name}"),
             hints: Vec::new(),
         }
     }

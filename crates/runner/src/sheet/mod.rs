@@ -24,6 +24,7 @@ mod write;
 
 pub use descriptors::read_descriptors;
 pub(crate) use fault::{Faults, quoted};
+pub use grid::MAX_COLUMNS;
 pub(crate) use grid::Row;
 pub(crate) use header::{Expected, fold};
 pub(crate) use label::{appearance, failure, is_blank};

@@ -7,6 +7,7 @@ mod read;
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError, Weak};
 
 use super::{Entry, Id};
 use crate::{Error, Result};
@@ -18,7 +19,7 @@ const FILE_NAME: &str = "journal.jsonl";
 
 pub struct Journal {
     folder: PathBuf,
-    access: Access,
+    access: Arc<Mutex<Access>>,
     end: End,
     /// The next append first moves the present file out of the way.
     starts_afresh: bool,
@@ -30,6 +31,18 @@ enum Access {
     Read,
     /// A campaign that has no folder yet takes its lock with its first entry.
     Write(Option<Lock>),
+}
+
+/// Takes a campaign's right to write away from another thread, which may be deep in a fit.
+pub struct Revoker(Weak<Mutex<Access>>);
+
+impl Revoker {
+    /// Waits for an entry that is being written, and frees the lock. No entry follows.
+    pub fn revoke(&self) {
+        if let Some(access) = self.0.upgrade() {
+            *access.lock().unwrap_or_else(PoisonError::into_inner) = Access::Read;
+        }
+    }
 }
 
 /// How the file ended when it was last read or written.
@@ -47,7 +60,7 @@ impl Journal {
     pub fn reader(folder: &Path) -> Self {
         Self {
             folder: folder.to_owned(),
-            access: Access::Read,
+            access: Arc::new(Access::Read.into()),
             end: End::default(),
             starts_afresh: false,
             first_id: 1,
@@ -58,9 +71,13 @@ impl Journal {
     pub fn writer(folder: &Path) -> Result<Self> {
         let lock = folder.exists().then(|| Lock::take(folder)).transpose()?;
         Ok(Self {
-            access: Access::Write(lock),
+            access: Arc::new(Access::Write(lock).into()),
             ..Self::reader(folder)
         })
+    }
+
+    pub fn revoker(&self) -> Revoker {
+        Revoker(Arc::downgrade(&self.access))
     }
 
     fn path(&self) -> PathBuf {
@@ -75,7 +92,9 @@ impl Journal {
 
     /// Returns once the entries are on disk. After an error, the journal holds what it held before.
     pub fn append(&mut self, entries: &[Entry]) -> Result<()> {
-        match &mut self.access {
+        let access = Arc::clone(&self.access);
+        let mut access = access.lock().unwrap_or_else(PoisonError::into_inner);
+        match &mut *access {
             Access::Read => return Err(Error::other("this campaign was opened only for reading")),
             Access::Write(lock @ None) => *lock = Some(Lock::take(&self.folder)?),
             Access::Write(Some(_)) => {}

@@ -41,7 +41,7 @@ impl Chunk<'_> {
 
 impl<'a> Job<'a> {
     pub fn new(campaign: &'a Campaign, sheet: &'a Sheet) -> Result<Self> {
-        campaign.guard_oracle()?;
+        campaign.guard_reading()?;
         let recipes = campaign.recipe_columns(sheet, false).complete()?;
         if campaign.history.with_status(Status::Done).next().is_none() {
             return Err(Error::input(
@@ -65,6 +65,11 @@ impl<'a> Job<'a> {
             recipes,
             copied,
         })
+    }
+
+    pub fn without_copies(mut self) -> Self {
+        self.copied.clear();
+        self
     }
 
     pub fn header(&self) -> Table {

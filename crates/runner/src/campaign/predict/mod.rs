@@ -27,6 +27,12 @@ impl Campaign {
         Job::new(self, &sheet)?.table()
     }
 
+    /// As [`Self::predict`], without the sheet's own columns.
+    pub fn forecasts<'a>(&self, source: impl Into<Source<'a>>) -> Result<Predicted> {
+        let sheet = self.open_recipes(source.into())?;
+        Job::new(self, &sheet)?.without_copies().table()
+    }
+
     /// As [`Self::predict`], into a file. Earlier predictions are replaced in any case, if no result is lost with them.
     pub fn predict_to_file<'a>(
         &self,
