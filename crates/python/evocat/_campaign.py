@@ -1,0 +1,279 @@
+"""A campaign, with the commands of `runner` as its methods."""
+
+from __future__ import annotations
+
+import json
+import os
+from collections.abc import Callable, Iterable, Mapping
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias, TypedDict, cast, overload
+
+from . import _native, _oracle, _settings, _tables
+from ._errors import InputError
+from ._tables import Record, Records
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+File: TypeAlias = str | os.PathLike[str]
+Ids: TypeAlias = str | int | Iterable[str | int]
+
+
+class Status(TypedDict):
+    """The object of `runner status --json`."""
+
+    name: str
+    done: int
+    pending: int
+    failed: int
+    error: int
+    cancelled: int
+    excluded: int
+    batches: int
+    budget: int | None
+    spent: int
+    budget_left: int | None
+    stopped: Literal["budget", "target", "patience"] | None
+    best: list[Record]
+
+
+class Told(TypedDict):
+    """What `tell` did. Each row is in one of the first six counts."""
+
+    answered: int
+    imported: int
+    amended: int
+    corrected: int
+    known: int
+    blank: int
+    failed: int
+    changes: list[Record]
+
+
+class Campaign:
+    """A campaign file, or a dict of the same shape, together with its journal.
+
+    The object holds neither results nor a lock. Every call reads the file and the journal anew,
+    so the command line can work on the same campaign in between. The state lives in `dir`; by
+    default beside the file, or for a dict in `<name>.run` in the current folder.
+    """
+
+    def __init__(self, config: File | Mapping[str, Any], *, dir: File | None = None) -> None:
+        self._config = (
+            (_settings.to_json(config), Path.cwd())
+            if isinstance(config, Mapping)
+            else Path(config).absolute()
+        )
+        self._dir = _native.Campaign(self._config, _path(dir)).state()
+        if isinstance(config, Mapping) and dir is None and config.get("name") is None:
+            _settings.claim(self._dir, _settings.to_json(config))
+
+    def __repr__(self) -> str:
+        return f"<evocat.Campaign in {self._dir}>"
+
+    @property
+    def dir(self) -> Path:
+        """The folder of the journal."""
+        return self._dir
+
+    @property
+    def _library(self) -> _native.Campaign:
+        return _native.Campaign(self._config, self._dir)
+
+    @overload
+    def ask(
+        self,
+        count: int | None = None,
+        *,
+        repeat: Ids = (),
+        out: File | None = None,
+        force: bool = False,
+        fresh: bool = False,
+        keep_results: bool = False,
+        frame: Literal[False] = False,
+    ) -> list[Record]: ...
+    @overload
+    def ask(
+        self,
+        count: int | None = None,
+        *,
+        repeat: Ids = (),
+        out: File | None = None,
+        force: bool = False,
+        fresh: bool = False,
+        keep_results: bool = False,
+        frame: Literal[True],
+    ) -> DataFrame: ...
+    def ask(
+        self,
+        count: int | None = None,
+        *,
+        repeat: Ids = (),
+        out: File | None = None,
+        force: bool = False,
+        fresh: bool = False,
+        keep_results: bool = False,
+        frame: bool = False,
+    ) -> list[Record] | DataFrame:
+        """Proposes `count` recipes, by default a batch, and records them as pending.
+
+        Each has an `id`, its inputs, and an empty value for each objective. There are fewer, or
+        none, once the budget or the space is used up. `repeat` names recipes to make again, and
+        `out` a sheet to write them to as well.
+        """
+        if count is not None and count < 0:
+            raise InputError(f"cannot ask for {count} recipes")
+        if frame:
+            _tables.require_pandas()
+        batch = self._library.ask(count, _ids(repeat), _path(out), force, (fresh, keep_results))
+        return _tables.give(batch, frame)
+
+    def tell(
+        self,
+        results: Records | DataFrame | File,
+        *,
+        sheet: str | None = None,
+        as_made: bool = False,
+        correct: bool = False,
+        replicates: bool = False,
+        outside: bool = False,
+        dry_run: bool = False,
+        fresh: bool = False,
+        keep_results: bool = False,
+    ) -> Told:
+        """Records results, all or nothing, by the rules and options of `runner tell`.
+
+        A row has an `id`, or else every input. None or NaN is a result that is still to come,
+        and "failed" marks a recipe that could not be made or measured.
+        """
+        if correct and replicates:
+            raise InputError("give correct=True or replicates=True, not both")
+        if dry_run and keep_results:
+            raise InputError("keep_results=True is recorded, so it cannot go with dry_run=True")
+        options = {
+            "as_made": as_made,
+            "correct": correct,
+            "replicates": replicates,
+            "outside": outside,
+            "dry_run": dry_run,
+        }
+        source: _native.Table | tuple[Path, str | None]
+        if isinstance(results, str | os.PathLike):
+            source = (Path(results), sheet)
+        elif _tables.is_frame(results):
+            source = _tables.from_frame(results)
+        else:
+            source = _native.Table.from_records(_tables.as_dicts(results))
+        counts, changes = self._library.tell(source, options, (fresh, keep_results))
+        return cast(Told, {**counts, "changes": changes.records()})
+
+    @overload
+    def predict(self, recipes: DataFrame) -> DataFrame: ...
+    @overload
+    def predict(self, recipes: Records | File, *, sheet: str | None = None) -> list[Record]: ...
+    def predict(
+        self, recipes: Records | DataFrame | File, *, sheet: str | None = None
+    ) -> list[Record] | DataFrame:
+        """Fits the model, and gives the rows with `<objective>_mean` and `<objective>_sd` added.
+
+        The sd is that of one new measurement. A frame gives a new frame with the same index.
+        """
+        if isinstance(recipes, str | os.PathLike):
+            return self._library.predict((Path(recipes), sheet)).records()
+        if _tables.is_frame(recipes):
+            forecasts = self._library.predict(_tables.from_frame(recipes))
+            return recipes.assign(**_tables.arrays(forecasts))
+        records = _tables.as_dicts(recipes)
+        added = self._library.predict(_native.Table.from_records(records)).records()
+        return [record | forecast for record, forecast in zip(records, added, strict=True)]
+
+    def status(self) -> Status:
+        """Counts, the budget and the best recipes so far."""
+        return _status(self._library.status())
+
+    @overload
+    def export(
+        self,
+        out: File | None = None,
+        *,
+        pending: bool = False,
+        force: bool = False,
+        frame: Literal[False] = False,
+    ) -> list[Record]: ...
+    @overload
+    def export(
+        self,
+        out: File | None = None,
+        *,
+        pending: bool = False,
+        force: bool = False,
+        frame: Literal[True],
+    ) -> DataFrame: ...
+    def export(
+        self,
+        out: File | None = None,
+        *,
+        pending: bool = False,
+        force: bool = False,
+        frame: bool = False,
+    ) -> list[Record] | DataFrame:
+        """Every recipe with its status and results, or with `pending` the open batch again.
+
+        `out` names a sheet to write them to as well.
+        """
+        return _tables.give(self._library.export(_path(out), pending, force), frame)
+
+    def run(
+        self,
+        oracle: _oracle.Oracle | None = None,
+        *,
+        name: str | None = None,
+        progress: Callable[[Status], object] | None = None,
+        fresh: bool = False,
+        keep_results: bool = False,
+    ) -> Status:
+        """Asks, evaluates and records until the campaign is over, and gives its status.
+
+        `oracle` gets a recipe as a dict. It returns a dict by objective, a number if there is
+        only one, or `{"failed": why}`. Without it, the file's `[oracle]` is used. The journal
+        knows it by `name`, by default the function's. `progress` gets the status after each batch.
+
+        An exception in either function ends the run and is raised here. Every finished evaluation
+        is recorded by then, and another call goes on from there.
+        """
+        for given in (oracle, progress):
+            if given is not None and not callable(given):
+                raise TypeError(f"`oracle` and `progress` must be functions, not {given!r}")
+        library, function = self._library, None
+        if oracle is not None:
+            evaluate = partial(_oracle.evaluate, oracle, library.objectives())
+            function = (name or _oracle.name_of(oracle), evaluate)
+        observer = None if progress is None else lambda text: progress(_status(text))
+        return _status(library.run(function, observer, (fresh, keep_results)))
+
+    def cancel(self, ids: Ids = (), *, all: bool = False) -> list[str]:
+        """Withdraws these pending recipes, or `all` of them, and gives the ids that changed."""
+        return self._library.cancel(_ids(ids), all)
+
+    def exclude(self, ids: Ids, *, restore: bool = False) -> list[str]:
+        """Keeps results from the model, or lets them count again; gives the ids that changed."""
+        return self._library.exclude(_ids(ids), restore)
+
+    def undo(self) -> int:
+        """Takes back the last `tell`, and gives its number of rows."""
+        return self._library.undo()
+
+
+def _status(text: str) -> Status:
+    return cast(Status, json.loads(text))
+
+
+def _path(file: File | None) -> Path | None:
+    return None if file is None else Path(file)
+
+
+def _ids(ids: Ids) -> list[str]:
+    if isinstance(ids, str) or not isinstance(ids, Iterable):
+        return [str(ids)]
+    return [str(id) for id in ids]
