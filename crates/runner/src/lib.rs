@@ -9,6 +9,7 @@ pub mod control;
 mod error;
 pub mod oracle;
 pub mod plot;
+mod report;
 pub mod run;
 pub mod sheet;
 pub mod starter;

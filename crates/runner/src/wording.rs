@@ -53,3 +53,10 @@ pub fn rounded(value: f64) -> String {
         format!("{value:e}")
     }
 }
+
+/// An estimate, to the place of the second significant digit of `scale`, such as its error.
+pub fn rounded_beside(value: f64, scale: f64) -> String {
+    let unit = 10f64.powf(scale.abs().log10().floor() - 1.0);
+    let coarse = (value / unit).round() * unit;
+    rounded(if coarse.is_finite() { coarse } else { value })
+}

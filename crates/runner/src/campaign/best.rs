@@ -20,13 +20,13 @@ pub struct Best {
 }
 
 /// The results of one recipe.
-pub(super) struct Replicates<'a> {
+pub(crate) struct Replicates<'a> {
     pub records: Vec<&'a Record>,
     pub means: Vec<f64>,
 }
 
 impl Replicates<'_> {
-    fn measurements(&self, objective: usize) -> impl Iterator<Item = f64> {
+    pub fn measurements(&self, objective: usize) -> impl Iterator<Item = f64> {
         self.records
             .iter()
             .map(move |record| record.outcomes[objective])
@@ -81,7 +81,16 @@ impl Campaign {
     }
 
     /// The measured recipes whose means are known to be within every limit, oldest first.
-    pub(super) fn qualified(&self) -> Vec<Replicates<'_>> {
+    pub(crate) fn qualified(&self) -> Vec<Replicates<'_>> {
+        let objectives = &self.settings.objectives;
+        let within = |(objective, &mean): (&Objective, &f64)| objective.allows(mean);
+        let mut recipes = self.replicates();
+        recipes.retain(|recipe| objectives.iter().zip(&recipe.means).all(within));
+        recipes
+    }
+
+    /// Every measured recipe, oldest first.
+    pub(crate) fn replicates(&self) -> Vec<Replicates<'_>> {
         let objectives = &self.settings.objectives;
         let mut groups: IndexMap<RowKey, Vec<&Record>, FxBuildHasher> = IndexMap::default();
         for record in self.history.with_status(Status::Done) {
@@ -97,10 +106,7 @@ impl Campaign {
                 .collect();
             recipe
         });
-        let within = |(objective, &mean): (&Objective, &f64)| objective.allows(mean);
-        averaged
-            .filter(|recipe| objectives.iter().zip(&recipe.means).all(within))
-            .collect()
+        averaged.collect()
     }
 }
 

@@ -50,6 +50,32 @@ impl Summary<'_> {
         self.campaign.history.with_status(status).count()
     }
 
+    /// Lines on the counts, the budget, and why the campaign is over if it is.
+    pub(crate) fn standing(&self) -> String {
+        let campaign = self.campaign;
+        let counts = STATUSES.map(|status| (self.count(status), status));
+        let shown = counts.iter().filter(|(count, status)| {
+            *count > 0 || matches!(status, Status::Done | Status::Pending)
+        });
+        let counts = listed(shown.map(|(count, status)| format!("{count} {status}")));
+        let batches = counted(campaign.history.batches(), "batch");
+        let spent = campaign.spent();
+        let budget = match campaign
+            .settings
+            .budget
+            .evaluations
+            .zip(campaign.budget_left())
+        {
+            Some((limit, left)) => format!("{spent} of {limit} spent, {left} left"),
+            None => format!("{spent} spent, no limit"),
+        };
+        let stop = self
+            .stop
+            .as_ref()
+            .map_or(String::new(), |stop| format!("\n{stop}"));
+        format!("{counts}; {batches}.\nBudget: {budget}.{stop}")
+    }
+
     /// The object of `runner status --json`.
     pub fn to_json(&self) -> Value {
         let campaign = self.campaign;
@@ -133,34 +159,8 @@ impl Summary<'_> {
 
 impl fmt::Display for Summary<'_> {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        let campaign = self.campaign;
-        let counts = STATUSES.map(|status| (self.count(status), status));
-        let shown = counts.iter().filter(|(count, status)| {
-            *count > 0 || matches!(status, Status::Done | Status::Pending)
-        });
-        let counts = listed(shown.map(|(count, status)| format!("{count} {status}")));
-        writeln!(
-            formatter,
-            "{}: {counts}; {}.",
-            campaign.settings.name,
-            counted(campaign.history.batches(), "batch")
-        )?;
-        match campaign
-            .settings
-            .budget
-            .evaluations
-            .zip(campaign.budget_left())
-        {
-            Some((limit, left)) => writeln!(
-                formatter,
-                "Budget: {} of {limit} spent, {left} left.",
-                campaign.spent()
-            )?,
-            None => writeln!(formatter, "Budget: {} spent, no limit.", campaign.spent())?,
-        }
-        if let Some(stop) = &self.stop {
-            writeln!(formatter, "{stop}")?;
-        }
+        let name = &self.campaign.settings.name;
+        writeln!(formatter, "{name}: {}", self.standing())?;
         match self.leaders.len() {
             0 if self.count(Status::Done) == 0 => write!(formatter, "No results yet.")?,
             0 => write!(

@@ -15,6 +15,7 @@ mod export;
 mod generate;
 mod init;
 mod predict;
+mod report;
 mod run;
 mod status;
 mod tell;
@@ -59,6 +60,8 @@ enum Command {
     Export(export::Args),
     /// Add the predicted mean and standard deviation to each recipe of a sheet
     Predict(predict::Args),
+    /// Write one HTML page on the best recipes, the progress, the model and what matters
+    Report(report::Args),
     /// Withdraw pending recipes
     Cancel(amend::CancelArgs),
     /// Keep bad results from the model
@@ -108,6 +111,7 @@ fn dispatch(cli: Cli) -> Result<()> {
         Command::Tell(args) => tell::run(args, context),
         Command::Export(args) => export::run(args, context),
         Command::Predict(args) => predict::run(args, context),
+        Command::Report(args) => report::run(args, context),
         Command::Cancel(args) => amend::cancel(args, context),
         Command::Exclude(args) => amend::exclude(args, context),
         Command::Undo => amend::undo(context),

@@ -61,7 +61,9 @@ fn draw_entry(canvas: &Canvas, chart: &Chart, name: &str, (x, y): Pixel) -> Draw
         let (ends, corners) = (vec![(x, y), (x + 16, y)], [(x, y - 5), (x + 16, y + 5)]);
         match series.marks {
             Marks::Line(_) => canvas.draw(&PathElement::new(ends, colour.stroke_width(2))),
-            Marks::Level(_) => canvas.draw(&DashedPathElement::new(ends, 6, 4, colour)),
+            Marks::Level(_) | Marks::Upright(_) => {
+                canvas.draw(&DashedPathElement::new(ends, 6, 4, colour))
+            }
             Marks::Bars(_) => canvas.draw(&Rectangle::new(corners, colour.filled())),
             Marks::Band(_) => {
                 canvas.draw(&Rectangle::new(corners, colour.mix(BAND_OPACITY).filled()))
@@ -179,6 +181,10 @@ fn draw_marks(
                     }
                 }
                 bar_start += bar_width;
+            }
+            &Marks::Upright(at) => {
+                let ends = pixels(&[(at, y.range().start), (at, y.range().end)]);
+                canvas.draw(&DashedPathElement::new(ends, 6, 4, colour))?;
             }
             &Marks::Level(level) => {
                 let ends = pixels(&[(x.range().start, level), (x.range().end, level)]);

@@ -13,6 +13,9 @@
 mod canvas;
 mod draw;
 mod scale;
+mod ternary;
+
+pub use ternary::Ternary;
 
 /// A chart with two axes. Values that are not finite, or not above 0 on a log axis, are left out.
 #[derive(Clone, Debug)]
@@ -81,6 +84,8 @@ pub enum Marks {
     Bars(Vec<(f64, f64)>),
     /// A dashed line across the chart at this y.
     Level(f64),
+    /// A dashed line up the chart at this x.
+    Upright(f64),
 }
 
 /// Red, green and blue. The constants are Okabe and Ito's, which colour-blind readers can tell apart.
@@ -92,6 +97,8 @@ impl Colour {
     pub const BLUE: Self = Self(0, 114, 178);
     /// For what should catch the eye.
     pub const RED: Self = Self(213, 94, 0);
+    /// For what is aimed at.
+    pub const GREEN: Self = Self(0, 158, 115);
     /// For the background.
     pub const GREY: Self = Self(150, 150, 150);
     /// For text and limits.
@@ -100,7 +107,7 @@ impl Colour {
     pub const PALETTE: [Self; 8] = [
         Self::BLUE,
         Self::RED,
-        Self(0, 158, 115),
+        Self::GREEN,
         Self(204, 121, 167),
         Self(230, 159, 0),
         Self(86, 180, 233),
@@ -122,9 +129,11 @@ impl Chart {
         }
     }
 
-    /// The chart with one more series.
+    /// The chart with one more series, unless that is empty.
     pub fn with(mut self, series: Series) -> Self {
-        self.series.push(series);
+        if !series.marks.extent().is_empty() {
+            self.series.push(series);
+        }
         self
     }
 
@@ -226,6 +235,11 @@ impl Series {
         Self::new(name, Marks::Level(y))
     }
 
+    /// See [`Marks::Upright`].
+    pub fn upright(name: impl Into<String>, x: f64) -> Self {
+        Self::new(name, Marks::Upright(x))
+    }
+
     /// The series in this colour.
     pub fn coloured(self, colour: Colour) -> Self {
         let colour = Some(colour);
@@ -251,6 +265,7 @@ impl Marks {
                 .flat_map(|&(x, y)| [(x - 0.5, 0.0), (x + 0.5, y)])
                 .collect(),
             &Self::Level(y) => vec![(f64::NAN, y)],
+            &Self::Upright(x) => vec![(x, f64::NAN)],
         }
     }
 }

@@ -1,0 +1,162 @@
+//! What failed, and what the failures have in common.
+
+use std::collections::BTreeMap;
+
+use ga::{Column, Kind};
+use indexmap::IndexMap;
+use maud::{Markup, html};
+
+use super::page::{self, WIDTH};
+use super::statistics::{mean, percent};
+use super::study::Study;
+use crate::campaign::{Record, Status};
+use crate::plot::{Axis, Chart, Colour, Series};
+use crate::wording::{counted, listed};
+
+/// A program's last words can be long.
+const REASON_LENGTH: usize = 200;
+const PATTERNS: usize = 3;
+/// Many splits are tried, so one counts only with a likelihood ratio statistic above this (z ≈ 4).
+const LEAST_EVIDENCE: f64 = 16.0;
+
+pub fn section(study: &Study) -> Markup {
+    let with = |status| -> Vec<&Record> { study.campaign.history().with_status(status).collect() };
+    let [failed, errors, excluded] = [Status::Failed, Status::Error, Status::Excluded].map(with);
+    let share = failed.len() as f64 / study.results.len() as f64;
+    html! {
+        @if failed.is_empty() {
+            p { "No recipe has failed." }
+        } @else {
+            p {
+                strong { (failed.len()) " of " (counted(study.results.len(), "recipe")) " failed (" (percent(share)) ")." }
+                @for pattern in patterns(study) { " " (pattern) }
+            }
+            (reasons(study, &failed, |record| &record.failed))
+            (page::charts(by_batch(study)))
+        }
+        @if !errors.is_empty() {
+            p { (counted(errors.len(), "evaluation")) " ended in an error of the oracle. That spends no budget, and the model learns nothing from it." }
+            (reasons(study, &errors, |record| &record.error))
+        }
+        @if !excluded.is_empty() {
+            p { "Excluded, and left out of this page: " (listed(excluded.iter().map(|record| study.label(record.id)))) "." }
+        }
+    }
+}
+
+fn reasons(study: &Study, records: &[&Record], reason: fn(&Record) -> &Option<String>) -> Markup {
+    let mut groups: IndexMap<String, Vec<String>> = IndexMap::new();
+    for record in records {
+        let reason = reason(record).as_deref().filter(|text| !text.is_empty());
+        let mut letters = reason.unwrap_or("none given").chars();
+        let mut reason: String = letters.by_ref().take(REASON_LENGTH).collect();
+        reason.extend(letters.next().map(|_| '…'));
+        groups
+            .entry(reason)
+            .or_default()
+            .push(study.label(record.id));
+    }
+    groups.sort_by(|_, a, _, b| b.len().cmp(&a.len()));
+    let rows =
+        (groups.into_iter()).map(|(reason, ids)| [reason, ids.len().to_string(), listed(ids)]);
+    page::table(["reason", "count", "ids"], rows)
+}
+
+fn by_batch(study: &Study) -> Option<Chart> {
+    let mut batches: BTreeMap<usize, Vec<f64>> = BTreeMap::new();
+    for result in &study.results {
+        let failed = 100.0 * f64::from(result.failed.is_some());
+        batches.entry(result.batch).or_default().push(failed);
+    }
+    let is_worth_it = (2..=100).contains(&batches.len());
+    let bars = (batches.into_iter()).map(|(batch, failed)| (batch as f64, mean(failed)));
+    let chart = Chart::new(
+        "Failures by batch",
+        Axis::counting("batch"),
+        Axis::linear("failed (%)"),
+    );
+    is_worth_it.then(|| {
+        chart
+            .sized(WIDTH, 200)
+            .with(Series::bars("", bars).coloured(Colour::RED))
+    })
+}
+
+/// How many recipes there are, and how many of them failed.
+#[derive(Clone, Copy, Default)]
+struct Tally {
+    all: usize,
+    failed: usize,
+}
+
+impl Tally {
+    fn plus(self, cells: &[(f64, bool)]) -> Self {
+        Self {
+            all: self.all + cells.len(),
+            failed: self.failed + cells.iter().filter(|cell| cell.1).count(),
+        }
+    }
+
+    fn minus(self, other: Self) -> Self {
+        Self {
+            all: self.all - other.all,
+            failed: self.failed - other.failed,
+        }
+    }
+
+    fn rate(self) -> f64 {
+        self.failed as f64 / self.all as f64
+    }
+
+    /// At the tally's own rate.
+    fn log_likelihood(self) -> f64 {
+        let counts = [self.failed, self.all - self.failed].into_iter();
+        let term = |count: usize| count as f64 * (count as f64 / self.all as f64).ln();
+        counts.filter(|&count| count > 0).map(term).sum()
+    }
+}
+
+/// Sentences on the single conditions that best separate failures from the rest.
+fn patterns(study: &Study) -> Vec<String> {
+    let columns = study.campaign.history().columns().iter().enumerate();
+    let mut found: Vec<_> = columns
+        .filter_map(|(at, column)| best_split(study, at, column))
+        .collect();
+    found.sort_by(|a, b| b.0.total_cmp(&a.0));
+    found.into_iter().take(PATTERNS).map(|one| one.1).collect()
+}
+
+fn best_split(study: &Study, at: usize, column: &Column) -> Option<(f64, String)> {
+    let cells = (study.results.iter()).map(|result| (result.row[at], result.failed.is_some()));
+    let mut cells: Vec<_> = cells.filter(|cell| !cell.0.is_nan()).collect();
+    cells.sort_by(|a, b| a.0.total_cmp(&b.0));
+    let whole = Tally::default().plus(&cells);
+    let mut below = Tally::default();
+    let sides = cells.chunk_by(|a, b| a.0 == b.0).flat_map(|run| {
+        let from_here = whole.minus(below);
+        below = below.plus(run);
+        let sides = match column.kind {
+            Kind::Label { .. } => vec![("is", Tally::default().plus(run))],
+            _ => vec![("is at most", below), ("is at least", from_here)],
+        };
+        sides
+            .into_iter()
+            .map(|(relation, side)| (relation, run[0].0, side))
+    });
+    let evidence = |side: Tally| {
+        2.0 * (side.log_likelihood() + whole.minus(side).log_likelihood() - whole.log_likelihood())
+    };
+    let (relation, value, side) = sides
+        .filter(|&(_, _, side)| side.rate() > whole.rate() && evidence(side) > LEAST_EVIDENCE)
+        .max_by(|a, b| evidence(a.2).total_cmp(&evidence(b.2)))?;
+    let value = match &column.kind {
+        Kind::Label { choices } => choices[value as usize].clone(),
+        _ => value.to_string(),
+    };
+    let rest = whole.minus(side);
+    let sentence = format!(
+        "Where {} {relation} {value}, {} of {} failed, against {} of {} elsewhere.",
+        column.name, side.failed, side.all, rest.failed, rest.all
+    );
+    Some((evidence(side), sentence))
+}

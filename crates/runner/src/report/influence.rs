@@ -1,0 +1,141 @@
+//! What matters?
+
+use ga::{Column, Kind};
+use maud::{Markup, html};
+
+use super::effects::{self, Effect};
+use super::map;
+use super::page::{self, WIDTH};
+use super::statistics::percent;
+use super::study::Study;
+use super::validation::{Trust, Validation};
+use crate::plot::{Axis, Chart, Colour, Series};
+use crate::wording::{counted, listed, rounded_beside};
+
+/// The effects that are always in view; the rest unfold.
+const OPEN: usize = 6;
+const MOST_BARS: usize = 20;
+const MOST_CURVES: usize = 60;
+/// Three of these fit across the page.
+const SMALL: (u32, u32) = (290, 210);
+
+pub fn section(study: &Study) -> Markup {
+    let models = match &study.models {
+        Ok(models) => models,
+        Err(why) => return html! { p { "This takes a model. " (why) } },
+    };
+    let unknown = html! { p.warning { "The model does not predict well enough to say." } };
+    if (0..study.objectives.len()).all(|at| study.usable(at).is_none()) {
+        return unknown;
+    }
+    html! {
+        p.note {
+            "All of this is the model's view, not a measurement. Recipes that were tried are changed in one "
+            "thing at a time, over the values tried and only as the rules allow; a mixture's other components "
+            "make room in proportion. Things that always changed together cannot be told apart."
+        }
+        @for (at, effects) in effects::of(study, models).iter().enumerate() {
+            (study.heading(at))
+            @match study.usable(at) {
+                Some(validation) => (part(study, at, validation, effects, map::all(study, models, at))),
+                None => (unknown),
+            }
+        }
+    }
+}
+
+fn part(
+    study: &Study,
+    at: usize,
+    validation: &Validation,
+    effects: &[Effect],
+    maps: Vec<Markup>,
+) -> Markup {
+    let columns = study.campaign.settings().space.columns();
+    let outcome = &study.objectives[at].name;
+    let name = |effect: &Effect| &columns[effect.column].name;
+    let error = validation.error;
+    let clear = effects.iter().filter(|effect| effect.importance > error);
+    let clear: Vec<_> = clear.take(3).map(name).collect();
+    let is_missing = |at: &usize| effects.iter().all(|effect| effect.column != *at);
+    let missing: Vec<usize> = (0..columns.len()).filter(is_missing).collect();
+
+    let drawn = &effects[..effects.len().min(MOST_CURVES)];
+    let levels = || drawn.iter().flat_map(|effect| &effect.levels);
+    let heights = || levels().flat_map(|level| [level.mean, level.spread.0, level.spread.1]);
+    let [low, high] = [f64::min, f64::max].map(|pick| heights().fold(f64::NAN, pick));
+    let y = Axis::linear(outcome).spanning(low, high);
+    let curve = |effect: &Effect| curve(&columns[effect.column], effect, y.clone());
+    let (open, folded) = drawn.split_at(drawn.len().min(OPEN));
+
+    let top = &effects[..effects.len().min(MOST_BARS)];
+    let bars = (0..)
+        .map(f64::from)
+        .zip(top.iter().map(|one| one.importance));
+    let title = match top.len() < effects.len() {
+        true => format!("Importance: the first {} of {}", top.len(), effects.len()),
+        false => "Importance".to_owned(),
+    };
+    let moves = Axis::linear(format!("how far it moves {outcome}"));
+    let importance = Chart::new(title, Axis::names(top.iter().map(name)), moves)
+        .sideways()
+        .sized(WIDTH, 80 + 18 * top.len() as u32)
+        .with(Series::bars("", bars))
+        .with(Series::level("the model's typical miss", error).coloured(Colour::RED));
+    html! {
+        p {
+            @if clear.is_empty() {
+                strong { "Nothing stands out:" } " no single change moves " (outcome) " by more than the model's typical miss."
+            } @else {
+                strong { "Most important for " (outcome) ": " (listed(clear)) "." }
+            }
+            " The model predicts " (percent(validation.explained)) " of the variation, so "
+            @if validation.trust() == Trust::Rough { "take the order as a hint, and " }
+            "read little into effects below " (rounded_beside(error, error)) "."
+            @if !missing.is_empty() {
+                " Never varied, or unable to change on its own: " (listed(missing.iter().map(|&at| &columns[at].name))) "."
+            }
+        }
+        div.charts { @if !effects.is_empty() { (importance) } @for map in maps { (map) } }
+        @if !effects.is_empty() {
+            div.small {
+                (page::charts(open.iter().map(curve)))
+                p.note { "The mean prediction, all on one scale. Bands and bars show how the effect differs among recipes (the middle 80\u{a0}%): where they are wide, it depends on the rest of the recipe." }
+                @if !folded.is_empty() {
+                    details { summary { (counted(folded.len(), "smaller effect")) } (page::charts(folded.iter().map(curve))) }
+                }
+            }
+        }
+    }
+}
+
+fn curve(column: &Column, effect: &Effect, y: Axis) -> Chart {
+    let (name, (width, height)) = (&column.name, SMALL);
+    let mut levels: Vec<_> = effect.levels.iter().collect();
+    let x = match &column.kind {
+        Kind::Label { choices } => {
+            levels.sort_by(|a, b| b.mean.total_cmp(&a.mean));
+            let names = Axis::names(levels.iter().map(|level| &choices[level.value as usize]));
+            let bars = ((0..).map(f64::from).zip(&levels))
+                .map(|(place, level)| (place, level.mean, level.spread.0, level.spread.1));
+            let title = match choices.len() {
+                all if all > levels.len() => format!("{name} ({} of {all})", levels.len()),
+                _ => name.clone(),
+            };
+            return Chart::new(title, names, y)
+                .sideways()
+                .sized(width, height.max(70 + 15 * levels.len() as u32))
+                .with(Series::intervals("", bars));
+        }
+        Kind::Number { log: true, .. } => Axis::log(name),
+        _ => Axis::linear(name),
+    };
+    let band = (levels.iter()).map(|level| (level.value, level.spread.0, level.spread.1));
+    Chart::new(name, x, y)
+        .sized(width, height)
+        .with(Series::band("", band))
+        .with(Series::line(
+            "",
+            levels.iter().map(|level| (level.value, level.mean)),
+        ))
+}

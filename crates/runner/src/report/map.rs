@@ -1,0 +1,86 @@
+//! A ternary map for each mixture: the best recipe, with its three main components blended anew.
+
+use ga::Kind;
+use maud::{Markup, html};
+use rand::SeedableRng;
+
+use super::study::Study;
+use crate::control::Models;
+use crate::plot::Ternary;
+use crate::wording::rounded;
+
+const STEPS: usize = 20;
+const MOST_MAPS: usize = 4;
+/// A tried recipe gets a dot if the three make up this share of its mixture.
+const DOTTED_SHARE: f64 = 0.8;
+
+/// The maps of one objective, each with its caption.
+pub fn all(study: &Study, models: &Models, objective: usize) -> Vec<Markup> {
+    let mixtures = study.campaign.settings().space.spec().mixtures.len();
+    let maps = (0..mixtures).filter_map(|mixture| one(study, models, objective, mixture));
+    maps.take(MOST_MAPS).collect()
+}
+
+fn one(study: &Study, models: &Models, objective: usize, mixture: usize) -> Option<Markup> {
+    let (settings, history) = (study.campaign.settings(), study.campaign.history());
+    let (space, goal) = (&settings.space, &study.objectives[objective]);
+    let best = study.best_in(objective)?;
+    let rng = &mut rand_chacha::ChaCha8Rng::seed_from_u64(settings.seed);
+    let centre = space.row(&space.nearest(&best.row, rng)?);
+
+    let is_part = |&at: &usize| matches!(space.columns()[at].kind, Kind::Component { mixture: its, .. } if its == mixture);
+    let mut parts: Vec<usize> = (0..centre.len()).filter(is_part).collect();
+    let weight = |at: usize| {
+        let among_leaders: f64 = study.leaders.iter().map(|one| one.row[at]).sum();
+        (centre[at], among_leaders)
+    };
+    parts.sort_by(|&a, &b| {
+        let (a, b) = (weight(a), weight(b));
+        b.0.total_cmp(&a.0).then(b.1.total_cmp(&a.1))
+    });
+    let main: [usize; 3] = *parts.first_chunk()?;
+    let sum = |row: &[f64], columns: &[usize]| columns.iter().map(|&at| row[at]).sum::<f64>();
+    let place = |row: &[f64]| main.map(|at| row[at] / sum(row, &main));
+
+    let (total, step) = (sum(&centre, &main), space.step(main[0]));
+    let units = (total / step).round();
+    let steps = Some(STEPS.min(units as usize)).filter(|&steps| steps >= 2)?;
+    let blend = |shares: [f64; 3]| {
+        // Rounding the running sum keeps the total, and keeps an absent component at 0.
+        let [first, both] = [shares[0], shares[0] + shares[1]].map(|share| (share * units).round());
+        let mut row = centre.clone();
+        for (at, count) in main.into_iter().zip([first, both - first, units - both]) {
+            row[at] = count * step;
+        }
+        Some(history.widen(space.row(&space.recipe(&row)?)))
+    };
+    let blends: Vec<Option<Vec<f64>>> = Ternary::lattice(steps).map(blend).collect();
+    let rows: Vec<Vec<f64>> = blends.iter().flatten().cloned().collect();
+    if rows.len() < 3 {
+        return None;
+    }
+    let mut predicted = models.predict(&rows)[objective].take()?.mean.into_iter();
+    let values = (blends.iter()).map(|blend| blend.as_ref().and_then(|_| predicted.next()));
+    let tried = study.measured(objective).map(|(result, _)| &result.row);
+    let tried = tried.filter(|row| sum(row, &main) > DOTTED_SHARE * sum(row, &parts));
+    let map = Ternary {
+        title: format!(
+            "Predicted {} over {}",
+            goal.name,
+            space.spec().mixtures[mixture].name
+        ),
+        corners: main.map(|at| space.columns()[at].name.clone()),
+        steps,
+        values: values.map(|value| value.unwrap_or(f64::NAN)).collect(),
+        dots: tried.map(|row| place(row)).collect(),
+        ring: place(&centre),
+    };
+    Some(html! { div {
+        (map)
+        p.note {
+            "The three share " (rounded(total)) ", and all else is as in " (study.label(best.ids[0])) " (the ring). "
+            @if rows.len() < blends.len() { "Grey breaks a rule. " }
+            "Dots are tried recipes made mostly of these three, under any conditions; far from them the map is a guess."
+        }
+    } })
+}

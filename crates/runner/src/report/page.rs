@@ -1,0 +1,120 @@
+//! The page around the sections, and the pieces that they are made of. `html!` escapes all text.
+
+use maud::{Markup, PreEscaped, Render, html};
+
+use crate::campaign::Campaign;
+use crate::control::Objective;
+use crate::plot::{Chart, Colour, Series, Ternary};
+use crate::wording::rounded;
+
+/// How every report starts, and no other file.
+pub const START: &str = "<!DOCTYPE html><!-- evocat report -->";
+/// The page needs nothing from elsewhere, and a browser is told to hold it to that.
+const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; img-src data:";
+/// The most rows of a table.
+const ROWS: usize = 20;
+/// The size of a chart: two fit across the page, and one fits a phone.
+pub const WIDTH: u32 = 420;
+pub const HEIGHT: u32 = 300;
+
+pub fn whole(campaign: &Campaign, sections: &[(&str, Markup)]) -> String {
+    let settings = campaign.settings();
+    let summary = campaign.summary();
+    let page = html! {
+        (PreEscaped(START))
+        html lang="en" {
+            head {
+                meta charset="utf-8";
+                meta name="viewport" content="width=device-width, initial-scale=1";
+                meta http-equiv="Content-Security-Policy" content=(POLICY);
+                link rel="icon" href="data:,";
+                title { (settings.name) ": report" }
+                style { (PreEscaped(include_str!("style.css"))) }
+            }
+            body {
+                header {
+                    h1 { (settings.name) }
+                    p { (settings.objectives.iter().map(aim).collect::<Vec<_>>().join(" ")) }
+                    p { (summary.standing()) }
+                    @for notice in &summary.notices { p.note { (notice) } }
+                    nav { ol { @for (number, (question, _)) in (1..).zip(sections) {
+                        li { a href={ "#q" (number) } { (question) } }
+                    } } }
+                }
+                @for (number, (question, answer)) in (1..).zip(sections) {
+                    section id={ "q" (number) } { h2 { (number) ". " (question) } (answer) }
+                }
+                footer.note { "Made by evocat " (env!("CARGO_PKG_VERSION")) "." }
+            }
+        }
+    };
+    page.into_string()
+}
+
+fn aim(objective: &Objective) -> String {
+    use crate::control::Goal::*;
+    let name = &objective.name;
+    let goal = match objective.goal {
+        Some(Maximize) => format!("Maximize {name}"),
+        Some(Minimize) => format!("Minimize {name}"),
+        Some(Match(target)) => format!("Bring {name} to {}", rounded(target)),
+        None => format!("Keep {name}"),
+    };
+    let limits = match (objective.at_least, objective.at_most) {
+        (Some(least), Some(most)) => format!(" between {least} and {most}"),
+        (Some(least), None) => format!(" at or above {least}"),
+        (None, Some(most)) => format!(" at or below {most}"),
+        (None, None) => return format!("{goal}."),
+    };
+    let link = objective.goal.map_or("", |_| ", keeping it");
+    format!("{goal}{link}{limits}.")
+}
+
+/// An objective's limits and target, each as a line that `line` makes.
+pub fn marks(objective: &Objective, line: fn(&'static str, f64) -> Series) -> Vec<Series> {
+    let limits = [objective.at_least, objective.at_most]
+        .into_iter()
+        .flatten();
+    let limits = limits.map(|limit| line("limit", limit).coloured(Colour::BLACK));
+    let target = match objective.goal {
+        Some(crate::control::Goal::Match(target)) => Some(line("target", target)),
+        _ => None,
+    };
+    let target = target.map(|target| target.coloured(Colour::GREEN));
+    limits.chain(target).collect()
+}
+
+/// A table of the first few of these rows, which says how many more there are.
+pub fn table<Cell: Render>(
+    headings: impl IntoIterator<Item = impl Render>,
+    mut rows: impl ExactSizeIterator<Item = impl IntoIterator<Item = Cell>>,
+) -> Markup {
+    html! {
+        div.table { table {
+            thead { tr { @for heading in headings { th { (heading) } } } }
+            tbody { @for row in rows.by_ref().take(ROWS) { tr { @for cell in row { td { (cell) } } } } }
+        } }
+        @if rows.len() > 0 { p.note { "And " (rows.len()) " more." } }
+    }
+}
+
+fn figure(title: &str, svg: String) -> Markup {
+    html! { figure role="img" aria-label=(title) { (PreEscaped(svg)) } }
+}
+
+impl Render for Chart {
+    fn render(&self) -> Markup {
+        figure(&self.title, self.svg())
+    }
+}
+
+impl Render for Ternary {
+    fn render(&self) -> Markup {
+        figure(&self.title, self.svg())
+    }
+}
+
+/// Charts in as many columns as fit.
+pub fn charts(charts: impl IntoIterator<Item = impl Render>) -> Markup {
+    html! { div.charts { @for chart in charts { (chart) } } }
+}

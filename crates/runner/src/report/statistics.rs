@@ -1,0 +1,51 @@
+//! The few statistics that the sections share.
+
+/// 95 % of a normal distribution lies within so many standard deviations.
+pub const Z95: f64 = 1.96;
+
+/// NaN for no values.
+pub fn mean(values: impl IntoIterator<Item = f64>) -> f64 {
+    let add = |(sum, count), value| (sum + value, count + 1.0);
+    let (sum, count) = values.into_iter().fold((0.0, 0.0), add);
+    sum / count
+}
+
+/// The 10th, 50th and 90th percentile, interpolated; `None` for no values.
+pub fn spread(values: impl IntoIterator<Item = f64>) -> Option<[f64; 3]> {
+    let mut values: Vec<f64> = values.into_iter().filter(|v| !v.is_nan()).collect();
+    values.sort_by(f64::total_cmp);
+    let last = values.len().checked_sub(1)? as f64;
+    Some([0.1, 0.5, 0.9].map(|share| {
+        let place = share * last;
+        let (below, above) = (values[place as usize], values[place.ceil() as usize]);
+        below + place.fract() * (above - below)
+    }))
+}
+
+/// Student's t for a 95 % interval, within 2 % from two degrees of freedom up.
+pub fn t95(freedom: usize) -> f64 {
+    Z95 + 2.4 / (freedom as f64 - 0.95)
+}
+
+/// At most `count` of the items, evenly spaced from the first to the last.
+pub fn evenly<T>(items: &[T], count: usize) -> impl Iterator<Item = &T> {
+    let count = count.min(items.len());
+    (0..count).map(move |i| &items[i * (items.len() - 1) / (count - 1).max(1)])
+}
+
+pub fn percent(share: f64) -> String {
+    format!("{:.0}\u{a0}%", 100.0 * share)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn t_and_percentiles_agree_with_the_tables() {
+        for (freedom, t) in [(2, 4.303), (3, 3.182), (5, 2.571), (10, 2.228), (60, 2.0)] {
+            assert!((t95(freedom) / t - 1.0).abs() < 0.02, "{freedom}");
+        }
+        assert_eq!(spread([10.0, f64::NAN, 0.0]), Some([1.0, 5.0, 9.0]));
+    }
+}
