@@ -224,6 +224,10 @@ class Campaign:
         """
         return _tables.give(self._library.export(_path(out), pending, force), frame)
 
+    def report(self, out: File | None = None, *, force: bool = False) -> Path:
+        """Writes the HTML report, by default to `report.html` in `dir`, and gives its path."""
+        return self._library.report(_path(out), force)
+
     def run(
         self,
         oracle: _oracle.Oracle | None = None,

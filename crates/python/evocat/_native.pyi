@@ -2,6 +2,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, Self, final
 
+__all__ = ["VERSION", "Campaign", "Model", "Table", "main"]
+
 VERSION: str
 
 def main(arguments: list[str]) -> int: ...
@@ -37,6 +39,7 @@ class Campaign:
     def predict(self, recipes: Table | tuple[Path, str | None]) -> Table: ...
     def status(self) -> str: ...
     def export(self, out: Path | None, pending: bool, force: bool) -> Table: ...
+    def report(self, out: Path | None, force: bool) -> Path: ...
     def run(
         self,
         function: tuple[str, Callable[[str, str], str | list[float]]] | None,

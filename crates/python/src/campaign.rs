@@ -242,6 +242,12 @@ impl Campaign {
         })
     }
 
+    fn report(&self, py: Python, out: Option<PathBuf>, force: bool) -> PyResult<PathBuf> {
+        self.with_campaign(py, library::Campaign::read, move |_, campaign| {
+            campaign.write_report(out.as_deref(), Overwrite::forced(force))
+        })
+    }
+
     fn run(
         &self,
         py: Python,

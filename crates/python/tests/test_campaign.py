@@ -117,6 +117,14 @@ def test_a_sheet_is_not_overwritten(campaign):
     assert campaign.status()["pending"] == 6
 
 
+def test_the_report_replaces_only_a_report(measured):
+    assert measured.report() == measured.report() == measured.dir / "report.html"
+    assert measured.status()["best"][0]["id"] in measured.report("page.html").read_text()
+    Path("mine.html").write_text("mine")
+    with pytest.raises(evocat.InputError, match="force=True"):
+        measured.report("mine.html")
+
+
 def test_a_short_batch_is_logged(campaign, caplog):
     assert len(campaign.ask(20)) == 18
     assert campaign.ask() == []
