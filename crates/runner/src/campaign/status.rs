@@ -50,7 +50,7 @@ impl Summary<'_> {
         self.campaign.history.with_status(status).count()
     }
 
-    /// Lines on the counts, the budget, and why the campaign is over if it is.
+    /// Lines on the counts and the budget.
     pub(crate) fn standing(&self) -> String {
         let campaign = self.campaign;
         let counts = STATUSES.map(|status| (self.count(status), status));
@@ -69,11 +69,7 @@ impl Summary<'_> {
             Some((limit, left)) => format!("{spent} of {limit} spent, {left} left"),
             None => format!("{spent} spent, no limit"),
         };
-        let stop = self
-            .stop
-            .as_ref()
-            .map_or(String::new(), |stop| format!("\n{stop}"));
-        format!("{counts}; {batches}.\nBudget: {budget}.{stop}")
+        format!("{counts}; {batches}.\nBudget: {budget}.")
     }
 
     /// The object of `runner status --json`.
@@ -161,6 +157,9 @@ impl fmt::Display for Summary<'_> {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         let name = &self.campaign.settings.name;
         writeln!(formatter, "{name}: {}", self.standing())?;
+        if let Some(stop) = &self.stop {
+            writeln!(formatter, "{stop}")?;
+        }
         match self.leaders.len() {
             0 if self.count(Status::Done) == 0 => write!(formatter, "No results yet.")?,
             0 => write!(

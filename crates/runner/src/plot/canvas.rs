@@ -64,14 +64,18 @@ pub fn fitted(text: &str, width: i32) -> String {
     letters.into_iter().collect()
 }
 
-/// The dots to draw of very many: one in each square of the finest grid that leaves few enough.
-/// Unlike a random sample, this keeps every stray one.
-pub fn thinned(mut dots: Vec<Pixel>) -> Vec<Pixel> {
+/// The dots to draw of very many, each with the number that it stands for: one in each square of the
+/// finest grid that leaves few enough. Unlike a random sample, this keeps every stray one.
+pub fn thinned(all: &[Pixel]) -> Vec<(Pixel, usize)> {
     const MOST: usize = 1200;
+    let mut dots: Vec<_> = all.iter().map(|&dot| (dot, 1)).collect();
     let mut side = 1;
     while dots.len() > MOST {
-        let mut taken = rustc_hash::FxHashSet::default();
-        dots.retain(|&(x, y)| taken.insert((x / side, y / side)));
+        let mut squares = indexmap::IndexMap::new();
+        for &(x, y) in all {
+            squares.entry((x / side, y / side)).or_insert(((x, y), 0)).1 += 1;
+        }
+        dots = squares.into_values().collect();
         side += 1;
     }
     dots

@@ -149,13 +149,17 @@ fn draw_marks(
                 canvas.draw(&PathElement::new(pixels(points), colour.stroke_width(2)))?;
             }
             Marks::Points(points) => {
-                let (radius, opacity) = if points.len() > 150 {
-                    (2, 0.55)
-                } else {
-                    (3, 0.85)
-                };
-                for dot in canvas::thinned(pixels(points)) {
-                    canvas.draw(&Circle::new(dot, radius, colour.mix(opacity).filled()))?;
+                let dots = canvas::thinned(&pixels(points));
+                let most = dots.iter().map(|dot| dot.1).max().unwrap_or(1);
+                for (dot, count) in dots {
+                    // A dot that stands for more is darker, so that crowds still show.
+                    let (radius, opacity) = match points.len() {
+                        ..=150 => (3, 85),
+                        _ if most == 1 => (2, 55),
+                        _ => (2, 25 + 75 * count / most),
+                    };
+                    let style = colour.mix(opacity as f64 / 100.0).filled();
+                    canvas.draw(&Circle::new(dot, radius, style))?;
                 }
             }
             Marks::Intervals(points) => {
@@ -193,4 +197,25 @@ fn draw_marks(
         }
     }
     Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::Axis;
+    use super::*;
+
+    #[test]
+    fn a_crowd_is_thinned_and_its_stray_is_kept() {
+        let crowd = (0..20_000).map(|i| (f64::from(i % 141), f64::from(i / 141)));
+        let svg = Chart::new("", Axis::linear(""), Axis::linear(""))
+            .with(Series::points(
+                "",
+                crowd.chain([(70.0, 300.0), (f64::NAN, 1.0)]),
+            ))
+            .svg();
+        let height = |dot: &str| dot.split('"').next().unwrap().parse::<i32>().unwrap();
+        let heights: Vec<_> = svg.split("cy=\"").skip(1).map(height).collect();
+        assert!((300..=1200).contains(&heights.len()));
+        assert_eq!(heights.iter().filter(|&&y| y < 100).count(), 1);
+    }
 }

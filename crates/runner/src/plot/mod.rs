@@ -74,7 +74,7 @@ pub struct Series {
 pub enum Marks {
     /// A line through each (x, y).
     Line(Vec<(f64, f64)>),
-    /// A dot at each (x, y). Of very many, those that others would hide are left out.
+    /// A dot at each (x, y). Of very many, crowded ones merge into darker ones.
     Points(Vec<(f64, f64)>),
     /// A dot and an error bar at each (x, y, low, high).
     Intervals(Vec<(f64, f64, f64, f64)>),
@@ -99,6 +99,8 @@ impl Colour {
     pub const RED: Self = Self(213, 94, 0);
     /// For what is aimed at.
     pub const GREEN: Self = Self(0, 158, 115);
+    /// For what stands behind the main thing.
+    pub const SKY: Self = Self(86, 180, 233);
     /// For the background.
     pub const GREY: Self = Self(150, 150, 150);
     /// For text and limits.
@@ -110,7 +112,7 @@ impl Colour {
         Self::GREEN,
         Self(204, 121, 167),
         Self(230, 159, 0),
-        Self(86, 180, 233),
+        Self::SKY,
         Self::BLACK,
         Self::GREY,
     ];

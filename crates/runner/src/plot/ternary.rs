@@ -50,7 +50,8 @@ impl Ternary {
                 };
                 canvas.draw(&Polygon::new(self.cell(place), colour))?;
             }
-            for dot in canvas::thinned(self.dots.iter().copied().map(pixel).collect()) {
+            let dots: Vec<_> = self.dots.iter().copied().map(pixel).collect();
+            for (dot, _) in canvas::thinned(&dots) {
                 canvas.draw(&Circle::new(dot, 2, WHITE.filled()))?;
                 canvas.draw(&Circle::new(dot, 2, rgb(Colour::BLACK)))?;
             }

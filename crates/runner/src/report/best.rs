@@ -5,6 +5,7 @@ use maud::{Markup, html};
 use super::page::{self, WIDTH};
 use super::statistics::{Z95, evenly, t95};
 use super::study::{LEADERS, Study};
+use super::validation::Trial;
 use crate::campaign::{Best, Status};
 use crate::control::{Forecast, Objective};
 use crate::plot::{Axis, Chart, Colour, Series};
@@ -15,11 +16,7 @@ pub fn section(study: &Study) -> Markup {
     if shown.is_empty() {
         return no_best(study);
     }
-    let rows: Vec<Vec<f64>> = shown.iter().map(|best| best.row.clone()).collect();
-    let mut forecasts = study.models.as_ref().map(|models| models.predict(&rows));
-    let forecasts: Vec<Option<Forecast>> = (0..study.objectives.len())
-        .map(|at| study.usable(at).and(forecasts.as_mut().ok()?[at].take()))
-        .collect();
+    let forecasts = forecasts(study, &shown);
     let charts = (forecasts.iter().enumerate())
         .filter_map(|(at, forecast)| Some(chart(study, &shown, at, forecast.as_ref()?)));
     let cells = |best: &Best| {
@@ -34,12 +31,13 @@ pub fn section(study: &Study) -> Markup {
             .chain(values)
             .collect()
     };
+    let first = study.label(shown[0].ids[0]);
     let names = study.objectives.iter().map(|objective| &*objective.name);
     let rows = shown.iter().map(|best| (cells(best), &best.row[..]));
     html! {
         @if let [(at, goal)] = study.goals()[..] {
             p {
-                strong { (study.label(shown[0].ids[0])) " is the best so far, with " (goal.name) " = " (rounded(shown[0].means[at])) "." }
+                strong { (first) " is the best so far, with " (goal.name) " = " (rounded(shown[0].means[at])) "." }
                 " " (certainty(study, at, goal, forecasts[at].as_ref()))
             }
         } @else {
@@ -59,7 +57,7 @@ pub fn section(study: &Study) -> Markup {
                 "The bars show where the model expects 95 % of new measurements of each recipe. "
             }
             "The best of many measurements tends to be a lucky one. To confirm a recipe, make it again: "
-            code { "runner ask --repeat " (study.label(shown[0].ids[0])) } "."
+            code { "runner ask --repeat " (shlex::try_quote(&first).unwrap_or_default()) } "."
         }
     }
 }
@@ -74,6 +72,26 @@ fn shown<'s>(study: &'s Study) -> Vec<&'s Best> {
     let ids: Vec<_> = chosen.map(|best| best.ids[0]).collect();
     let leaders = study.leaders.iter();
     leaders.filter(|best| ids.contains(&best.ids[0])).collect()
+}
+
+/// For each objective with a usable model, what a repeat of each recipe should give.
+///
+/// Without replicates a model can take noise for fine structure, and so be too sure of its own
+/// results. No recipe's deviation is therefore put below what it was before the model saw it.
+fn forecasts(study: &Study, shown: &[&Best]) -> Vec<Option<Forecast>> {
+    let rows: Vec<Vec<f64>> = shown.iter().map(|best| best.row.clone()).collect();
+    let mut all = study.models.as_ref().map(|models| models.predict(&rows));
+    let widened = |at: usize| {
+        let validation = study.usable(at)?;
+        let mut forecast = all.as_mut().ok()?[at].take()?;
+        for (sd, best) in forecast.sd.iter_mut().zip(shown) {
+            let is_only = |trial: &&Trial| best.ids == [study.results[trial.result].id];
+            let unseen = validation.trials.iter().find(is_only);
+            *sd = unseen.map_or(*sd, |trial| trial.sd.max(*sd));
+        }
+        Some(forecast)
+    };
+    (0..study.objectives.len()).map(widened).collect()
 }
 
 fn no_best(study: &Study) -> Markup {
@@ -109,7 +127,7 @@ fn certainty(study: &Study, at: usize, goal: &Objective, forecast: Option<&Forec
     }
     let (sd, factor, source) = match (replicate_scatter(study, at), forecast) {
         (Some((sd, freedom)), _) => (sd, t95(freedom), "Replicates scatter"),
-        (None, Some(forecast)) => (forecast.sd[0], Z95, "By the model, a repeat would scatter"),
+        (None, Some(forecast)) => (forecast.sd[0], Z95, "By the model, a repeat could scatter"),
         (None, None) => {
             return "How much of its lead is chance cannot be said yet: that takes a few replicates, or a model that predicts well.".to_owned();
         }

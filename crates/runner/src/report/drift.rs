@@ -66,13 +66,14 @@ pub fn section(study: &Study) -> Markup {
     });
     html! {
         @if !drifting.is_empty() {
-            p.warning { strong { "Drift in " (listed(drifting)) "." } " Early and late results may not be comparable, and the model does not correct for it." }
+            p.warning { strong { "Drift in " (listed(&drifting)) "." } " Early and late results may not be comparable, and the model does not correct for it." }
         } @else if trends.iter().all(Option::is_none) {
             p { "It is too early to judge drift: a reference must be measured about four times under the same conditions." }
         } @else {
             p { strong { "No steady drift shows in the references." } }
         }
         (page::table(["reference", "measured", "change per batch (95\u{a0}%)", "scatter"], rows))
+        @if !drifting.is_empty() && tracks.len() > 1 { p.note { "Of twenty such tests, one shows a slight drift by chance." } }
         (page::charts(tracks.iter().take(MOST_CHARTS).filter_map(Track::chart)))
     }
 }
@@ -129,7 +130,7 @@ impl Track<'_> {
         let (label, points): (_, Vec<_>) = match self.groups.len() {
             1 => (self.outcome, self.groups[0].clone()),
             _ => (
-                "less the mean of like blocks",
+                "gap to the mean of like blocks",
                 self.centred().iter().map(|p| (p.0, p.2)).collect(),
             ),
         };

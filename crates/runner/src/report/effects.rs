@@ -24,7 +24,8 @@ const ROUNDS: usize = 30;
 /// What one column does to one objective.
 pub struct Effect {
     pub column: usize,
-    /// The mean over recipes of the gap between their highest and lowest prediction.
+    /// The standard deviation of a recipe's prediction as the column varies as it did among the tried
+    /// recipes; the root mean square over recipes.
     pub importance: f64,
     pub levels: Vec<Level>,
 }
@@ -78,8 +79,11 @@ pub fn of(study: &Study, models: &Models) -> Vec<Vec<Effect>> {
         }
         let rows: Vec<Vec<f64>> = moves.iter().map(|one| one.row.clone()).collect();
         let forecasts = models.predict(&rows).into_iter();
+        let is_label = matches!(space.columns()[column].kind, Kind::Label { .. });
+        let values = tried.iter().map(|row| row[column]);
+        let weights = weights(levels, values.filter(|v| !is_label || levels.contains(v)));
         forecasts
-            .map(|forecast| summarise(column, levels, &moves, &forecast?.mean))
+            .map(|forecast| summarise(column, levels, &weights, &moves, &forecast?.mean))
             .collect()
     };
     let by_column: Vec<_> = levels.par_iter().enumerate().map(of_column).collect();
@@ -113,14 +117,27 @@ fn levels(space: &Space, column: usize, tried: &[Vec<f64>]) -> Vec<f64> {
     }
     let place = |value: f64| if log { value.ln() } else { value };
     let (low, high) = (place(values[0]), place(values[values.len() - 1]));
+    let spacing = (high - low) / (AMOUNTS - 1) as f64;
     let nearest = |step: usize| {
-        let target = low + (high - low) * step as f64 / (AMOUNTS - 1) as f64;
+        let target = low + spacing * step as f64;
         let miss = |value: &f64| (place(*value) - target).abs();
-        (values.iter().copied()).min_by(|a, b| miss(a).total_cmp(&miss(b)))
+        let near = values.iter().copied().filter(|v| miss(v) < spacing / 2.0);
+        near.min_by(|a, b| miss(a).total_cmp(&miss(b)))
     };
-    let mut levels: Vec<f64> = (0..AMOUNTS).filter_map(nearest).collect();
-    levels.dedup();
-    levels
+    (0..AMOUNTS).filter_map(nearest).collect()
+}
+
+/// How many of the tried values lie nearest to each level. Unweighted, a component would seem
+/// important merely because a recipe of nothing else is bad.
+fn weights(levels: &[f64], tried: impl Iterator<Item = f64>) -> Vec<f64> {
+    let mut weights = vec![0.0; levels.len()];
+    for value in tried.filter(|value| !value.is_nan()) {
+        let miss = |level: usize| (levels[level] - value).abs();
+        if let Some(level) = (0..levels.len()).min_by(|&a, &b| miss(a).total_cmp(&miss(b))) {
+            weights[level] += 1.0;
+        }
+    }
+    weights
 }
 
 /// The feasible row with this value in the column, if nothing else has to change but what follows
@@ -174,15 +191,25 @@ fn moved(
     (0..row.len()).all(follows).then_some(found)
 }
 
-fn summarise(column: usize, values: &[f64], moves: &[Move], predicted: &[f64]) -> Option<Effect> {
+fn summarise(
+    column: usize,
+    values: &[f64],
+    weights: &[f64],
+    moves: &[Move],
+    predicted: &[f64],
+) -> Option<Effect> {
     let mut by_base: BTreeMap<usize, Vec<(usize, f64)>> = BTreeMap::new();
     for (one, &y) in moves.iter().zip(predicted) {
         by_base.entry(one.base).or_default().push((one.level, y));
     }
     let curves: Vec<_> = by_base.into_values().collect();
-    let gap = |curve: &Vec<(usize, f64)>| {
-        let end = |pick| curve.iter().map(|point| point.1).fold(f64::NAN, pick);
-        end(f64::max as fn(f64, f64) -> f64) - end(f64::min)
+    let variance = |curve: &Vec<(usize, f64)>| {
+        let total: f64 = curve.iter().map(|&(level, _)| weights[level]).sum();
+        let shares = || curve.iter().map(|&(level, y)| (weights[level] / total, y));
+        let centre: f64 = shares().map(|(share, y)| share * y).sum();
+        shares()
+            .map(|(share, y)| share * (y - centre).powi(2))
+            .sum()
     };
     let levels = aligned(&curves, values.len()).into_iter().zip(values);
     let levels = levels.filter_map(|(heights, &value)| {
@@ -196,7 +223,7 @@ fn summarise(column: usize, values: &[f64], moves: &[Move], predicted: &[f64]) -
     });
     (!curves.is_empty()).then(|| Effect {
         column,
-        importance: mean(curves.iter().map(gap)),
+        importance: mean(curves.iter().map(variance)).sqrt(),
         levels: levels.collect(),
     })
 }

@@ -1,6 +1,7 @@
 //! What failed, and what the failures have in common.
 
 use std::collections::BTreeMap;
+use std::ops::RangeInclusive;
 
 use ga::{Column, Kind};
 use indexmap::IndexMap;
@@ -116,18 +117,39 @@ impl Tally {
     }
 }
 
-/// Sentences on the single conditions that best separate failures from the rest.
+/// Sentences on the conditions that best separate failures from the rest. Each is looked for among
+/// the recipes that the earlier ones leave, or whatever went along with the first would be blamed too.
 fn patterns(study: &Study) -> Vec<String> {
-    let columns = study.campaign.history().columns().iter().enumerate();
-    let mut found: Vec<_> = columns
-        .filter_map(|(at, column)| best_split(study, at, column))
-        .collect();
-    found.sort_by(|a, b| b.0.total_cmp(&a.0));
-    found.into_iter().take(PATTERNS).map(|one| one.1).collect()
+    let columns = study.campaign.history().columns();
+    let mut left = study.results.clone();
+    let mut sentences = Vec::new();
+    while sentences.len() < PATTERNS {
+        let splits =
+            (columns.iter().enumerate()).filter_map(|(at, one)| best_split(&left, at, one));
+        let Some(split) = splits.max_by(|a, b| a.evidence.total_cmp(&b.evidence)) else {
+            break;
+        };
+        left.retain(|result| !split.values.contains(&result.row[split.column]));
+        let start = if sentences.is_empty() {
+            "Where"
+        } else {
+            "Of the rest, where"
+        };
+        sentences.push(format!("{start} {}.", split.finding));
+    }
+    sentences
 }
 
-fn best_split(study: &Study, at: usize, column: &Column) -> Option<(f64, String)> {
-    let cells = (study.results.iter()).map(|result| (result.row[at], result.failed.is_some()));
+/// The values of a column at which failures are common.
+struct Split {
+    column: usize,
+    values: RangeInclusive<f64>,
+    evidence: f64,
+    finding: String,
+}
+
+fn best_split(results: &[&Record], at: usize, column: &Column) -> Option<Split> {
+    let cells = (results.iter()).map(|result| (result.row[at], result.failed.is_some()));
     let mut cells: Vec<_> = cells.filter(|cell| !cell.0.is_nan()).collect();
     cells.sort_by(|a, b| a.0.total_cmp(&b.0));
     let whole = Tally::default().plus(&cells);
@@ -135,28 +157,31 @@ fn best_split(study: &Study, at: usize, column: &Column) -> Option<(f64, String)
     let sides = cells.chunk_by(|a, b| a.0 == b.0).flat_map(|run| {
         let from_here = whole.minus(below);
         below = below.plus(run);
-        let sides = match column.kind {
-            Kind::Label { .. } => vec![("is", Tally::default().plus(run))],
-            _ => vec![("is at most", below), ("is at least", from_here)],
-        };
-        sides
-            .into_iter()
-            .map(|(relation, side)| (relation, run[0].0, side))
+        let value = run[0].0;
+        match column.kind {
+            Kind::Label { .. } => vec![(value..=value, Tally::default().plus(run))],
+            _ => vec![(f64::MIN..=value, below), (value..=f64::MAX, from_here)],
+        }
     });
     let evidence = |side: Tally| {
         2.0 * (side.log_likelihood() + whole.minus(side).log_likelihood() - whole.log_likelihood())
     };
-    let (relation, value, side) = sides
-        .filter(|&(_, _, side)| side.rate() > whole.rate() && evidence(side) > LEAST_EVIDENCE)
-        .max_by(|a, b| evidence(a.2).total_cmp(&evidence(b.2)))?;
-    let value = match &column.kind {
-        Kind::Label { choices } => choices[value as usize].clone(),
-        _ => value.to_string(),
+    let (values, side) = sides
+        .filter(|&(_, side)| side.rate() > whole.rate() && evidence(side) > LEAST_EVIDENCE)
+        .max_by(|a, b| evidence(a.1).total_cmp(&evidence(b.1)))?;
+    let condition = match (&column.kind, *values.start(), *values.end()) {
+        (Kind::Label { choices }, choice, _) => choices[choice as usize].clone(),
+        (_, f64::MIN, most) => format!("at most {most}"),
+        (_, least, _) => format!("at least {least}"),
     };
     let rest = whole.minus(side);
-    let sentence = format!(
-        "Where {} {relation} {value}, {} of {} failed, against {} of {} elsewhere.",
-        column.name, side.failed, side.all, rest.failed, rest.all
-    );
-    Some((evidence(side), sentence))
+    Some(Split {
+        column: at,
+        values,
+        evidence: evidence(side),
+        finding: format!(
+            "{} is {condition}, {} of {} failed, against {} of {} elsewhere",
+            column.name, side.failed, side.all, rest.failed, rest.all
+        ),
+    })
 }

@@ -32,7 +32,8 @@ pub fn section(study: &Study) -> Markup {
         p.note {
             "All of this is the model's view, not a measurement. Recipes that were tried are changed in one "
             "thing at a time, over the values tried and only as the rules allow; a mixture's other components "
-            "make room in proportion. Things that always changed together cannot be told apart."
+            "make room in proportion, so a component's effect includes what it displaces. "
+            "Things that always changed together cannot be told apart."
         }
         @for (at, effects) in effects::of(study, models).iter().enumerate() {
             (study.heading(at))
@@ -55,7 +56,7 @@ fn part(
     let outcome = &study.objectives[at].name;
     let name = |effect: &Effect| &columns[effect.column].name;
     let error = validation.error;
-    let clear = effects.iter().filter(|effect| effect.importance > error);
+    let clear = (effects.iter()).filter(|one| one.importance > effects[0].importance / 3.0);
     let clear: Vec<_> = clear.take(3).map(name).collect();
     let is_missing = |at: &usize| effects.iter().all(|effect| effect.column != *at);
     let missing: Vec<usize> = (0..columns.len()).filter(is_missing).collect();
@@ -76,7 +77,7 @@ fn part(
         true => format!("Importance: the first {} of {}", top.len(), effects.len()),
         false => "Importance".to_owned(),
     };
-    let moves = Axis::linear(format!("how far it moves {outcome}"));
+    let moves = Axis::linear(format!("typical change in {outcome}"));
     let importance = Chart::new(title, Axis::names(top.iter().map(name)), moves)
         .sideways()
         .sized(WIDTH, 80 + 18 * top.len() as u32)
@@ -84,14 +85,12 @@ fn part(
         .with(Series::level("the model's typical miss", error).coloured(Colour::RED));
     html! {
         p {
-            @if clear.is_empty() {
-                strong { "Nothing stands out:" } " no single change moves " (outcome) " by more than the model's typical miss."
-            } @else {
+            @if !clear.is_empty() {
                 strong { "Most important for " (outcome) ": " (listed(clear)) "." }
             }
             " The model predicts " (percent(validation.explained)) " of the variation, so "
             @if validation.trust() == Trust::Rough { "take the order as a hint, and " }
-            "read little into effects below " (rounded_beside(error, error)) "."
+            "be wary of effects much smaller than its typical miss of " (rounded_beside(error, error)) "."
             @if !missing.is_empty() {
                 " Never varied, or unable to change on its own: " (listed(missing.iter().map(|&at| &columns[at].name))) "."
             }

@@ -79,7 +79,7 @@ fn one(study: &Study, models: &Models, objective: usize, mixture: usize) -> Opti
         (map)
         p.note {
             "The three share " (rounded(total)) ", and all else is as in " (study.label(best.ids[0])) " (the ring). "
-            @if rows.len() < blends.len() { "Grey breaks a rule. " }
+            @if rows.len() < blends.len() { "There, a grey blend would break a rule. " }
             "Dots are tried recipes made mostly of these three, under any conditions; far from them the map is a guess."
         }
     } })

@@ -12,6 +12,7 @@ mod page;
 mod progress;
 mod statistics;
 mod study;
+mod suspects;
 mod trade_offs;
 mod trust;
 mod validation;

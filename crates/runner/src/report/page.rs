@@ -3,7 +3,7 @@
 use maud::{Markup, PreEscaped, Render, html};
 
 use crate::campaign::Campaign;
-use crate::control::Objective;
+use crate::control::{Goal, Objective};
 use crate::plot::{Chart, Colour, Series, Ternary};
 use crate::wording::rounded;
 
@@ -35,7 +35,7 @@ pub fn whole(campaign: &Campaign, sections: &[(&str, Markup)]) -> String {
                 header {
                     h1 { (settings.name) }
                     p { (settings.objectives.iter().map(aim).collect::<Vec<_>>().join(" ")) }
-                    p { (summary.standing()) }
+                    p { (summary.standing()) @if summary.stop.is_some() { " The campaign is over." } }
                     @for notice in &summary.notices { p.note { (notice) } }
                     nav { ol { @for (number, (question, _)) in (1..).zip(sections) {
                         li { a href={ "#q" (number) } { (question) } }
@@ -52,12 +52,11 @@ pub fn whole(campaign: &Campaign, sections: &[(&str, Markup)]) -> String {
 }
 
 fn aim(objective: &Objective) -> String {
-    use crate::control::Goal::*;
     let name = &objective.name;
     let goal = match objective.goal {
-        Some(Maximize) => format!("Maximize {name}"),
-        Some(Minimize) => format!("Minimize {name}"),
-        Some(Match(target)) => format!("Bring {name} to {}", rounded(target)),
+        Some(Goal::Maximize) => format!("Maximize {name}"),
+        Some(Goal::Minimize) => format!("Minimize {name}"),
+        Some(Goal::Match(target)) => format!("Bring {name} to {}", rounded(target)),
         None => format!("Keep {name}"),
     };
     let limits = match (objective.at_least, objective.at_most) {
@@ -77,7 +76,7 @@ pub fn marks(objective: &Objective, line: fn(&'static str, f64) -> Series) -> Ve
         .flatten();
     let limits = limits.map(|limit| line("limit", limit).coloured(Colour::BLACK));
     let target = match objective.goal {
-        Some(crate::control::Goal::Match(target)) => Some(line("target", target)),
+        Some(Goal::Match(target)) => Some(line("target", target)),
         _ => None,
     };
     let target = target.map(|target| target.coloured(Colour::GREEN));

@@ -7,8 +7,8 @@ use maud::{Markup, html};
 use super::page::{self, HEIGHT, WIDTH};
 use super::statistics::spread;
 use super::study::Study;
-use crate::campaign::{Id, Origin};
-use crate::control::Objective;
+use crate::campaign::{Best, Id, Origin};
+
 use crate::plot::{Axis, Chart, Colour, Series};
 use crate::wording::{counted, rounded};
 
@@ -16,6 +16,8 @@ use crate::wording::{counted, rounded};
 const MOST_BARS: usize = 40;
 /// With fewer results, no trend is claimed.
 const FEWEST_RESULTS: usize = 12;
+/// A gain below this share of the results' spread is hardly one.
+const SMALL_STEP: f64 = 0.01;
 
 pub fn section(study: &Study) -> Markup {
     let all = study.results.len();
@@ -37,10 +39,12 @@ pub fn section(study: &Study) -> Markup {
         .zip(&gains)
         .flat_map(|(&(at, _), gains)| [Some(best_chart(study, at, gains)), batch_chart(study, at)]);
     let one_batch = (study.results.iter()).all(|result| result.batch == batch);
-    let is_new = |best: &&crate::campaign::Best| number(study, best.ids[0]) > before;
+    let is_new = |best: &&Best| number(study, best.ids[0]) > before;
     html! {
-        @if all < FEWEST_RESULTS || one_batch {
-            p { "It is too early to say, with " (counted(all, "result")) @if one_batch { " and no second batch" } "." }
+        @if all < FEWEST_RESULTS {
+            p { "It is too early to say, with " (counted(all, "result")) "." }
+        } @else if one_batch {
+            p { "That takes a second batch: all " (all) " results came in one." }
         } @else if goals.len() > 1 && !study.leaders.is_empty() {
             @let new = study.leaders.iter().filter(is_new).count();
             p {
@@ -48,8 +52,8 @@ pub fn section(study: &Study) -> Markup {
                 " The last " (all - before) " of " (all) " evaluations gave " (new) " of the "
                 (counted(study.leaders.len(), "recipe")) " on the front."
             }
-        } @else if let Some((&(_, goal), gains)) = goals.first().zip(gains.first()) {
-            (verdict(goal, gains, before, all))
+        } @else if let Some((&(at, _), gains)) = goals.first().zip(gains.first()) {
+            (verdict(study, at, gains, before))
         }
         (page::charts(charts.flatten()))
         p.note { "Failed recipes and imported results count as evaluations here. The best so far is within every limit, and takes replicates by their mean." }
@@ -75,7 +79,11 @@ fn gains(study: &Study, at: usize) -> Vec<(usize, f64)> {
     gains
 }
 
-fn verdict(goal: &Objective, gains: &[(usize, f64)], before: usize, all: usize) -> Markup {
+fn verdict(study: &Study, at: usize, gains: &[(usize, f64)], before: usize) -> Markup {
+    let (goal, all) = (&study.objectives[at], study.results.len());
+    let width =
+        spread(study.measured(at).map(|one| one.1)).map_or(0.0, |[low, _, high]| high - low);
+    let gain = |value| goal.gain(value).unwrap_or(f64::NAN);
     let Some(&(found, best)) = gains.last() else {
         return html! { p { "No recipe is within the limits yet." } };
     };
@@ -84,7 +92,7 @@ fn verdict(goal: &Objective, gains: &[(usize, f64)], before: usize, all: usize) 
             strong { "Not lately." }
             " The best recipe came at evaluation " (found) ", and the " (all - found) " since have not beaten it."
         } @else if let Some(&(_, earlier)) = gains.iter().rfind(|gain| gain.0 <= before) {
-            strong { "The best is still moving." }
+            strong { @if gain(best) - gain(earlier) < SMALL_STEP * width { "Hardly." } @else { "The best is still moving." } }
             " The last " (all - before) " of " (all) " evaluations took " (goal.name) " from "
             (rounded(earlier)) " to " (rounded(best)) ". A step within the scatter of a repeat may be chance."
         } @else {

@@ -33,8 +33,13 @@ pub fn evenly<T>(items: &[T], count: usize) -> impl Iterator<Item = &T> {
     (0..count).map(move |i| &items[i * (items.len() - 1) / (count - 1).max(1)])
 }
 
+/// A whole percentage, which is 0 or 100 only for none or all.
 pub fn percent(share: f64) -> String {
-    format!("{:.0}\u{a0}%", 100.0 * share)
+    match 100.0 * share {
+        part if part > 0.0 && part < 1.0 => "under 1\u{a0}%".to_owned(),
+        part if part > 99.0 && part < 100.0 => "over 99\u{a0}%".to_owned(),
+        part => format!("{part:.0}\u{a0}%"),
+    }
 }
 
 #[cfg(test)]

@@ -102,13 +102,15 @@ impl<'a> Study<'a> {
         rows: impl ExactSizeIterator<Item = (Vec<String>, &'r [f64])>,
     ) -> Markup {
         let columns = self.campaign.history().columns();
+        let headings: Vec<String> = headings.into_iter().map(Into::into).collect();
         let rows = rows.map(|(cells, row)| {
-            let cells = cells.into_iter().map(|cell| html! { span { (cell) } });
+            let cells = cells.into_iter().zip(&headings);
+            let cells = cells.map(|(cell, name)| html! { span data-name=(name) { (cell) } });
             // A line breaks between two amounts, not within one.
             cells.chain([html! { (describe(columns, row).replace(" = ", "\u{a0}=\u{a0}")) }])
         });
-        let headings = headings.into_iter().map(Into::into);
-        html! { div.recipes { (super::page::table(headings.chain(["recipe".to_owned()]), rows)) } }
+        let names = headings.iter().map(String::as_str).chain(["recipe"]);
+        html! { div.recipes { (super::page::table(names, rows)) } }
     }
 
     /// A heading over one objective's part of a section, if there are several.

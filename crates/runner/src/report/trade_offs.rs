@@ -94,7 +94,7 @@ fn chart(study: &Study, x: usize, y: usize, is_front: bool) -> Chart {
     let mut chart = Chart::new(title, axis(across), axis(up))
         .sized(WIDTH, HEIGHT)
         .with(Series::points("outside a limit", results(false)).coloured(Colour::GREY))
-        .with(Series::points("result", results(true)).coloured(Colour::BLUE))
+        .with(Series::points("result", results(true)).coloured(Colour::SKY))
         .with(Series::points(name, leaders).coloured(Colour::RED));
     chart.series.extend(page::marks(across, Series::upright));
     chart.series.extend(page::marks(up, Series::level));

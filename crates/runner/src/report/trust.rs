@@ -20,11 +20,11 @@ pub fn section(study: &Study) -> Markup {
         @for (at, (model, validation)) in models.outcomes.iter().zip(&study.validations).enumerate() {
             (study.heading(at))
             @if let (Some(model), Some(validation)) = (model, validation) {
-                @let suspects = suspects(validation);
+
                 (verdict(validation))
-                (page::charts([parity(&study.objectives[at].name, validation, &suspects), coverage(validation)]))
+                (page::charts([parity(&study.objectives[at].name, validation), coverage(validation)]))
                 (clusters(model.surrogate.clusters()))
-                (suspect_table(study, &suspects))
+                (suspect_table(study, &validation.suspects))
             } @else {
                 p { "Fewer than " (FEWEST_RECIPES) " different recipes have this outcome, which is too few to judge a model." }
             }
@@ -61,20 +61,13 @@ fn verdict(validation: &Validation) -> Markup {
     }
 }
 
-/// The results that miss by more than any of so many normal ones should, the worst first.
-fn suspects(validation: &Validation) -> Vec<&Trial> {
-    let limit = (2.0 * (20.0 * validation.trials.len() as f64).ln()).sqrt();
-    // Where a simulator is predicted almost exactly, a tiny miss can be many deviations.
+fn parity(name: &str, validation: &Validation) -> Chart {
     let is_suspect = |trial: &&Trial| {
-        trial.surprise() > limit
-            && (trial.measured - trial.predicted).abs() > 2.0 * validation.error
+        validation
+            .suspects
+            .iter()
+            .any(|one| one.result == trial.result)
     };
-    let mut suspects: Vec<_> = validation.trials.iter().filter(is_suspect).collect();
-    suspects.sort_by(|a, b| b.surprise().total_cmp(&a.surprise()));
-    suspects
-}
-
-fn parity(name: &str, validation: &Validation, suspects: &[&Trial]) -> Chart {
     let point = |trial: &Trial| (trial.measured, trial.predicted);
     let values = || (validation.trials.iter()).flat_map(|trial| [trial.measured, trial.predicted]);
     let ends = [f64::min, f64::max].map(|pick| values().fold(f64::NAN, pick));
@@ -83,7 +76,13 @@ fn parity(name: &str, validation: &Validation, suspects: &[&Trial]) -> Chart {
         .sized(WIDTH, HEIGHT)
         .with(Series::line("perfect", ends.map(|end| (end, end))).coloured(Colour::GREY))
         .with(Series::points("result", validation.trials.iter().map(point)).coloured(Colour::BLUE))
-        .with(Series::points("suspect", suspects.iter().copied().map(point)).coloured(Colour::RED))
+        .with(
+            Series::points(
+                "suspect",
+                validation.trials.iter().filter(is_suspect).map(point),
+            )
+            .coloured(Colour::RED),
+        )
 }
 
 fn coverage(validation: &Validation) -> Chart {
@@ -132,7 +131,7 @@ fn clusters(clusters: &[Cluster]) -> Markup {
     )
 }
 
-fn suspect_table(study: &Study, suspects: &[&Trial]) -> Markup {
+fn suspect_table(study: &Study, suspects: &[Trial]) -> Markup {
     let rows = suspects.iter().map(|trial| {
         let (result, reach) = (study.results[trial.result], Z95 * trial.sd);
         let [predicted, reach] = [trial.predicted, reach].map(|value| rounded_beside(value, reach));

@@ -15,6 +15,7 @@ const MOST_REFITTED: usize = 300;
 const FOLDS: usize = 5;
 
 /// A result, and what was predicted for it without it.
+#[derive(Clone)]
 pub struct Trial {
     /// Its place in the results.
     pub result: usize,
@@ -40,6 +41,8 @@ pub struct Validation {
     pub coverage: f64,
     /// Whether nothing at all was learned from the result that a trial predicts.
     pub is_refitted: bool,
+    /// The results that are far from what the others predict.
+    pub suspects: Vec<Trial>,
 }
 
 /// What a model is good for.
@@ -67,6 +70,7 @@ impl Validation {
             coverage: average(&|trial| f64::from(trial.surprise() <= Z95)),
             trials,
             is_refitted,
+            suspects: Vec::new(),
         }
     }
 
@@ -103,7 +107,9 @@ pub fn of(search: &Search, models: &Models) -> Vec<Option<Validation>> {
             trial.predicted.is_finite().then_some(trial)
         };
         let trials = model.results.iter().enumerate().filter_map(trial);
-        Validation::new(trials.collect(), always_refits || refits.is_some())
+        let mut validation = Validation::new(trials.collect(), always_refits || refits.is_some());
+        validation.suspects = super::suspects::of(search, objective, &validation);
+        validation
     };
     let models = models.outcomes.iter().enumerate();
     models

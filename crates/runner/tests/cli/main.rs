@@ -2,6 +2,7 @@
 
 mod amend;
 mod ask;
+mod browser;
 mod changed_file;
 #[cfg(unix)]
 mod command;
@@ -11,6 +12,7 @@ mod init;
 mod journal;
 mod lab;
 mod predict;
+mod report;
 #[cfg(unix)]
 mod resume;
 #[cfg(unix)]
