@@ -42,7 +42,9 @@ class Task:
 
     def encode(self, point: Point) -> Any:
         pairs = zip(point, self.levels, strict=True)
-        return np.array([(levels.index(v) + 0.5) / len(levels) if levels else v for v, levels in pairs])
+        return np.array(
+            [(levels.index(v) + 0.5) / len(levels) if levels else v for v, levels in pairs]
+        )
 
 
 class Trial:
@@ -64,17 +66,29 @@ class Trial:
 
     def hypervolume(self) -> float:
         ideal, reference = np.array(self.task.ideal), np.array(self.task.reference)
-        return float(HV(ref_point=np.ones(len(ideal)))((np.array(self.losses) - ideal) / (reference - ideal)))
+        return float(
+            HV(ref_point=np.ones(len(ideal)))((np.array(self.losses) - ideal) / (reference - ideal))
+        )
 
 
 def tasks(data: Path) -> dict[str, Task]:
-    def standard(name: str, size: int, ideal: list[float], reference: list[float], **more: int) -> Task:
+    def standard(
+        name: str, size: int, ideal: list[float], reference: list[float], **more: int
+    ) -> Task:
         problem = get_problem(name, n_var=size, **more)
-        return Task([None] * size, lambda point: problem.evaluate(np.array(point)).tolist(), ideal, reference)
+        return Task(
+            [None] * size,
+            lambda point: problem.evaluate(np.array(point)).tolist(),
+            ideal,
+            reference,
+        )
 
     with open(data / "multi_lnp.csv", newline="") as file:
         table = {
-            (r["solid_lipid"], *(float(r[c]) for c in ("drug_ug", "solid_lipid_ug", "surfactant"))): [
+            (
+                r["solid_lipid"],
+                *(float(r[c]) for c in ("drug_ug", "solid_lipid_ug", "surfactant")),
+            ): [
                 -float(r["drug_loading"]),
                 -float(r["encapsulation_efficiency"]),
                 float(r["particle_diameter_nm"]),
@@ -88,7 +102,9 @@ def tasks(data: Path) -> dict[str, Task]:
         "zdt1": standard("zdt1", 5, [0, 0], [1.1, 4]),
         "zdt3": standard("zdt3", 3, [0, -0.8], [1.1, 4]),
         "dtlz2": standard("dtlz2", 6, [0, 0, 0], [1.5, 1.5, 1.5], n_obj=3),
-        "multi_lnp": Task(levels, lambda point: table[tuple(point)], losses.min(0), losses.max(0), rows),
+        "multi_lnp": Task(
+            levels, lambda point: table[tuple(point)], losses.min(0), losses.max(0), rows
+        ),
     }
 
 
@@ -105,8 +121,12 @@ def by_nsga2(trial: Trial, seed: int) -> None:
     search = NSGA2(pop_size=3 * BATCH, n_offsprings=BATCH).setup(problem, seed=seed)
     while len(trial.points) < BATCH * ROUNDS:
         children = search.ask()
-        children.set("F", np.array([trial.measure(trial.task.decode(unit)) for unit in children.get("X")]))
-        children.set("X", np.array([trial.task.encode(point) for point in trial.points[-len(children) :]]))
+        children.set(
+            "F", np.array([trial.measure(trial.task.decode(unit)) for unit in children.get("X")])
+        )
+        children.set(
+            "X", np.array([trial.task.encode(point) for point in trial.points[-len(children) :]])
+        )
         search.tell(infills=children)
 
 
@@ -118,19 +138,27 @@ def by_optuna(trial: Trial, seed: int) -> None:
     task = trial.task
     labels = [levels if levels and isinstance(levels[0], str) else None for levels in task.levels]
     kinds = {
-        f"x{i}": CategoricalDistribution(label) if label else FloatDistribution(0, 1) for i, label in enumerate(labels)
+        f"x{i}": CategoricalDistribution(label) if label else FloatDistribution(0, 1)
+        for i, label in enumerate(labels)
     }
-    study = optuna.create_study(directions=["minimize"] * len(task.ideal), sampler=optuna.samplers.GPSampler(seed=seed))
+    study = optuna.create_study(
+        directions=["minimize"] * len(task.ideal), sampler=optuna.samplers.GPSampler(seed=seed)
+    )
     for _ in range(ROUNDS):
         for asked in [study.ask(kinds) for _ in range(BATCH)]:
             pairs = zip(asked.params.values(), labels, strict=True)
-            unit = [(label.index(value) + 0.5) / len(label) if label else value for value, label in pairs]
+            unit = [
+                (label.index(value) + 0.5) / len(label) if label else value
+                for value, label in pairs
+            ]
             losses = trial.measure(task.decode(unit))
             # It learns the row that was really measured, which may not be the one that it asked for.
             made = zip(kinds, trial.points[-1], task.encode(trial.points[-1]), labels, strict=True)
             params = {name: value if label else float(place) for name, value, place, label in made}
             study.tell(asked, state=optuna.trial.TrialState.FAIL)
-            study.add_trial(optuna.trial.create_trial(params=params, distributions=kinds, values=losses))
+            study.add_trial(
+                optuna.trial.create_trial(params=params, distributions=kinds, values=losses)
+            )
 
 
 def by_runner(trial: Trial, seed: int) -> None:
@@ -141,11 +169,18 @@ def by_runner(trial: Trial, seed: int) -> None:
 
     task, binary = trial.task, Path(os.environ.get("RUNNER", "target/release/runner")).resolve()
     goals = [f"f{i}" for i in range(len(task.ideal))]
-    lines = [f"seed = {seed}", "[objectives]", *(f'{goal} = {{ goal = "minimize" }}' for goal in goals), "[variables]"]
+    lines = [
+        f"seed = {seed}",
+        "[objectives]",
+        *(f'{goal} = {{ goal = "minimize" }}' for goal in goals),
+        "[variables]",
+    ]
     lines += [f"x{i} = {{ {domain(levels)} }}" for i, levels in enumerate(task.levels)]
     lines += ["[budget]", f"batch = {BATCH}", f"evaluations = {BATCH * ROUNDS}"]
     with tempfile.TemporaryDirectory() as folder:
-        config, batch, results = (Path(folder) / name for name in ("c.toml", "batch.csv", "results.csv"))
+        config, batch, results = (
+            Path(folder) / name for name in ("c.toml", "batch.csv", "results.csv")
+        )
         if task.rows:
             header = [f"x{i}" for i in range(len(task.levels))] + goals
             table = [header] + [[*map(str, row + task.losses(row))] for row in task.rows]
@@ -153,15 +188,21 @@ def by_runner(trial: Trial, seed: int) -> None:
             lines += ["[oracle]", 'table = "table.csv"']
         config.write_text("\n".join(lines))
         for _ in range(ROUNDS):
-            subprocess.run([binary, "ask", "--config", config, "--out", batch], check=True, capture_output=True)
+            subprocess.run(
+                [binary, "ask", "--config", config, "--out", batch], check=True, capture_output=True
+            )
             told = [["id", *goals]]
             for row in csv.DictReader(batch.read_text(encoding="utf-8-sig").splitlines()):
                 cells = [(row[f"x{i}"], levels) for i, levels in enumerate(task.levels)]
-                point = [cell if levels and cell in levels else float(cell) for cell, levels in cells]
+                point = [
+                    cell if levels and cell in levels else float(cell) for cell, levels in cells
+                ]
                 told.append([row["id"], *map(repr, trial.measure(point))])
             batch.unlink()
             results.write_text("\n".join(map(",".join, told)))
-            subprocess.run([binary, "tell", "--config", config, results], check=True, capture_output=True)
+            subprocess.run(
+                [binary, "tell", "--config", config, results], check=True, capture_output=True
+            )
 
 
 OPTIMISERS = {"runner": by_runner, "random": by_chance, "nsga2": by_nsga2, "optuna-gp": by_optuna}

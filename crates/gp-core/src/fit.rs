@@ -168,10 +168,13 @@ impl Gp {
     }
 }
 
+/// Log likelihood plus log prior, and its gradient.
+type Height = (f64, Vec<f64>);
+
 struct Climb<'a> {
     blocks: Vec<Likelihood<'a>>,
     /// The solver asks for value and gradient apart; both come from one factorisation.
-    latest: Option<(Vec<f64>, (f64, Vec<f64>))>,
+    latest: Option<(Vec<f64>, Height)>,
     best: Option<(Vec<f64>, f64)>,
 }
 
@@ -186,8 +189,7 @@ struct Problem<'a, 'data> {
 }
 
 impl Problem<'_, '_> {
-    /// Log likelihood plus log prior, and its gradient.
-    fn height(&self, logs: &[f64]) -> Result<(f64, Vec<f64>)> {
+    fn height(&self, logs: &[f64]) -> Result<Height> {
         let state = &mut *self.state.borrow_mut();
         if let Some((_, known)) = state.latest.as_ref().filter(|(at, _)| at == logs) {
             return Ok(known.clone());

@@ -1,49 +1,18 @@
 //! A Gaussian process as a cluster's model.
 
 use gp_core::{FitSettings, FittedGp, Gp, Mean, Prediction, Priors, Role};
-use nalgebra::{DMatrix, DVector};
+use nalgebra::DMatrix;
 
 use crate::kernel_name::Spread;
 use crate::model::{Learner, Model, Sample};
+use crate::view::View;
 use crate::{KernelName, Layout, Result, SurrogateSettings};
 
 /// The likelihood search treats blocks of this many rows as independent.
 const BLOCK: usize = 250;
 
-/// How a kernel sees the columns.
-#[derive(Clone, Debug)]
-struct View {
-    /// Columns whose square root is taken: a trace of a component often does much of what more does.
-    roots: Vec<usize>,
-    centre: DVector<f64>,
-}
-
-impl View {
-    fn new(sample: &Sample, roots: bool) -> Self {
-        let shares =
-            (0..sample.x.ncols()).filter(|&column| roots && sample.layout.is_share(column));
-        let raw = Self {
-            roots: shares.collect(),
-            centre: DVector::zeros(sample.x.ncols()),
-        };
-        Self {
-            centre: raw.apply(&sample.x).row_mean_tr(),
-            ..raw
-        }
-    }
-
-    fn apply(&self, x: &DMatrix<f64>) -> DMatrix<f64> {
-        let mut seen = x.clone();
-        for &column in &self.roots {
-            seen.column_mut(column)
-                .apply(|share| *share = share.max(0.0).sqrt());
-        }
-        for (mut column, centre) in seen.column_iter_mut().zip(&self.centre) {
-            column.add_scalar_mut(-centre);
-        }
-        seen
-    }
-}
+/// Where the search for the log noise variance of standardised results starts.
+const LOG_NOISE: f64 = -5.0;
 
 pub(crate) struct GpLearner<'a> {
     pub kernel: KernelName,
@@ -55,18 +24,13 @@ pub(crate) struct GpLearner<'a> {
 impl GpLearner<'_> {
     /// The fitted model, and its log likelihood plus log prior.
     pub fn search(&self, sample: &Sample, tolerance: f64, seed: u64) -> Result<(GpModel, f64)> {
-        let view = View::new(sample, self.roots);
+        let view = View::new(sample, self.roots, self.kernel.is_additive());
         let x = view.apply(&sample.x);
-        let distance =
-            Some((2.0 * x.norm_squared() / x.nrows() as f64).sqrt()).filter(|&d| d > 1e-6);
-        let spread = Spread {
-            groups: sample.layout.groups(),
-            distance: distance.unwrap_or(1.0),
-        };
+        let spread = Spread::of(&x, sample.layout.groups());
         let gp = Gp {
             kernel: self.kernel.start(&spread),
             mean: Mean::Fitted,
-            noise_variance: (-4.0_f64).exp(),
+            noise_variance: LOG_NOISE.exp(),
         };
         let search = FitSettings {
             starts: self.settings.starts,

@@ -6,6 +6,7 @@ use std::str::FromStr;
 use gp_core::Hyper::{Fixed, Free};
 use gp_core::Profile::{Matern12, Matern32, Matern52, Piecewise, SquaredExponential};
 use gp_core::{Dot, Kernel, Periodic, Profile, Radial, Scales};
+use nalgebra::DMatrix;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Form {
@@ -19,10 +20,12 @@ enum Form {
     Ard(Profile),
     UnitSe,
     Periodic,
+    /// A sum of smooth functions of single inputs.
+    Additive,
 }
 
 /// Our name, GPML's, and the kernel.
-const TABLE: [(&str, &str, Form); 24] = [
+const TABLE: [(&str, &str, Form); 25] = [
     ("const", "covConst", Form::Constant),
     ("noise", "covNoise", Form::Noise),
     ("lin", "covLIN", Form::Linear),
@@ -47,6 +50,7 @@ const TABLE: [(&str, &str, Form); 24] = [
     ("matern3-ard", "covMaternard,3", Form::Ard(Matern32)),
     ("matern5-ard", "covMaternard,5", Form::Ard(Matern52)),
     ("periodic", "covPeriodic", Form::Periodic),
+    ("additive", "additive", Form::Additive),
 ];
 
 /// A kernel of the table, or a sum of products of them: `"matern5-ard + lin * periodic"`.
@@ -56,9 +60,26 @@ pub struct KernelName(Vec<Vec<usize>>);
 /// How far apart the rows of the data lie.
 pub(crate) struct Spread<'a> {
     /// Each column's group.
-    pub groups: &'a [usize],
-    /// The root mean square distance between two rows.
-    pub distance: f64,
+    groups: &'a [usize],
+    /// A typical length scale: 1.5 times the root mean square distance between two rows.
+    distance: f64,
+    /// The number of columns, those of the additive kernel included, and their summed variance.
+    seen: (usize, f64),
+}
+
+impl<'a> Spread<'a> {
+    /// `x` is centred, and has a column for each entry of `groups` before any others.
+    pub fn of(x: &DMatrix<f64>, groups: &'a [usize]) -> Self {
+        let variance = |columns| {
+            let sum = x.columns(0, columns).norm_squared() / x.nrows() as f64;
+            if sum > 1e-12 { sum } else { 0.5 }
+        };
+        Self {
+            groups,
+            distance: 1.5 * (2.0 * variance(groups.len())).sqrt(),
+            seen: (x.ncols(), variance(x.ncols())),
+        }
+    }
 }
 
 impl KernelName {
@@ -72,11 +93,23 @@ impl KernelName {
         std::array::from_fn(|row| TABLE[row].0)
     }
 
+    pub(crate) fn is_additive(&self) -> bool {
+        self.0
+            .iter()
+            .flatten()
+            .any(|&row| TABLE[row].2 == Form::Additive)
+    }
+
     /// The kernel, with hyperparameters that suit standardised results on inputs of this spread.
     pub(crate) fn start(&self, spread: &Spread) -> Kernel {
+        let inputs = spread.groups.len();
+        let factor = |form: Form| match form != Form::Additive && spread.seen.0 > inputs {
+            true => form.start(spread).on(0..inputs),
+            false => form.start(spread),
+        };
         let product = |rows: &Vec<usize>| {
             rows.iter()
-                .map(|&row| TABLE[row].2.start(spread))
+                .map(|&row| factor(TABLE[row].2))
                 .reduce(|a, b| a * b)
         };
         self.0
@@ -88,7 +121,14 @@ impl KernelName {
 }
 
 impl Form {
-    fn start(self, &Spread { groups, distance }: &Spread) -> Kernel {
+    fn start(
+        self,
+        &Spread {
+            groups,
+            distance,
+            seen,
+        }: &Spread,
+    ) -> Kernel {
         let count = groups.iter().max().map_or(0, |last| last + 1);
         let each = Scales::per_group(vec![distance; count], groups.to_vec());
         let dot = |degree, scales, offset, variance| {
@@ -105,6 +145,7 @@ impl Form {
             Self::Noise => Kernel::White(1.0),
             Self::Linear => Kernel::linear(),
             Self::LinearOne => dot(1, Scales::none(), Fixed(1.0), Free(1.0 / square)),
+            Self::Additive => dot(1, Scales::none(), Fixed(0.0), Free(0.5 / seen.1)),
             Self::LinearArd => dot(1, each, Fixed(0.0), Fixed(1.0)),
             Self::Polynomial(degree) => dot(
                 degree,

@@ -40,6 +40,12 @@ impl Layout {
         &self.names[group]
     }
 
+    /// Whether the column is the only one of its group.
+    pub(crate) fn stands_alone(&self, column: usize) -> bool {
+        let joins = |other: usize| self.groups.get(other) == Some(&self.groups[column]);
+        !joins(column + 1) && !joins(column.wrapping_sub(1))
+    }
+
     pub(crate) fn is_share(&self, column: usize) -> bool {
         self.shares[self.groups[column]]
     }

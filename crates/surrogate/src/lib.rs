@@ -26,6 +26,7 @@ mod layout;
 mod model;
 mod pilot;
 mod settings;
+mod view;
 mod warp;
 
 pub use clusters::{centres, nearest};

@@ -12,7 +12,7 @@ use crate::{Error, KernelName, Result, SurrogateSettings, Warp};
 const ROWS: usize = 200;
 const TOLERANCE: f64 = 0.2;
 /// The standard deviation of the normal prior on the bend.
-const BEND_SD: f64 = 2.0;
+const BEND_SD: f64 = 1.0;
 
 pub(crate) struct Pilot {
     pub warp: Warp,

@@ -80,8 +80,10 @@ impl KernelList {
 )]
 pub enum ClusterSize {
     /// One cluster while an exact fit is quick.
+    #[serde(alias = "Auto", alias = "AUTO")]
     Auto,
     /// One cluster, however large.
+    #[serde(alias = "None", alias = "NONE")]
     None,
     /// As many clusters as leave each this many results to train on in every fold.
     #[serde(untagged)]
@@ -92,7 +94,7 @@ impl Default for SurrogateSettings {
     fn default() -> Self {
         Self {
             models: vec![ModelKind::Gp],
-            kernels: KernelList::One("matern5-ard".into()),
+            kernels: KernelList::One("matern5-ard + additive".into()),
             cluster_kernels: BTreeMap::new(),
             min_cluster_size: ClusterSize::Auto,
             max_cluster_size: 1500,

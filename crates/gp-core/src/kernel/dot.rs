@@ -60,12 +60,15 @@ impl Dot {
     }
 
     pub(super) fn record(&self, x: &Matrix, tape: &mut Tape) {
-        let z = self.scaled(x);
-        linalg::multiply(
-            (linalg::view_mut(&mut tape.value), Lower),
-            (view(&z), Full),
-            (view(&z).transpose(), Full),
-        );
+        if tape.dots.is_empty() || !self.scales.lengths().is_empty() {
+            let (z, dots) = (self.scaled(x), linalg::square(&mut tape.dots, x.nrows()));
+            linalg::multiply(
+                (linalg::view_mut(dots), Lower),
+                (view(&z), Full),
+                (view(&z).transpose(), Full),
+            );
+        }
+        linalg::zip_lower(&mut tape.value, &tape.dots, |value, dot| *value = dot);
         let slopes = linalg::lower_mut(linalg::square(&mut tape.slope, x.nrows()));
         for (values, slopes) in linalg::lower_mut(&mut tape.value).zip(slopes) {
             apply(self, values, slopes);

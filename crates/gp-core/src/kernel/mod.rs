@@ -57,6 +57,8 @@ pub enum Kernel {
 pub(crate) struct Tape {
     pub value: Matrix,
     slope: Matrix,
+    /// Dot products that no hyperparameter changes.
+    dots: Matrix,
     parts: Vec<Tape>,
 }
 

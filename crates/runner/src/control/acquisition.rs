@@ -1,7 +1,7 @@
 //! What a recipe is worth trying: ln(expected improvement × P(limits hold) × P(it does not fail)).
 //!
-//! All gains are on the models' own scales. A recipe that is pending or already picked counts as if
-//! it had come out as predicted, so a score can only fall as a batch grows.
+//! All gains are on the models' own scales. A recipe that is pending or already picked counts as
+//! measured, so a score can only fall as a batch grows.
 
 use nalgebra::DMatrix;
 use surrogate::{Belief, Surrogate};
@@ -176,10 +176,25 @@ impl Acquisition {
         (0..x.nrows()).map(score).collect()
     }
 
-    /// Counts on the recipe with these features coming out as predicted.
-    pub fn expect(&mut self, features: &[f64]) {
+    /// Counts on the recipe with these features being measured. Its mean moves by `optimism`
+    /// standard deviations toward each goal before it sets the bar for later picks: the best of a
+    /// batch is better than its best prediction.
+    pub fn expect(&mut self, features: &[f64], optimism: f64) {
         let beliefs = self.beliefs(&DMatrix::from_row_slice(1, features.len(), features));
-        let means: Vec<f64> = beliefs.iter().map(|beliefs| beliefs[0].mean).collect();
+        let hoped_for = |(objective, beliefs): (&Objective, &Vec<Belief>)| {
+            let (mean, reach) = (beliefs[0].mean, optimism * sd(&beliefs[0]));
+            match objective.goal {
+                Some(Goal::Maximize) => mean + reach,
+                Some(Goal::Minimize) => mean - reach,
+                Some(Goal::Match(_)) | None => mean,
+            }
+        };
+        let means: Vec<f64> = self
+            .objectives
+            .iter()
+            .zip(&beliefs)
+            .map(hoped_for)
+            .collect();
         if let Some(gains) = gains(&self.objectives, &means).filter(|gains| !gains.is_empty()) {
             self.frontier.reach(&gains);
         }

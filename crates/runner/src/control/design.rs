@@ -7,10 +7,10 @@ use ga::SpaceError;
 use gp_core::{Kernel, Profile, Scales};
 use nalgebra::DMatrix;
 
-use super::Random;
 use super::blocks::{Picker, Picks};
 use super::features::Features;
 use super::region::{Region, Taken};
+use super::{FirstBatch, Random};
 
 /// The size of the sample. Half of it at most is picked; a larger batch is filled at random.
 const SAMPLE: usize = 300;
@@ -18,6 +18,7 @@ const NOISE_VARIANCE: f64 = 0.01;
 
 #[derive(Clone)]
 pub(super) struct Design<'a> {
+    pub kind: FirstBatch,
     pub features: &'a Features,
     /// The rows that have been made or picked.
     pub known: Vec<Vec<f64>>,
@@ -42,6 +43,12 @@ impl Picker for Design<'_> {
         taken: &Taken,
         rng: &mut Random,
     ) -> Result<Picks, SpaceError> {
+        if self.kind == FirstBatch::Random {
+            return Ok(Picks {
+                recipes: region.draw(count, taken, rng)?,
+                worth: 0.0,
+            });
+        }
         let sample = region.draw(count + SAMPLE, taken, rng)?;
         let mut rows: Vec<Vec<f64>> = sample
             .iter()
@@ -56,8 +63,7 @@ impl Picker for Design<'_> {
 
         let x = self.features.of_rows(&rows);
         let distance = (2.0 * x.row_variance().sum()).sqrt().max(1e-6);
-        let mut covariance =
-            Kernel::radial(Profile::Matern52, Scales::shared(0.5 * distance)).among(&x);
+        let mut covariance = Kernel::radial(Profile::Matern52, Scales::shared(distance)).among(&x);
         (size..rows.len()).for_each(|known| measure(&mut covariance, known));
         let mut covariance = covariance.view((0, 0), (size, size)).into_owned();
         let (mut open, mut worth): (Vec<usize>, f64) = ((0..size).collect(), 0.0);

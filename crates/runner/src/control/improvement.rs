@@ -14,8 +14,6 @@ use super::{Random, Strategy};
 /// The most recipes that the models are conditioned on for one batch, which bounds the cost of a
 /// huge one. Beyond it, recipes are picked several at a time.
 pub(super) const MOST_EXPECTED: usize = 256;
-/// Generations after each pick.
-const FOLLOW_UP: usize = 3;
 
 #[derive(Clone)]
 pub(super) struct Improvement<'a> {
@@ -119,7 +117,7 @@ impl Picker for Improvement<'_> {
         while picks.recipes.len() < count {
             if region.listed.is_none() {
                 self.evolve(space, &mut pool, effort, taken, rng);
-                effort = (control.population.div_ceil(2), FOLLOW_UP);
+                effort = (control.population.div_ceil(2), 1);
             }
             let best = pool.take(self.stride.min(count - picks.recipes.len()), &|recipes| {
                 self.score(space, recipes)
@@ -129,6 +127,7 @@ impl Picker for Improvement<'_> {
                 &self
                     .features
                     .of_row(&self.features.row(space, &first.recipe)),
+                control.optimism,
             );
             picks.worth += first.fitness.exp();
             picks

@@ -23,7 +23,7 @@ pub use evidence::{Descriptors, Evidence, Observation};
 use ga::{Recipe, Space};
 pub use models::{ModelSummary, Models, OutcomeModel};
 pub use objective::{Goal, Objective, front};
-pub use settings::{ControlKind, ControlSettings, Select, Strategy};
+pub use settings::{ControlKind, ControlSettings, FirstBatch, Select, Strategy};
 pub use surrogate::Forecast;
 
 type Random = rand_chacha::ChaCha8Rng;

@@ -91,7 +91,11 @@ impl Search<'_> {
                 .collect();
             return Ok((
                 fill(
-                    Design { features, known },
+                    Design {
+                        kind: strategy.control.first_batch,
+                        features,
+                        known,
+                    },
                     region,
                     blocks,
                     shared,
@@ -123,7 +127,7 @@ impl Search<'_> {
                     &self.leaders(ranked, CONTENDERS),
                 );
                 for row in evidence.pending.iter().rev().take(MOST_EXPECTED) {
-                    acquisition.expect(&features.of_row(row));
+                    acquisition.expect(&features.of_row(row), strategy.control.optimism);
                 }
                 let leaders = self
                     .leaders(ranked, PARENTS)

@@ -21,6 +21,7 @@ impl Strategy {
     pub fn genacat() -> Self {
         let control = ControlSettings {
             select: Select::Best,
+            first_batch: FirstBatch::Random,
             ..ControlSettings::default()
         };
         Self {
@@ -45,6 +46,21 @@ pub struct ControlSettings {
     pub generations: usize,
     /// Whether later results reach the model; false keeps the first one.
     pub retrain: bool,
+    /// How recipes are chosen while there are no results to learn from.
+    pub first_batch: FirstBatch,
+    /// When picking by improvement, a pending or picked recipe counts as having come out this many
+    /// standard deviations better than predicted. More makes a batch more varied.
+    pub optimism: f64,
+}
+
+/// How recipes are chosen without a model.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum FirstBatch {
+    /// Those that tell most about the whole space.
+    Informative,
+    /// At random.
+    Random,
 }
 
 /// How the model takes part in the evolution.
@@ -85,6 +101,8 @@ impl Default for ControlSettings {
             population: 200,
             generations: 10,
             retrain: true,
+            first_batch: FirstBatch::Informative,
+            optimism: 1.0,
         }
     }
 }
@@ -102,6 +120,12 @@ impl ControlSettings {
             return Err((
                 "generations",
                 format!("must be from 1 to 10000, not {}", self.generations),
+            ));
+        }
+        if !(0.0..=10.0).contains(&self.optimism) {
+            return Err((
+                "optimism",
+                format!("must be from 0 to 10, not {}", self.optimism),
             ));
         }
         Ok(())
