@@ -2,6 +2,7 @@
 //!
 //! Every command of the `runner` binary is a function here that returns data and prints nothing.
 
+pub mod benchmark;
 pub mod campaign;
 pub mod cli;
 pub mod config;

@@ -12,6 +12,7 @@ mod evidence;
 mod export;
 mod history;
 mod journal;
+mod model;
 mod picks;
 mod predict;
 mod propose;
@@ -36,6 +37,7 @@ pub use entry::{Answer, Entry, Id, Job, Origin, Proposed, Verdict};
 pub use history::{History, Tell};
 use journal::Journal;
 pub use journal::Revoker;
+pub use model::Fitted;
 pub use predict::Predicted;
 pub use provenance::OracleChange;
 pub use record::{Record, RowKey, Status};
@@ -69,6 +71,11 @@ impl Campaign {
     pub fn read(settings: impl Into<Arc<Settings>>) -> Result<Self> {
         let settings = settings.into();
         Self::load(Journal::reader(&settings.state), settings)
+    }
+
+    /// An empty campaign that leaves nothing on disk, and so cannot `undo`.
+    pub(crate) fn in_memory(settings: Settings) -> Self {
+        Self::empty(Journal::discarding(), settings.into())
     }
 
     fn load(journal: Journal, settings: Arc<Settings>) -> Result<Self> {

@@ -9,11 +9,13 @@ macro_rules! say {
 
 mod amend;
 mod ask;
+mod benchmark;
 mod check;
 mod context;
 mod export;
 mod generate;
 mod init;
+mod model;
 mod predict;
 mod report;
 mod run;
@@ -62,6 +64,10 @@ enum Command {
     Predict(predict::Args),
     /// Write one HTML page on the best recipes, the progress, the model and what matters
     Report(report::Args),
+    /// Show each cluster's size, hyperparameters and ten best kernels
+    Model(model::Args),
+    /// Compare the controls over many seeds, on a builtin function or the campaign's oracle
+    Benchmark(benchmark::Args),
     /// Withdraw pending recipes
     Cancel(amend::CancelArgs),
     /// Keep bad results from the model
@@ -112,6 +118,8 @@ fn dispatch(cli: Cli) -> Result<()> {
         Command::Export(args) => export::run(args, context),
         Command::Predict(args) => predict::run(args, context),
         Command::Report(args) => report::run(args, context),
+        Command::Model(args) => model::run(args, context),
+        Command::Benchmark(args) => benchmark::run(args, context),
         Command::Cancel(args) => amend::cancel(args, context),
         Command::Exclude(args) => amend::exclude(args, context),
         Command::Undo => amend::undo(context),

@@ -13,7 +13,7 @@ use crate::sheet::Overwrite;
 use crate::wording::{counted, listed, rounded};
 use crate::{Error, Result};
 
-static STOP: AtomicBool = AtomicBool::new(false);
+pub static STOP: AtomicBool = AtomicBool::new(false);
 
 pub fn run(flags: &OracleFlags, context: &Context) -> Result<()> {
     let settings = context.settings()?;
@@ -78,7 +78,7 @@ fn explain_laboratory(context: &Context) -> Result<()> {
 }
 
 /// It is drawn only on a terminal.
-fn progress_bar(evaluations: usize) -> ProgressBar {
+pub fn progress_bar(evaluations: usize) -> ProgressBar {
     let style = ProgressStyle::with_template("{bar:30} {pos}/{len} evaluations, {msg}, {elapsed}");
     let bar =
         ProgressBar::new(evaluations as u64).with_style(style.expect("the template is valid"));
@@ -104,7 +104,7 @@ fn best_so_far(campaign: &Campaign) -> String {
 }
 
 /// A second signal does not wait for a model to be fitted, only for the commands to be ended.
-fn stop_on_signals() -> Result<()> {
+pub fn stop_on_signals() -> Result<()> {
     let handler = || {
         if STOP.swap(true, Ordering::Relaxed) {
             std::thread::sleep(Duration::from_secs(3));

@@ -2,15 +2,18 @@
 
 mod amend;
 mod ask;
+mod benchmark;
 mod browser;
 mod changed_file;
 #[cfg(unix)]
 mod command;
 mod config;
 mod docs;
+mod genacat;
 mod init;
 mod journal;
 mod lab;
+mod model;
 mod predict;
 mod report;
 #[cfg(unix)]

@@ -31,6 +31,8 @@ enum Access {
     Read,
     /// A campaign that has no folder yet takes its lock with its first entry.
     Write(Option<Lock>),
+    /// Entries are accepted and not kept.
+    Discard,
 }
 
 /// Takes a campaign's right to write away from another thread, which may be deep in a fit.
@@ -80,6 +82,13 @@ impl Journal {
         Revoker(Arc::downgrade(&self.access))
     }
 
+    pub fn discarding() -> Self {
+        Self {
+            access: Arc::new(Access::Discard.into()),
+            ..Self::reader(Path::new(""))
+        }
+    }
+
     fn path(&self) -> PathBuf {
         self.folder.join(FILE_NAME)
     }
@@ -98,6 +107,7 @@ impl Journal {
             Access::Read => return Err(Error::other("this campaign was opened only for reading")),
             Access::Write(lock @ None) => *lock = Some(Lock::take(&self.folder)?),
             Access::Write(Some(_)) => {}
+            Access::Discard => return Ok(()),
         }
         let kept = if self.starts_afresh {
             0

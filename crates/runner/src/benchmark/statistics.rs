@@ -1,0 +1,71 @@
+//! Summaries over seeds.
+
+/// The lower quartile, median and upper quartile, interpolated between neighbours.
+/// Infinite values take part by their rank. Panics if there are none.
+pub fn quartiles(values: impl IntoIterator<Item = f64>) -> [f64; 3] {
+    let mut sorted = Vec::from_iter(values);
+    sorted.sort_by(f64::total_cmp);
+    [0.25, 0.5, 0.75].map(|share| {
+        let place = share * (sorted.len() - 1) as f64;
+        let (below, above) = (
+            sorted[place.floor() as usize],
+            sorted[place.ceil() as usize],
+        );
+        match below == above {
+            true => below,
+            false => (1.0 - place.fract()) * below + place.fract() * above,
+        }
+    })
+}
+
+/// Two contenders compared seed by seed.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Paired {
+    /// Seeds on which the first is better.
+    pub won: usize,
+    /// Seeds on which the second is.
+    pub lost: usize,
+}
+
+impl Paired {
+    /// Counts pairs of merits; ties count for neither.
+    pub fn of(pairs: impl IntoIterator<Item = (f64, f64)>) -> Self {
+        pairs
+            .into_iter()
+            .fold(Self::default(), |count, (first, second)| Self {
+                won: count.won + usize::from(first > second),
+                lost: count.lost + usize::from(first < second),
+            })
+    }
+
+    /// The two-sided sign test: the chance of so uneven a count between equals, 2 Σₖ C(n, k)/2ⁿ.
+    pub fn p_value(self) -> f64 {
+        let n = (self.won + self.lost) as f64;
+        let log_factorial = |k: f64| libm::lgamma(k + 1.0);
+        let chance = |k: f64| {
+            (log_factorial(n) - log_factorial(k) - log_factorial(n - k) - n * 2_f64.ln()).exp()
+        };
+        let tail: f64 = (0..=self.won.min(self.lost))
+            .map(|k| chance(k as f64))
+            .sum();
+        (2.0 * tail).min(1.0)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn quartiles_interpolate_and_rank_infinities() {
+        assert_eq!(quartiles([4.0, 1.0, 3.0, 2.0]), [1.75, 2.5, 3.25]);
+        let never = f64::INFINITY;
+        assert_eq!(quartiles([never, 1.0, never, 3.0, 2.0]), [2.0, 3.0, never]);
+    }
+
+    #[test]
+    fn the_sign_test_sums_the_binomial_tails() {
+        assert!((Paired { won: 8, lost: 2 }.p_value() - 112.0 / 1024.0).abs() < 1e-12);
+        assert_eq!(Paired::of([(1.0, 1.0)]).p_value(), 1.0);
+    }
+}
