@@ -120,7 +120,7 @@ pub(super) fn unbeaten<'a, 'r>(
 }
 
 /// A running mean, so that equal measurements average to exactly their value. NaN for none.
-fn mean(values: impl Iterator<Item = f64>) -> f64 {
+pub(crate) fn mean(values: impl IntoIterator<Item = f64>) -> f64 {
     let step = |mean: f64, (seen, value): (usize, f64)| {
         if seen == 0 {
             value
@@ -128,5 +128,5 @@ fn mean(values: impl Iterator<Item = f64>) -> f64 {
             mean + (value - mean) / (seen + 1) as f64
         }
     };
-    values.enumerate().fold(f64::NAN, step)
+    values.into_iter().enumerate().fold(f64::NAN, step)
 }

@@ -101,11 +101,9 @@ impl Track<'_> {
     fn centred(&self) -> Vec<(f64, f64, f64)> {
         let groups = self.groups.values().filter(|group| group.len() > 1);
         let centred = groups.flat_map(|group| {
-            // Taken from the first, equal values centre to exactly 0.
-            let first = group[0].1;
             let batch = mean(group.iter().map(|one| one.0));
-            let value = mean(group.iter().map(|one| one.1 - first));
-            (group.iter()).map(move |one| (one.0, one.0 - batch, one.1 - first - value))
+            let value = mean(group.iter().map(|one| one.1));
+            (group.iter()).map(move |one| (one.0, one.0 - batch, one.1 - value))
         });
         centred.collect()
     }

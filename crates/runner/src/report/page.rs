@@ -35,7 +35,7 @@ pub fn whole(campaign: &Campaign, sections: &[(&str, Markup)]) -> String {
                 header {
                     h1 { (settings.name) }
                     p { (settings.objectives.iter().map(aim).collect::<Vec<_>>().join(" ")) }
-                    p { (summary.standing()) @if summary.stop.is_some() { " The campaign is over." } }
+                    p { (summary.standing()) @if summary.stop.is_some() { " No more recipes will be proposed." } }
                     @for notice in &summary.notices { p.note { (notice) } }
                     nav { ol { @for (number, (question, _)) in (1..).zip(sections) {
                         li { a href={ "#q" (number) } { (question) } }

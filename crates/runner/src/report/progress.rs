@@ -34,10 +34,13 @@ pub fn section(study: &Study) -> Markup {
     };
     let goals = study.goals();
     let gains: Vec<_> = goals.iter().map(|&(at, _)| gains(study, at)).collect();
-    let charts = goals
-        .iter()
-        .zip(&gains)
-        .flat_map(|(&(at, _), gains)| [Some(best_chart(study, at, gains)), batch_chart(study, at)]);
+    let charts = goals.iter().zip(&gains).flat_map(|(&(at, _), gains)| {
+        let best = study
+            .measured(at)
+            .next()
+            .map(|_| best_chart(study, at, gains));
+        [best, batch_chart(study, at)]
+    });
     let one_batch = (study.results.iter()).all(|result| result.batch == batch);
     let is_new = |best: &&Best| number(study, best.ids[0]) > before;
     html! {
@@ -45,7 +48,9 @@ pub fn section(study: &Study) -> Markup {
             p { "It is too early to say, with " (counted(all, "result")) "." }
         } @else if one_batch {
             p { "That takes a second batch: all " (all) " results came in one." }
-        } @else if goals.len() > 1 && !study.leaders.is_empty() {
+        } @else if study.leaders.is_empty() {
+            p { "No recipe qualifies yet." }
+        } @else if goals.len() > 1 {
             @let new = study.leaders.iter().filter(is_new).count();
             p {
                 strong { @if new > 0 { "Yes." } @else { "Not lately." } }
@@ -85,7 +90,7 @@ fn verdict(study: &Study, at: usize, gains: &[(usize, f64)], before: usize) -> M
         spread(study.measured(at).map(|one| one.1)).map_or(0.0, |[low, _, high]| high - low);
     let gain = |value| goal.gain(value).unwrap_or(f64::NAN);
     let Some(&(found, best)) = gains.last() else {
-        return html! { p { "No recipe is within the limits yet." } };
+        return html! {};
     };
     html! { p {
         @if found <= before {

@@ -1,14 +1,9 @@
 //! The few statistics that the sections share.
 
+pub(super) use crate::campaign::mean;
+
 /// 95 % of a normal distribution lies within so many standard deviations.
 pub const Z95: f64 = 1.96;
-
-/// NaN for no values.
-pub fn mean(values: impl IntoIterator<Item = f64>) -> f64 {
-    let add = |(sum, count), value| (sum + value, count + 1.0);
-    let (sum, count) = values.into_iter().fold((0.0, 0.0), add);
-    sum / count
-}
 
 /// The 10th, 50th and 90th percentile, interpolated; `None` for no values.
 pub fn spread(values: impl IntoIterator<Item = f64>) -> Option<[f64; 3]> {

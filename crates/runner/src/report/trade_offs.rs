@@ -22,13 +22,14 @@ pub fn section(study: &Study) -> Markup {
     let mut pairs: Vec<(usize, usize)> = (0..count)
         .flat_map(|y| (0..y).map(move |x| (x, y)))
         .filter(|&(x, y)| has_goal(x) || has_goal(y))
+        .filter(|&(x, y)| study.measured(x).any(|one| !one.0.outcomes[y].is_nan()))
         .collect();
     pairs.sort_by_key(|&(x, y)| !(has_goal(x) && has_goal(y)));
     let is_front = goals.len() > 1;
     let charts = pairs.iter().take(MOST_CHARTS);
     html! {
         @if study.leaders.is_empty() {
-            p { "No recipe is within all limits yet." }
+            p { "No recipe qualifies yet." }
         } @else if !is_front {
             p { "There is one goal, so what it trades against is the limits. " (price_of_limits(study)) }
         } @else if study.leaders.len() == 1 {

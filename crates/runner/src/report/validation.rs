@@ -56,8 +56,7 @@ pub enum Trust {
 impl Validation {
     fn new(trials: Vec<Trial>, is_refitted: bool) -> Self {
         let average = |of: &dyn Fn(&Trial) -> f64| mean(trials.iter().map(of));
-        let first = trials.first().map_or(0.0, |trial| trial.measured);
-        let centre = first + average(&|trial| trial.measured - first);
+        let centre = average(&|trial| trial.measured);
         let variance = average(&|trial| (trial.measured - centre).powi(2));
         let squared_miss = average(&|trial| (trial.measured - trial.predicted).powi(2));
         Self {

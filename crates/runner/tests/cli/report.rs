@@ -156,7 +156,9 @@ fn fronts_limits_and_failures_are_shown_and_markup_stays_text() {
         assert!(!page.0.contains(tag), "{tag}");
     }
     lab.edit("at_most = 80", "at_most = -1");
-    Page::of(&lab).says("No recipe qualifies");
+    Page::of(&lab)
+        .says("No recipe qualifies")
+        .omits("on the front");
 }
 
 #[test]
