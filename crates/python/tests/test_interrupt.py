@@ -3,7 +3,6 @@
 import os
 import signal
 import subprocess
-import sys
 import threading
 import time
 from pathlib import Path
@@ -11,18 +10,6 @@ from pathlib import Path
 import pytest
 
 import evocat
-
-
-def append(text):
-    with Path("lab.toml").open("a") as file:
-        file.write(text)
-
-
-def wait_for(path):
-    deadline = time.monotonic() + 120
-    while not (path.exists() and path.read_text()):
-        assert time.monotonic() < deadline
-        time.sleep(0.01)
 
 
 def interrupt():
@@ -51,31 +38,38 @@ def test_a_call_that_is_busy_in_rust_stops_and_records_nothing(campaign):
 
 
 @pytest.fixture
-def stuck_command(folder):
-    """An oracle that answers twice and then hangs. Gives the file that gets its process id."""
-    (folder / "oracle.sh").write_text(
+def hanging_oracle(folder):
+    """It answers twice, and then hangs with the pipe `stuck` open for as long as it lives."""
+    os.mkfifo("stuck")
+    Path("oracle.sh").write_text(
         f"cd '{folder}'; echo >> calls\n"
-        "if [ $(wc -l < calls) -gt 2 ]; then echo $$ > stuck; exec sleep 600; fi\n"
+        "if [ $(wc -l < calls) -gt 2 ]; then exec sleep 600 > stuck; fi\n"
         """echo '{"yield": 1}'\n"""
     )
-    append('[oracle]\ncommand = ["sh", "{home}/oracle.sh"]\nworkers = 1\n')
-    return folder / "stuck"
+    with Path("lab.toml").open("a") as file:
+        file.write('[oracle]\ncommand = ["sh", "{home}/oracle.sh"]\nworkers = 1\n')
 
 
-def test_a_run_ends_its_commands_and_keeps_what_was_finished(stuck_command):
-    threading.Thread(target=lambda: (wait_for(stuck_command), interrupt())).start()
+def signal_when_stuck(send):
+    """Returns once the hanging command is gone."""
+    with open("stuck") as pipe:
+        send()
+        pipe.read()
+
+
+def test_a_run_ends_its_commands_and_keeps_what_was_finished(hanging_oracle):
+    watcher = threading.Thread(target=signal_when_stuck, args=[interrupt], daemon=True)
+    watcher.start()
     campaign = evocat.Campaign("lab.toml")
     with pytest.raises(KeyboardInterrupt):
         campaign.run()
+    watcher.join(timeout=60)
+    assert not watcher.is_alive()
     assert campaign.status()["done"] == 2
-    with pytest.raises(ProcessLookupError):
-        os.kill(int(stuck_command.read_text()), 0)
 
 
-def test_the_installed_command_stops_too(stuck_command):
-    command = [sys.executable, "-m", "evocat", "--config", "lab.toml"]
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
-        wait_for(stuck_command)
-        process.send_signal(signal.SIGINT)
-        assert "interrupted" in process.communicate(timeout=120)[1]
+def test_the_installed_command_stops_too(hanging_oracle):
+    with subprocess.Popen(["runner", "--config", "lab.toml"], stderr=subprocess.PIPE) as process:
+        signal_when_stuck(lambda: process.send_signal(signal.SIGINT))
+        assert b"interrupted" in process.communicate(timeout=120)[1]
     assert process.returncode == 1
