@@ -75,7 +75,7 @@ def by_runner(runner, kind, training, test):
 
         def run(*words):
             command = [runner, *words, "--config", "c.toml"]
-            done = subprocess.run(command, cwd=folder, capture_output=True, text=True)
+            done = subprocess.run(command, check=False, cwd=folder, capture_output=True, text=True)
             if done.returncode:
                 sys.exit(done.stderr)
 

@@ -19,7 +19,7 @@ const CHECKPOINTS: [usize; 3] = [5, 10, 15];
 
 #[derive(Parser)]
 struct Arguments {
-    #[arg(long, default_value_t = 60)]
+    #[arg(long, default_value_t = 40)]
     seeds: usize,
     /// The folder for the plots.
     #[arg(long, default_value = PLOTS)]

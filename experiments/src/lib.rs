@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use runner::control::{ControlSettings, Strategy};
+use runner::control::{ControlSettings, FirstBatch, Strategy};
 use runner::plot::Chart;
 use surrogate::{ClusterSize, KernelList, ModelKind, SurrogateSettings};
 
@@ -19,6 +19,8 @@ pub fn light_genacat() -> Strategy {
         control: ControlSettings {
             population: 200,
             generations: 10,
+            first_batch: FirstBatch::Random,
+            optimism: 1.0,
             ..preset.control
         },
         surrogate: SurrogateSettings {

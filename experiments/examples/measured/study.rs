@@ -149,9 +149,16 @@ impl Study {
             label: "training rows".into(),
             ..Axis::names(self.sizes.iter().map(usize::to_string))
         };
-        let mut chart = Chart::new(self.data.title, sizes, Axis::linear("R² on held-out rows"));
+        let mut chart = Chart::new(
+            self.data.title,
+            sizes,
+            Axis::linear("held-out R², cut off at −1"),
+        );
         for (name, model) in models {
-            let r2 = self.sizes.iter().map(|&size| self.trial(model, size).r2);
+            let r2 = self
+                .sizes
+                .iter()
+                .map(|&size| self.trial(model, size).r2.max(-1.0));
             chart = chart.with(Series::line(name, (0..).map(f64::from).zip(r2)));
         }
         chart

@@ -235,7 +235,7 @@ impl fmt::Display for Comparison {
         }
         write!(
             f,
-            "\nevaluations: the median number that it takes to reach the first line's median; - is never.\n\
+            "\nevaluations: the median number that it takes to reach the first line's median; - if half the seeds fail.\n\
              won:lost: seeds that end better and worse than in the first line; p is the sign test's."
         )
     }
