@@ -27,22 +27,9 @@ fn main() -> Result {
     let Arguments { out } = Arguments::parse();
     std::fs::create_dir_all(&out)?;
     let kernels = [
-        (
-            "SE",
-            Kernel::radial(Profile::SquaredExponential, Scales::shared(0.7)),
-        ),
-        (
-            "linear",
-            Kernel::linear() * Kernel::Constant(0.1) + Kernel::Constant(0.5),
-        ),
-        (
-            "periodic",
-            Kernel::Periodic(Periodic {
-                period: 2.0,
-                length: 1.0,
-                variance: 1.0,
-            }),
-        ),
+        ("SE", Kernel::radial(Profile::SquaredExponential, Scales::shared(0.7))),
+        ("linear", Kernel::linear() * Kernel::Constant(0.1) + Kernel::Constant(0.5)),
+        ("periodic", Kernel::Periodic(Periodic { period: 2.0, length: 1.0, variance: 1.0 })),
     ];
     let grid = DMatrix::from_fn(121, 1, |i, _| i as f64 / 20.0 - 3.0);
     let x = DMatrix::from_column_slice(MEASURED_AT.len(), 1, &MEASURED_AT);
@@ -54,12 +41,7 @@ fn main() -> Result {
             let gp = Gp::new(kernel.clone(), noise_variance);
             let measurements = |x| noisy(gp.prior(x), noise_variance);
             let y = measurements(&x).draw(1, rng)?.column(0).into_owned();
-            priors.push(panel(
-                format!("{name} prior, {noise}"),
-                &grid,
-                &measurements(&grid),
-                rng,
-            )?);
+            priors.push(panel(format!("{name} prior, {noise}"), &grid, &measurements(&grid), rng)?);
             let posterior = gp.condition(&x, &y)?.posterior(&grid);
             let data = Series::points("data", MEASURED_AT.into_iter().zip(y.iter().copied()));
             let chart = panel(format!("{name} posterior, {noise}"), &grid, &posterior, rng)?;

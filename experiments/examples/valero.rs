@@ -43,19 +43,15 @@ fn main() -> Result {
         ("valero-evaluations.svg", View::Evaluations),
         ("valero-generations.svg", View::Generations),
     ] {
-        let controls = Control::value_variants()
-            .iter()
-            .filter(|&&control| control != Control::None);
+        let controls =
+            Control::value_variants().iter().filter(|&&control| control != Control::None);
         save_panels(
             &out.join(file),
             3,
             controls.map(|&control| panel(&comparison, control, view)),
         )?;
     }
-    Ok(std::fs::write(
-        out.join("valero-final.svg"),
-        comparison.final_chart().svg(),
-    )?)
+    Ok(std::fs::write(out.join("valero-final.svg"), comparison.final_chart().svg())?)
 }
 
 fn entrant(comparison: &Comparison, control: Control, retrain: bool) -> &Entrant {
@@ -72,19 +68,11 @@ fn print_duels(comparison: &Comparison, rival: &Entrant) {
     );
     for entrant in &comparison.entrants {
         let duel = |generation| {
-            let [own, rivals] = [entrant, rival].map(|it| {
-                it.after(generation)
-                    .map(|step| step.so_far)
-                    .collect::<Vec<_>>()
-            });
+            let [own, rivals] = [entrant, rival]
+                .map(|it| it.after(generation).map(|step| step.so_far).collect::<Vec<_>>());
             let median = quartiles(own.iter().copied())[1];
             let paired = Paired::of(own.into_iter().zip(rivals));
-            format!(
-                "  {median:5.1} {:2}:{:<2} ({:.3})",
-                paired.won,
-                paired.lost,
-                paired.p_value()
-            )
+            format!("  {median:5.1} {:2}:{:<2} ({:.3})", paired.won, paired.lost, paired.p_value())
         };
         println!("{:36}{}", entrant.contender, CHECKPOINTS.map(duel).concat());
     }
@@ -99,9 +87,7 @@ fn panel(comparison: &Comparison, control: Control, view: View) -> Chart {
         ("retrained", control, true, Colour::BLUE),
     ] {
         let curve = comparison.curve(entrant(comparison, control, retrain), name, view);
-        chart
-            .series
-            .extend(curve.map(|series| series.coloured(colour)));
+        chart.series.extend(curve.map(|series| series.coloured(colour)));
     }
     chart
 }

@@ -17,56 +17,27 @@ fn main() {
         "", "individuals/s", "sample µs", "nudge µs", "new ms", "list ms", "size ms"
     );
     let cases = [
-        (
-            "10 variables",
-            SpaceSpec {
-                variables: variables(10),
-                ..SpaceSpec::default()
-            },
-        ),
+        ("10 variables", SpaceSpec { variables: variables(10), ..SpaceSpec::default() }),
         ("5 components", mixed(mixture("c", 5, None), [])),
         ("6 of 11 components", mixed(mixture("c", 11, Some(6)), [])),
         ("50 columns, 5 rules", catalyst()),
         (
             "8 components, equality",
-            mixed(
-                mixture("c", 8, None),
-                ["30*c0 + 45*c1 + 61*c2 + 7*c3 == 20".into()],
-            ),
+            mixed(mixture("c", 8, None), ["30*c0 + 45*c1 + 61*c2 + 7*c3 == 20".into()]),
         ),
-        (
-            "8 of 500, 200 rules",
-            mixed(mixture("c", 500, Some(8)), many_rules()),
-        ),
-        (
-            "any of 500, 200 rules",
-            mixed(mixture("c", 500, None), many_rules()),
-        ),
+        ("8 of 500, 200 rules", mixed(mixture("c", 500, Some(8)), many_rules())),
+        ("any of 500, 200 rules", mixed(mixture("c", 500, None), many_rules())),
     ];
     for (name, spec) in cases {
         time_space(name, spec);
     }
 
-    let clashing = [
-        "c3 + c4 + c5 >= 0.5",
-        "c6 + c7 + c8 >= 0.3",
-        "c9 + c10 >= 0.21",
-    ]
-    .map(String::from);
-    let impossible = Space::new(mixed(
-        mixture("c", 500, Some(8)),
-        many_rules().chain(clashing),
-    ))
-    .unwrap();
-    let proof = seconds(|| {
-        impossible
-            .sample(1, &mut ChaCha8Rng::seed_from_u64(1))
-            .unwrap_err()
-    });
-    println!(
-        "naming a clash among 500 components and 203 rules: {:.0} ms",
-        1e3 * proof
-    );
+    let clashing =
+        ["c3 + c4 + c5 >= 0.5", "c6 + c7 + c8 >= 0.3", "c9 + c10 >= 0.21"].map(String::from);
+    let impossible =
+        Space::new(mixed(mixture("c", 500, Some(8)), many_rules().chain(clashing))).unwrap();
+    let proof = seconds(|| impossible.sample(1, &mut ChaCha8Rng::seed_from_u64(1)).unwrap_err());
+    println!("naming a clash among 500 components and 203 rules: {:.0} ms", 1e3 * proof);
 }
 
 fn time_space(name: &str, spec: SpaceSpec) {
@@ -103,9 +74,7 @@ fn seconds<T>(mut job: impl FnMut() -> T) -> f64 {
 }
 
 fn variables(count: usize) -> Vec<VariableSpec> {
-    (0..count)
-        .map(|i| VariableSpec::new(&format!("x{i}"), Domain::continuous(0.0, 1.0)))
-        .collect()
+    (0..count).map(|i| VariableSpec::new(&format!("x{i}"), Domain::continuous(0.0, 1.0))).collect()
 }
 
 /// With `most` components present it is dosed in steps of 0.01, and otherwise continuous.
@@ -120,15 +89,8 @@ fn mixture(name: &str, size: usize, most: Option<usize>) -> MixtureSpec {
 }
 
 fn mixed(mixture: MixtureSpec, rules: impl IntoIterator<Item = String>) -> SpaceSpec {
-    let rules = rules
-        .into_iter()
-        .map(|text| RuleSpec::new("rule", &text))
-        .collect();
-    SpaceSpec {
-        variables: Vec::new(),
-        mixtures: vec![mixture],
-        rules,
-    }
+    let rules = rules.into_iter().map(|text| RuleSpec::new("rule", &text)).collect();
+    SpaceSpec { variables: Vec::new(), mixtures: vec![mixture], rules }
 }
 
 fn catalyst() -> SpaceSpec {
@@ -142,12 +104,8 @@ fn catalyst() -> SpaceSpec {
     let mut spec = mixed(mixture("c", 24, Some(4)), rules.map(String::from));
     spec.mixtures.push(mixture("p", 20, Some(2)));
     spec.variables = variables(4);
-    spec.variables.push(VariableSpec::new(
-        "s",
-        Domain::choices(&[1, 2, 3, 4, 5, 6, 7, 8]),
-    ));
-    spec.variables
-        .push(VariableSpec::new("t", Domain::choices(&[1, 2, 3])));
+    spec.variables.push(VariableSpec::new("s", Domain::choices(&[1, 2, 3, 4, 5, 6, 7, 8])));
+    spec.variables.push(VariableSpec::new("t", Domain::choices(&[1, 2, 3])));
     spec
 }
 

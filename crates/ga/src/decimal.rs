@@ -28,43 +28,27 @@ pub fn join(units: i64, exponent: i32) -> f64 {
 
 #[cold]
 fn join_far(units: i64, exponent: i32) -> f64 {
-    format!("{units}e{exponent}")
-        .parse()
-        .expect("digits and an exponent are a number")
+    format!("{units}e{exponent}").parse().expect("digits and an exponent are a number")
 }
 
 /// The units and the exponent of a finite number, with no trailing zero in the units.
 pub fn split(value: f64) -> (i64, i32) {
     let text = format!("{value:e}");
-    let (digits, exponent) = text
-        .split_once('e')
-        .expect("a finite number has an exponent");
+    let (digits, exponent) = text.split_once('e').expect("a finite number has an exponent");
     let places = digits.split_once('.').map_or(0, |(_, places)| places.len());
     let units = digits.replace('.', "").parse().expect("at most 17 digits");
-    (
-        units,
-        exponent.parse::<i32>().expect("a whole exponent") - places as i32,
-    )
+    (units, exponent.parse::<i32>().expect("a whole exponent") - places as i32)
 }
 
 /// The exponent of the last digit that any of these numbers has.
 pub fn last_place(values: &[f64]) -> i32 {
-    values
-        .iter()
-        .filter(|&&value| value != 0.0)
-        .map(|&value| split(value).1)
-        .min()
-        .unwrap_or(0)
+    values.iter().filter(|&&value| value != 0.0).map(|&value| split(value).1).min().unwrap_or(0)
 }
 
 /// 10^`exponent`.
 pub fn power_of_ten(exponent: i32) -> RBig {
     let power = RBig::from(10).pow(exponent.unsigned_abs() as _);
-    if exponent < 0 {
-        RBig::ONE / power
-    } else {
-        power
-    }
+    if exponent < 0 { RBig::ONE / power } else { power }
 }
 
 /// The printed decimal of a finite number, as a fraction.

@@ -69,38 +69,19 @@ pub(crate) struct Fault {
 
 impl Fault {
     pub fn new(message: impl Into<String>) -> Self {
-        Self {
-            key: None,
-            message: message.into(),
-            span: None,
-        }
+        Self { key: None, message: message.into(), span: None }
     }
 
     pub fn key(key: &'static str, message: impl Into<String>) -> Self {
-        Self {
-            key: Some(key),
-            ..Self::new(message)
-        }
+        Self { key: Some(key), ..Self::new(message) }
     }
 
     pub fn at(span: Range<usize>, message: impl Into<String>) -> Self {
-        Self {
-            span: Some(span),
-            ..Self::new(message)
-        }
+        Self { span: Some(span), ..Self::new(message) }
     }
 
     pub fn of(self, part: Part) -> SpaceError {
-        let key = if matches!(part, Part::When(_)) {
-            Some("when")
-        } else {
-            self.key
-        };
-        SpaceError::Invalid {
-            part,
-            key,
-            message: self.message,
-            span: self.span,
-        }
+        let key = if matches!(part, Part::When(_)) { Some("when") } else { self.key };
+        SpaceError::Invalid { part, key, message: self.message, span: self.span }
     }
 }

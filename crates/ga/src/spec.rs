@@ -73,33 +73,19 @@ pub struct RuleSpec {
 impl VariableSpec {
     /// A variable that always has a value.
     pub fn new(name: &str, domain: Domain) -> Self {
-        Self {
-            name: name.into(),
-            domain,
-            when: None,
-        }
+        Self { name: name.into(), domain, when: None }
     }
 }
 
 impl Domain {
     /// Any number from `min` to `max`.
     pub fn continuous(min: f64, max: f64) -> Self {
-        Self::Range {
-            min,
-            max,
-            step: None,
-            log: false,
-        }
+        Self::Range { min, max, step: None, log: false }
     }
 
     /// `min`, `min + step`, and so on up to `max`.
     pub fn stepped(min: f64, max: f64, step: f64) -> Self {
-        Self::Range {
-            min,
-            max,
-            step: Some(step),
-            log: false,
-        }
+        Self::Range { min, max, step: Some(step), log: false }
     }
 
     /// One of these labels.
@@ -126,9 +112,6 @@ impl MixtureSpec {
 impl RuleSpec {
     /// A named rule.
     pub fn new(name: &str, text: &str) -> Self {
-        Self {
-            name: name.into(),
-            text: text.into(),
-        }
+        Self { name: name.into(), text: text.into() }
     }
 }

@@ -47,9 +47,7 @@ fn step(criterion: &mut Criterion) {
         bench.iter(|| likelihood.with_gradient(&gp).unwrap())
     });
     let fitted = gp.condition(&x, &y).unwrap();
-    group.bench_function("prediction of 1000", |bench| {
-        bench.iter(|| fitted.predict(&x))
-    });
+    group.bench_function("prediction of 1000", |bench| bench.iter(|| fitted.predict(&x)));
 }
 
 criterion_group!(benches, step);

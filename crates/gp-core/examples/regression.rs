@@ -11,11 +11,7 @@ fn main() -> gp_core::Result<()> {
     let y = DVector::from_fn(40, |i, _| truth(x[i]) + rng.random_range(-0.2..0.2));
 
     let kernel = Kernel::radial(Profile::Matern52, Scales::shared(1.0)) + Kernel::linear();
-    let gp = Gp {
-        kernel,
-        mean: Mean::Fitted,
-        noise_variance: 0.1,
-    };
+    let gp = Gp { kernel, mean: Mean::Fitted, noise_variance: 0.1 };
     let fitted = gp.fit(&x, &y, &FitSettings::default())?;
     println!("{:.3?}", fitted.gp().hyperparameters());
 
@@ -25,11 +21,7 @@ fn main() -> gp_core::Result<()> {
     println!("    x  truth   mean     sd   draw");
     for (i, &x) in grid.iter().enumerate() {
         let (mean, sd) = (posterior.mean[i], posterior.covariance[(i, i)].sqrt());
-        println!(
-            "{x:5} {:6.2} {mean:6.2} {sd:6.2} {:6.2}",
-            truth(x),
-            draws[i]
-        );
+        println!("{x:5} {:6.2} {mean:6.2} {sd:6.2} {:6.2}", truth(x), draws[i]);
     }
     Ok(())
 }

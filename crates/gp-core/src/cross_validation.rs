@@ -5,10 +5,22 @@
 
 use nalgebra::DVector;
 
+use crate::likelihood::Solution;
 use crate::linalg::{self, Full, Matrix, view};
-use crate::{FittedGp, Prediction, Result, require};
+use crate::{FittedGp, Mean, Prediction, Result, require};
 
 impl FittedGp {
+    /// Leave-one-out predictions for other values at the same points, about their most likely
+    /// constant mean and with the covariance scaled to suit them best. Costs no factorisation.
+    pub fn leave_one_out(&self, y: &DVector<f64>) -> Prediction {
+        let solution = Solution::new(&self.whitener, &Mean::Fitted, &self.whitener, y);
+        let variances =
+            linalg::lower(&self.whitener).map(|column| crate::vector::dot(column, column).recip());
+        let variance = DVector::from_iterator(y.len(), variances);
+        let scale = solution.white.norm_squared() / y.len() as f64;
+        Prediction { mean: y - solution.alpha.component_mul(&variance), variance: variance * scale }
+    }
+
     /// Predicts each measurement, noise included, from those outside its fold, at the present
     /// hyperparameters and mean. Point i lies in fold `folds[i]`.
     pub fn cross_validate(&self, folds: &[usize]) -> Result<Prediction> {
@@ -16,23 +28,15 @@ impl FittedGp {
         require(folds.len() == n, "every point needs a fold")?;
         let mut order: Vec<usize> = (0..n).collect();
         order.sort_by_key(|&point| folds[point]);
-        let mut held_out = Prediction {
-            mean: self.y.clone(),
-            variance: DVector::zeros(n),
-        };
+        let mut held_out = Prediction { mean: self.y.clone(), variance: DVector::zeros(n) };
         for fold in order.chunk_by(|&a, &b| folds[a] == folds[b]) {
             let mut columns = Matrix::zeros(n, fold.len());
             for (mut column, &point) in columns.column_iter_mut().zip(fold) {
-                column
-                    .rows_range_mut(point..)
-                    .copy_from(&self.whitener.view_range(point.., point));
+                column.rows_range_mut(point..).copy_from(&self.whitener.view_range(point.., point));
             }
             let block = linalg::times((view(&columns).transpose(), Full), view(&columns));
             let root = linalg::whitener(&block)?;
-            let alpha: Vec<f64> = fold
-                .iter()
-                .map(|&point| self.solution.alpha[point])
-                .collect();
+            let alpha: Vec<f64> = fold.iter().map(|&point| self.solution.alpha[point]).collect();
             let errors = linalg::upper_times(&root, linalg::lower_times(&root, &alpha).as_slice());
             for ((&point, error), column) in fold.iter().zip(&errors).zip(linalg::lower(&root)) {
                 held_out.mean[point] -= error;

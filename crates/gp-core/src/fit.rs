@@ -53,10 +53,7 @@ impl Default for FitSettings {
 }
 
 fn logs(gp: &Gp) -> Vec<f64> {
-    gp.hyperparameters()
-        .iter()
-        .map(|(_, value)| value.ln())
-        .collect()
+    gp.hyperparameters().iter().map(|(_, value)| value.ln()).collect()
 }
 
 impl Gp {
@@ -80,10 +77,7 @@ impl Gp {
         self.check(x, y)?;
         let centre = logs(self);
         let first = logs(settings.warm_start.as_ref().unwrap_or(self));
-        require(
-            first.len() == centre.len(),
-            "the warm start is another kind of process",
-        )?;
+        require(first.len() == centre.len(), "the warm start is another kind of process")?;
         require(
             settings.starts > 0 && settings.block != Some(0),
             "starts and block must be at least 1",
@@ -93,24 +87,16 @@ impl Gp {
         let blocks: Vec<_> = (0..count)
             .map(|block| {
                 let (from, to) = (block * y.len() / count, (block + 1) * y.len() / count);
-                (
-                    x.rows_range(from..to).into_owned(),
-                    y.rows_range(from..to).into_owned(),
-                )
+                (x.rows_range(from..to).into_owned(), y.rows_range(from..to).into_owned())
             })
             .collect();
         let mut rng = ChaCha8Rng::seed_from_u64(settings.seed);
         let mut starts = vec![first];
         starts.resize_with(settings.starts, || {
-            centre
-                .iter()
-                .map(|log| log + rng.random_range(-SCATTER..SCATTER))
-                .collect()
+            centre.iter().map(|log| log + rng.random_range(-SCATTER..SCATTER)).collect()
         });
-        let ends: Vec<_> = starts
-            .into_par_iter()
-            .map(|start| self.climb(&blocks, settings, start))
-            .collect();
+        let ends: Vec<_> =
+            starts.into_par_iter().map(|start| self.climb(&blocks, settings, start)).collect();
         let (logs, height) = ends
             .into_iter()
             .flatten()
@@ -126,22 +112,12 @@ impl Gp {
         start: Vec<f64>,
     ) -> Option<(Vec<f64>, f64)> {
         let centre = logs(self);
-        let likelihoods: Result<_> = blocks
-            .iter()
-            .map(|(x, y)| Likelihood::new(self, x, y))
-            .collect();
-        let state = RefCell::new(Climb {
-            blocks: likelihoods.ok()?,
-            latest: None,
-            best: None,
-        });
+        let likelihoods: Result<_> =
+            blocks.iter().map(|(x, y)| Likelihood::new(self, x, y)).collect();
+        let state = RefCell::new(Climb { blocks: likelihoods.ok()?, latest: None, best: None });
         let problem = Problem {
             gp: self,
-            roles: self
-                .hyperparameters()
-                .iter()
-                .map(|&(role, _)| role)
-                .collect(),
+            roles: self.hyperparameters().iter().map(|&(role, _)| role).collect(),
             lowest: centre.iter().map(|log| log - REACH).collect(),
             highest: centre.iter().map(|log| log + REACH).collect(),
             centre,
@@ -152,11 +128,7 @@ impl Gp {
         let (height, gradient) = problem.height(&start).ok()?;
         let steepness = gradient.iter().map(|g| g * g).sum::<f64>().sqrt().max(1.0);
         if !start.is_empty() {
-            let scaled = Scaled {
-                problem,
-                height,
-                steepness,
-            };
+            let scaled = Scaled { problem, height, steepness };
             let solver = Lbfgsb::new()
                 .with_relative_cost_reduction_tolerance(settings.tolerance / (1e3 * steepness));
             // A search that meets a singular matrix ends there, and its best point stands.
@@ -194,27 +166,18 @@ impl Problem<'_, '_> {
         if let Some((_, known)) = state.latest.as_ref().filter(|(at, _)| at == logs) {
             return Ok(known.clone());
         }
-        let departures: Vec<f64> = logs
-            .iter()
-            .zip(&self.centre)
-            .map(|(log, centre)| log - centre)
-            .collect();
-        let mut gradient = self.priors.map_or(vec![0.0; logs.len()], |priors| {
-            priors.pull(&self.roles, &departures)
-        });
+        let departures: Vec<f64> =
+            logs.iter().zip(&self.centre).map(|(log, centre)| log - centre).collect();
+        let mut gradient = self
+            .priors
+            .map_or(vec![0.0; logs.len()], |priors| priors.pull(&self.roles, &departures));
         let mut height = 0.5 * crate::vector::dot(&gradient, &departures);
         let gp = self.gp.with_log_hyperparameters(logs);
-        let parts: Result<Vec<_>> = state
-            .blocks
-            .par_iter_mut()
-            .map(|block| block.with_gradient(&gp))
-            .collect();
+        let parts: Result<Vec<_>> =
+            state.blocks.par_iter_mut().map(|block| block.with_gradient(&gp)).collect();
         for (value, slopes) in parts? {
             height += value;
-            gradient
-                .iter_mut()
-                .zip(slopes)
-                .for_each(|(sum, slope)| *sum += slope);
+            gradient.iter_mut().zip(slopes).for_each(|(sum, slope)| *sum += slope);
         }
         if state.best.as_ref().is_none_or(|(_, best)| height > *best) {
             state.best = Some((logs.to_vec(), height));
@@ -246,13 +209,7 @@ impl Gradient for Scaled<'_, '_> {
     type Gradient = Vec<f64>;
 
     fn gradient(&self, logs: &Vec<f64>) -> Result<Vec<f64>> {
-        Ok(self
-            .problem
-            .height(logs)?
-            .1
-            .iter()
-            .map(|slope| -slope / self.steepness)
-            .collect())
+        Ok(self.problem.height(logs)?.1.iter().map(|slope| -slope / self.steepness).collect())
     }
 }
 
@@ -260,9 +217,7 @@ impl Constraints for Scaled<'_, '_> {
     type Set = ConstraintSet<BoxBounds<Vec<f64>>>;
 
     fn constraints(&self) -> <Self::Set as basin::ConstraintDescription>::Borrowed<'_> {
-        ConstraintSet::new().with_bounds(BoxBounds::new(
-            Some(&self.problem.lowest),
-            Some(&self.problem.highest),
-        ))
+        ConstraintSet::new()
+            .with_bounds(BoxBounds::new(Some(&self.problem.lowest), Some(&self.problem.highest)))
     }
 }

@@ -32,36 +32,26 @@ impl Gaussian {
     /// The distribution of these entries alone. Panics if one does not exist.
     pub fn marginal(&self, entries: &[usize]) -> Self {
         let covariance = self.covariance.select_rows(entries).select_columns(entries);
-        Self {
-            mean: self.mean.select_rows(entries),
-            covariance,
-        }
+        Self { mean: self.mean.select_rows(entries), covariance }
     }
 
     /// The distribution of the other entries a, in their order, once the entries b have these
     /// values: mean μₐ + Σₐᵦ Σᵦᵦ⁻¹ (values − μᵦ), covariance Σₐₐ − Σₐᵦ Σᵦᵦ⁻¹ Σᵦₐ.
     pub fn given(&self, entries: &[usize], values: &DVector<f64>) -> Result<Self> {
-        require(
-            entries.len() == values.len(),
-            "every given entry needs a value",
-        )?;
+        require(entries.len() == values.len(), "every given entry needs a value")?;
         require(
             entries.iter().all(|&entry| entry < self.mean.len()),
             "a given entry does not exist",
         )?;
-        let others: Vec<usize> = (0..self.mean.len())
-            .filter(|entry| !entries.contains(entry))
-            .collect();
+        let others: Vec<usize> =
+            (0..self.mean.len()).filter(|entry| !entries.contains(entry)).collect();
         let (known, rest) = (self.marginal(entries), self.marginal(&others));
         let whitener = linalg::whitener(&known.covariance)?;
         let across = self.covariance.select_rows(entries).select_columns(&others);
         let v = linalg::times((view(&whitener), Lower), view(&across));
         let surprise = linalg::lower_times(&whitener, (values - known.mean).as_slice());
         let explained = linalg::times((view(&v).transpose(), Full), view(&v));
-        Ok(Self {
-            mean: rest.mean + v.tr_mul(&surprise),
-            covariance: rest.covariance - explained,
-        })
+        Ok(Self { mean: rest.mean + v.tr_mul(&surprise), covariance: rest.covariance - explained })
     }
 
     /// `count` independent draws μ + Lz, one in each column.
@@ -73,9 +63,7 @@ impl Gaussian {
             .or_else(|_| linalg::cholesky(&self.covariance, rounding, &mut factor))?;
         let z = Matrix::from_fn(self.mean.len(), count, |_, _| rng.sample(StandardNormal));
         let mut draws = linalg::times((view(&factor), Lower), view(&z));
-        draws
-            .column_iter_mut()
-            .for_each(|mut draw| draw += &self.mean);
+        draws.column_iter_mut().for_each(|mut draw| draw += &self.mean);
         Ok(draws)
     }
 }

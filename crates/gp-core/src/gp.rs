@@ -44,26 +44,18 @@ pub struct Gp {
 impl Gp {
     /// A process with mean 0.
     pub fn new(kernel: Kernel, noise_variance: f64) -> Self {
-        Self {
-            kernel,
-            mean: Mean::Constant(0.0),
-            noise_variance,
-        }
+        Self { kernel, mean: Mean::Constant(0.0), noise_variance }
     }
 
     /// The joint distribution of the function at the rows of `x`.
     pub fn prior(&self, x: &DMatrix<f64>) -> Gaussian {
-        Gaussian {
-            mean: self.mean.at(x),
-            covariance: self.kernel.among(x),
-        }
+        Gaussian { mean: self.mean.at(x), covariance: self.kernel.among(x) }
     }
 
     /// The free hyperparameters, in the order of [`Likelihood::with_gradient`](crate::Likelihood::with_gradient).
     pub fn hyperparameters(&self) -> Vec<(Role, f64)> {
         let mut all = Vec::new();
-        self.clone()
-            .visit(&mut |role, value| all.push((role, *value)));
+        self.clone().visit(&mut |role, value| all.push((role, *value)));
         all
     }
 
@@ -85,24 +77,14 @@ impl Gp {
         let positive = |&(_, value): &(Role, f64)| value > 0.0 && value.is_finite();
         let mean_fits =
             !matches!(&self.mean, Mean::Linear { slopes, .. } if slopes.len() != x.ncols());
-        let finite = x
-            .as_slice()
-            .iter()
-            .chain(y.as_slice())
-            .all(|value| value.is_finite());
+        let finite = x.as_slice().iter().chain(y.as_slice()).all(|value| value.is_finite());
         require(
             !y.is_empty() && x.nrows() == y.len(),
             "x needs one row for each y, and at least one",
         )?;
         require(finite, "x and y must be finite")?;
-        require(
-            self.kernel.accepts(x.ncols()),
-            "the kernel does not fit the columns of x",
-        )?;
+        require(self.kernel.accepts(x.ncols()), "the kernel does not fit the columns of x")?;
         require(mean_fits, "the mean needs one slope for each column of x")?;
-        require(
-            self.hyperparameters().iter().all(positive),
-            "hyperparameters must be positive",
-        )
+        require(self.hyperparameters().iter().all(positive), "hyperparameters must be positive")
     }
 }

@@ -45,12 +45,7 @@ impl Solution {
         let log_likelihood =
             log_determinant - 0.5 * (white.norm_squared() + y.len() as f64 * TAU.ln());
         let alpha = linalg::upper_times(whitener, white.as_slice());
-        Self {
-            white,
-            alpha,
-            fitted_mean,
-            log_likelihood,
-        }
+        Self { white, alpha, fitted_mean, log_likelihood }
     }
 }
 
@@ -79,15 +74,11 @@ impl<'a> Likelihood<'a> {
         // An entry below the diagonal stands for its mirror image too, which cancels the ½.
         for (j, column) in linalg::lower_mut(&mut self.work).enumerate() {
             let own = alpha[j];
-            column
-                .iter_mut()
-                .zip(&alpha[j..])
-                .for_each(|(w, other)| *w = own * other - *w);
+            column.iter_mut().zip(&alpha[j..]).for_each(|(w, other)| *w = own * other - *w);
             column[0] *= 0.5;
         }
         let mut gradient = Vec::new();
-        gp.kernel
-            .differentiate(self.x, &self.work, &mut self.tape, &mut gradient);
+        gp.kernel.differentiate(self.x, &self.work, &mut self.tape, &mut gradient);
         if gp.noise_variance != 0.0 {
             gradient.push(gp.noise_variance * self.work.trace());
         }

@@ -72,17 +72,7 @@ pub fn multiply(
     a: (MatRef<f64>, BlockStructure),
     b: (MatRef<f64>, BlockStructure),
 ) {
-    triangular::matmul(
-        out.0,
-        out.1,
-        Accum::Replace,
-        a.0,
-        a.1,
-        b.0,
-        b.1,
-        1.0,
-        Par::Seq,
-    );
+    triangular::matmul(out.0, out.1, Accum::Replace, a.0, a.1, b.0, b.1, 1.0, Par::Seq);
 }
 
 /// a·b as a new matrix.
@@ -132,14 +122,8 @@ pub fn cholesky(a: &Matrix, extra: f64, factor: &mut Matrix) -> Result<f64> {
             to[0] += extra + jitter;
         }
         let (target, stack) = (view_mut(factor), MemStack::new(&mut memory));
-        if cholesky_in_place(
-            target,
-            Default::default(),
-            Par::Seq,
-            stack,
-            Default::default(),
-        )
-        .is_ok()
+        if cholesky_in_place(target, Default::default(), Par::Seq, stack, Default::default())
+            .is_ok()
         {
             return Ok(jitter);
         }

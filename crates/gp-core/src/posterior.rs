@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use crate::likelihood::Solution;
 use crate::linalg::{self, Full, Lower, Matrix, view};
 use crate::vector::dot;
-use crate::{Gaussian, Gp, Likelihood, Mean, Result};
+use crate::{Gaussian, Gp, Likelihood, Result};
 
 /// Rows predicted at a time: enough for a fast product, few enough to stay in the cache.
 const CHUNK: usize = 128;
@@ -72,32 +72,16 @@ impl FittedGp {
         self.jitter
     }
 
-    /// The log likelihood that other values at the same points would have, about their most likely
-    /// constant mean and with the whole covariance scaled to suit them best. Costs no factorisation.
-    pub fn profile_likelihood(&self, y: &DVector<f64>) -> f64 {
-        let Solution {
-            white,
-            log_likelihood,
-            ..
-        } = Solution::new(&self.whitener, &Mean::Fitted, &self.whitener, y);
-        let (n, squares) = (y.len() as f64, white.norm_squared());
-        log_likelihood + 0.5 * (squares - n - n * (squares / n).ln())
-    }
-
     /// The mean and variance of the function at each row. Add the noise variance for a measurement.
     pub fn predict(&self, x: &DMatrix<f64>) -> Prediction {
         let chunks: Vec<_> = (0..x.nrows().div_ceil(CHUNK))
             .into_par_iter()
             .map(|chunk| {
-                let x = x
-                    .rows_range(chunk * CHUNK..x.nrows().min((chunk + 1) * CHUNK))
-                    .into_owned();
+                let x =
+                    x.rows_range(chunk * CHUNK..x.nrows().min((chunk + 1) * CHUNK)).into_owned();
                 let (mean, v) = self.mean_and_whitened(&x);
                 let mut variance = self.gp.kernel.diagonal(&x);
-                for (variance, v) in variance
-                    .iter_mut()
-                    .zip(v.as_slice().chunks_exact(v.nrows()))
-                {
+                for (variance, v) in variance.iter_mut().zip(v.as_slice().chunks_exact(v.nrows())) {
                     *variance = (*variance - dot(v, v)).max(0.0);
                 }
                 Prediction { mean, variance }
@@ -106,16 +90,10 @@ impl FittedGp {
         let join = |part: fn(&Prediction) -> &DVector<f64>| {
             DVector::from_iterator(
                 x.nrows(),
-                chunks
-                    .iter()
-                    .flat_map(|chunk| part(chunk).as_slice())
-                    .copied(),
+                chunks.iter().flat_map(|chunk| part(chunk).as_slice()).copied(),
             )
         };
-        Prediction {
-            mean: join(|chunk| &chunk.mean),
-            variance: join(|chunk| &chunk.variance),
-        }
+        Prediction { mean: join(|chunk| &chunk.mean), variance: join(|chunk| &chunk.variance) }
     }
 
     /// The joint distribution of the function at the rows of `x`.
@@ -136,10 +114,7 @@ impl FittedGp {
     pub fn posterior(&self, x: &DMatrix<f64>) -> Gaussian {
         let (mean, v) = self.mean_and_whitened(x);
         let explained = linalg::times((view(&v).transpose(), Full), view(&v));
-        Gaussian {
-            mean,
-            covariance: self.gp.kernel.among(x) - explained,
-        }
+        Gaussian { mean, covariance: self.gp.kernel.among(x) - explained }
     }
 
     /// Counts on a measurement at `point` whose value is not known yet: variances fall around it,
@@ -153,14 +128,10 @@ impl FittedGp {
             return;
         }
         // The new row is (−vᵀL⁻¹, 1)/√variance.
-        let mut row: Vec<f64> = linalg::upper_times(&self.whitener, &v.as_slice()[..n])
-            .data
-            .into();
+        let mut row: Vec<f64> = linalg::upper_times(&self.whitener, &v.as_slice()[..n]).data.into();
         row.resize(v.len(), 0.0);
         for (earlier, weight) in self.expected.iter().zip(&v.as_slice()[n..]) {
-            row.iter_mut()
-                .zip(earlier)
-                .for_each(|(sum, entry)| *sum += weight * entry);
+            row.iter_mut().zip(earlier).for_each(|(sum, entry)| *sum += weight * entry);
         }
         row.push(-1.0);
         row.iter_mut().for_each(|entry| *entry /= -variance.sqrt());
@@ -170,11 +141,7 @@ impl FittedGp {
     }
 
     fn mean_and_whitened(&self, x: &Matrix) -> (DVector<f64>, Matrix) {
-        assert_eq!(
-            x.ncols(),
-            self.x.ncols(),
-            "x must have the columns of the data"
-        );
+        assert_eq!(x.ncols(), self.x.ncols(), "x must have the columns of the data");
         let (n, k) = (self.y.len(), self.gp.kernel.between(&self.x, x));
         let mut mean = self.gp.mean.at(x);
         for (mean, k) in mean.iter_mut().zip(k.as_slice().chunks_exact(k.nrows())) {
@@ -188,18 +155,10 @@ impl FittedGp {
             (view(&k).subrows(0, n), Full),
         );
         let mut rows = Matrix::zeros(k.nrows(), self.expected.len());
-        for (to, row) in rows
-            .as_mut_slice()
-            .chunks_exact_mut(k.nrows())
-            .zip(&self.expected)
-        {
+        for (to, row) in rows.as_mut_slice().chunks_exact_mut(k.nrows()).zip(&self.expected) {
             to[..row.len()].copy_from_slice(row);
         }
-        linalg::multiply(
-            (of_expected, Full),
-            (view(&rows).transpose(), Full),
-            (view(&k), Full),
-        );
+        linalg::multiply((of_expected, Full), (view(&rows).transpose(), Full), (view(&k), Full));
         (mean, v)
     }
 }

@@ -20,12 +20,7 @@ pub struct Priors {
 
 impl Default for Priors {
     fn default() -> Self {
-        Self {
-            common_length: 1.0,
-            own_length: 0.7,
-            noise: 2.0,
-            other: 1.0,
-        }
+        Self { common_length: 1.0, own_length: 0.7, noise: 2.0, other: 1.0 }
     }
 }
 
@@ -41,11 +36,7 @@ impl Priors {
                 Role::Length(_) => {
                     let sum: f64 = departures.iter().sum();
                     let shared = common * sum / (own + run.len() as f64 * common);
-                    pull.extend(
-                        departures
-                            .iter()
-                            .map(|departure| (shared - departure) / own),
-                    );
+                    pull.extend(departures.iter().map(|departure| (shared - departure) / own));
                 }
                 Role::Noise => pull.push(-departures[0] / self.noise.powi(2)),
                 _ => pull.push(-departures[0] / self.other.powi(2)),
@@ -63,13 +54,8 @@ mod tests {
 
     #[test]
     fn pull_is_that_of_the_dense_normal() {
-        let roles = [
-            Role::Variance,
-            Role::Length(0),
-            Role::Length(1),
-            Role::Length(0),
-            Role::Noise,
-        ];
+        let roles =
+            [Role::Variance, Role::Length(0), Role::Length(1), Role::Length(0), Role::Noise];
         let departures = [0.3, -1.0, 0.4, 0.9, 2.0];
         let mut covariance =
             DMatrix::from_diagonal(&DVector::from_vec(vec![1.0, 1.49, 1.49, 1.49, 4.0]));

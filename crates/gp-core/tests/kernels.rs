@@ -9,21 +9,9 @@ use rand::{Rng, SeedableRng};
 /// Each kernel with its value between (0.1, 0.2, 0.3) and (0.4, 0.6, 0.3), which lie 0.5 apart.
 fn cases() -> Vec<(Kernel, f64)> {
     use Hyper::{Fixed, Free};
-    let radial = |profile, scales| {
-        Kernel::Radial(Radial {
-            profile,
-            scales,
-            variance: Free(2.0),
-        })
-    };
-    let dot = |degree, scales, offset, variance| {
-        Kernel::Dot(Dot {
-            degree,
-            scales,
-            offset,
-            variance,
-        })
-    };
+    let radial = |profile, scales| Kernel::Radial(Radial { profile, scales, variance: Free(2.0) });
+    let dot =
+        |degree, scales, offset, variance| Kernel::Dot(Dot { degree, scales, offset, variance });
     // Each of these puts the two points at r = 0.5.
     let scales = [
         Scales::shared(1.0),
@@ -54,34 +42,16 @@ fn cases() -> Vec<(Kernel, f64)> {
         (Kernel::White(2.0), 0.0),
         (Kernel::linear(), 0.25),
         (dot(1, Scales::none(), Fixed(1.0), Free(0.5)), 0.625),
-        (
-            dot(
-                1,
-                Scales::per_input(vec![0.5, 2.0, 1.0]),
-                Fixed(0.0),
-                Fixed(1.0),
-            ),
-            0.28,
-        ),
+        (dot(1, Scales::per_input(vec![0.5, 2.0, 1.0]), Fixed(0.0), Fixed(1.0)), 0.28),
         (dot(2, Scales::shared(0.5), Free(1.0), Free(0.5)), 2.0),
         (Kernel::Radial(unit), (-0.125_f64).exp()),
         (
-            Kernel::Periodic(Periodic {
-                period: 0.9,
-                length: 2.0,
-                variance: 2.0,
-            }),
+            Kernel::Periodic(Periodic { period: 0.9, length: 2.0, variance: 2.0 }),
             2.0 * (-0.5 * sines).exp(),
         ),
         (rough.clone().on(1..3), 2.0 * (-0.4_f64).exp()),
-        (
-            (rough.clone() + Kernel::White(0.3)) * Kernel::linear(),
-            0.5 * (-0.5_f64).exp(),
-        ),
-        (
-            rough.clone() * rough + Kernel::Constant(0.5),
-            4.0 * (-1.0_f64).exp() + 0.5,
-        ),
+        ((rough.clone() + Kernel::White(0.3)) * Kernel::linear(), 0.5 * (-0.5_f64).exp()),
+        (rough.clone() * rough + Kernel::Constant(0.5), 4.0 * (-1.0_f64).exp() + 0.5),
     ];
     for degree in 1..=5 {
         cases.push((
@@ -91,9 +61,7 @@ fn cases() -> Vec<(Kernel, f64)> {
     }
     for (profile, correlation) in profiles {
         cases.extend(
-            scales
-                .iter()
-                .map(|scales| (radial(profile, scales.clone()), 2.0 * correlation)),
+            scales.iter().map(|scales| (radial(profile, scales.clone()), 2.0 * correlation)),
         );
     }
     cases
@@ -114,15 +82,9 @@ fn values_follow_the_formulas() {
     let pair = dmatrix![0.1, 0.2, 0.3; 0.4, 0.6, 0.3];
     for (kernel, expected) in cases() {
         let among = kernel.among(&pair);
-        assert!(
-            (kernel.between(&pair, &pair)[(0, 1)] - expected).abs() < 1e-12,
-            "{kernel:?}"
-        );
+        assert!((kernel.between(&pair, &pair)[(0, 1)] - expected).abs() < 1e-12, "{kernel:?}");
         assert!((among[(0, 1)] - expected).abs() < 1e-12, "{kernel:?}");
-        assert!(
-            (among.diagonal() - kernel.diagonal(&pair)).amax() < 1e-12,
-            "{kernel:?}"
-        );
+        assert!((among.diagonal() - kernel.diagonal(&pair)).amax() < 1e-12, "{kernel:?}");
     }
 }
 
@@ -131,16 +93,8 @@ fn gradients_match_finite_differences() {
     let (x, y) = data();
     for (kernel, _) in cases() {
         for mean in [Mean::Constant(0.2), Mean::Fitted] {
-            let gp = Gp {
-                kernel: kernel.clone(),
-                mean,
-                noise_variance: 0.05,
-            };
-            let logs: Vec<f64> = gp
-                .hyperparameters()
-                .iter()
-                .map(|(_, value)| value.ln())
-                .collect();
+            let gp = Gp { kernel: kernel.clone(), mean, noise_variance: 0.05 };
+            let logs: Vec<f64> = gp.hyperparameters().iter().map(|(_, value)| value.ln()).collect();
             let mut likelihood = Likelihood::new(&gp, &x, &y).unwrap();
             let (_, gradient) = likelihood.with_gradient(&gp).unwrap();
             assert_eq!(gradient.len(), logs.len());
@@ -148,10 +102,7 @@ fn gradients_match_finite_differences() {
                 let mut at = |shift: f64| {
                     let mut moved = logs.clone();
                     moved[index] += shift;
-                    likelihood
-                        .with_gradient(&gp.with_log_hyperparameters(&moved))
-                        .unwrap()
-                        .0
+                    likelihood.with_gradient(&gp.with_log_hyperparameters(&moved)).unwrap().0
                 };
                 let expected = (at(1e-5) - at(-1e-5)) / 2e-5;
                 assert!(

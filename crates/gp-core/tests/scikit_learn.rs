@@ -10,27 +10,13 @@ fn numbers(value: &Value) -> Vec<f64> {
 
 fn kernels() -> Vec<(String, Kernel)> {
     let variance = Hyper::Free(1.7);
-    let radial = |profile, scales| {
-        Kernel::Radial(Radial {
-            profile,
-            scales,
-            variance,
-        })
-    };
+    let radial = |profile, scales| Kernel::Radial(Radial { profile, scales, variance });
     let iso = |profile| radial(profile, Scales::shared(0.6));
     let ard = |profile| radial(profile, Scales::per_input(vec![0.4, 1.1, 2.0]));
-    let cubic = Dot {
-        degree: 3,
-        scales: Scales::none(),
-        offset: Hyper::Free(0.25),
-        variance,
-    };
+    let cubic = Dot { degree: 3, scales: Scales::none(), offset: Hyper::Free(0.25), variance };
     let mut kernels = vec![
         ("cubic".into(), Kernel::Dot(cubic)),
-        (
-            "sum".into(),
-            iso(Profile::SquaredExponential) + Kernel::linear() + Kernel::Constant(0.3),
-        ),
+        ("sum".into(), iso(Profile::SquaredExponential) + Kernel::linear() + Kernel::Constant(0.3)),
         ("product".into(), ard(Profile::Matern52) * Kernel::linear()),
     ];
     for (name, profile) in [
@@ -39,10 +25,8 @@ fn kernels() -> Vec<(String, Kernel)> {
         ("matern3", Profile::Matern32),
         ("matern5", Profile::Matern52),
     ] {
-        kernels.extend([
-            (format!("{name}-iso"), iso(profile)),
-            (format!("{name}-ard"), ard(profile)),
-        ]);
+        kernels
+            .extend([(format!("{name}-iso"), iso(profile)), (format!("{name}-ard"), ard(profile))]);
     }
     kernels
 }
@@ -66,9 +50,6 @@ fn agrees_to_eight_decimals() {
             (joint.mean - mean).amax(),
             (joint.covariance - covariance).amax(),
         ];
-        assert!(
-            errors.iter().all(|&error| error < 1e-8),
-            "{name}: {errors:?}"
-        );
+        assert!(errors.iter().all(|&error| error < 1e-8), "{name}: {errors:?}");
     }
 }

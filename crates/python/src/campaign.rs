@@ -40,10 +40,7 @@ impl Rows {
     fn source(&self) -> Source<'_> {
         match self {
             Self::Table(table) => Source::Table(&table.get().0),
-            Self::File(path, worksheet) => Source::File {
-                path,
-                worksheet: worksheet.as_deref(),
-            },
+            Self::File(path, worksheet) => Source::File { path, worksheet: worksheet.as_deref() },
         }
     }
 }
@@ -111,10 +108,7 @@ impl Campaign {
     ) -> PyResult<Vec<String>> {
         self.with_campaign(py, library::Campaign::open, move |_, campaign| {
             let changed = change(campaign, campaign.history().find(&names)?)?;
-            Ok(changed
-                .iter()
-                .map(|&id| campaign.history().label(id))
-                .collect())
+            Ok(changed.iter().map(|&id| campaign.history().label(id)).collect())
         })
     }
 }
@@ -158,11 +152,7 @@ impl Campaign {
             };
             let recipes = counted(batch.records.len(), "recipe");
             caller.notify(&batch.notices);
-            caller.notify(
-                batch
-                    .shortage
-                    .map(|why| format!("Proposed {recipes}. {why}")),
-            );
+            caller.notify(batch.shortage.map(|why| format!("Proposed {recipes}. {why}")));
             let records: Vec<_> = batch.records.iter().collect();
             Ok(campaign.batch_sheet(&records).into())
         })
@@ -230,11 +220,7 @@ impl Campaign {
         force: bool,
     ) -> PyResult<Table> {
         self.with_campaign(py, library::Campaign::read, move |_, campaign| {
-            let table = if pending {
-                campaign.export_pending()
-            } else {
-                campaign.export()
-            };
+            let table = if pending { campaign.export_pending() } else { campaign.export() };
             if let Some(out) = out {
                 campaign.write_export(&table, &out, Overwrite::forced(force))?;
             }
@@ -264,11 +250,7 @@ impl Campaign {
 
     fn objectives(&self, py: Python) -> PyResult<Vec<String>> {
         self.with_settings(py, |_, settings| {
-            Ok(settings
-                .objectives
-                .iter()
-                .map(|it| it.name.clone())
-                .collect())
+            Ok(settings.objectives.iter().map(|it| it.name.clone()).collect())
         })
     }
 
@@ -291,8 +273,6 @@ impl Campaign {
 
     /// Gives the number of rows that were taken back.
     fn undo(&self, py: Python) -> PyResult<usize> {
-        self.with_campaign(py, library::Campaign::open, |_, campaign| {
-            Ok(campaign.undo()?.rows)
-        })
+        self.with_campaign(py, library::Campaign::open, |_, campaign| Ok(campaign.undo()?.rows))
     }
 }

@@ -20,11 +20,9 @@ const OPTIONS: [(&str, &str); 10] = [
 ];
 
 pub fn reworded(message: &str) -> String {
-    OPTIONS
-        .iter()
-        .fold(message.to_owned(), |text, (option, argument)| {
-            text.replace(&format!(" {option}"), &format!(" {argument}"))
-        })
+    OPTIONS.iter().fold(message.to_owned(), |text, (option, argument)| {
+        text.replace(&format!(" {option}"), &format!(" {argument}"))
+    })
 }
 
 pub fn exception(error: runner::Error) -> PyErr {

@@ -39,9 +39,7 @@ pub fn run(
     let oracle = match function {
         Some((name, function)) => {
             refuse_endless(&settings)?;
-            Oracle::function(&name, &settings, move |task| {
-                evaluate(caller, &function, task)
-            })
+            Oracle::function(&name, &settings, move |task| evaluate(caller, &function, task))
         }
         None => {
             let missing =
@@ -80,10 +78,7 @@ fn refuse_endless(settings: &Settings) -> Result<()> {
 }
 
 fn evaluate(caller: &Caller, function: &Callback, task: &Task) -> Result<Vec<f64>, Fault> {
-    let (function, recipe) = (
-        function.clone(),
-        Value::from(task.params.clone()).to_string(),
-    );
+    let (function, recipe) = (function.clone(), Value::from(task.params.clone()).to_string());
     let label = task.label.clone();
     match caller.call(move |py| function.0.bind(py).call1((label, recipe))?.extract()) {
         Some(Answer::Values(values)) => Ok(values),

@@ -54,9 +54,7 @@ impl Table {
     #[staticmethod]
     fn from_columns(columns: Vec<(String, Bound<PyAny>)>, length: usize) -> PyResult<Self> {
         let mut table = sheet::Table::default();
-        table
-            .rows
-            .resize_with(length, || Vec::with_capacity(columns.len()));
+        table.rows.resize_with(length, || Vec::with_capacity(columns.len()));
         for (name, values) in columns {
             values.py().check_signals()?;
             table.columns.push(name);

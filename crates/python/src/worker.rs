@@ -58,10 +58,7 @@ impl Caller {
         let (reply, replies) = mpsc::channel();
         let errand = move |py: Python| code(py).map(|value| drop(reply.send(value)));
         self.errands.send(Box::new(errand)).ok();
-        replies
-            .recv()
-            .inspect_err(|_| self.stop().store(true, SeqCst))
-            .ok()
+        replies.recv().inspect_err(|_| self.stop().store(true, SeqCst)).ok()
     }
 
     /// Logs each notice as a warning.
@@ -69,9 +66,7 @@ impl Caller {
         for notice in notices {
             let notice = reworded(&notice.to_string());
             self.call(move |py| {
-                let logger = py
-                    .import("logging")?
-                    .call_method1("getLogger", ("evocat",))?;
+                let logger = py.import("logging")?.call_method1("getLogger", ("evocat",))?;
                 logger.call_method1("warning", (notice,)).map(drop)
             });
         }
@@ -102,10 +97,7 @@ pub fn work<T: Send + 'static>(
     let (errands, mut inbox) = mpsc::channel();
     let (done, outcome) = mpsc::channel();
     let state = Arc::<State>::default();
-    let caller = Caller {
-        errands,
-        state: Arc::clone(&state),
-    };
+    let caller = Caller { errands, state: Arc::clone(&state) };
     // A pool for each call: the global one would have no threads in a child of `fork`.
     let pool = rayon::ThreadPoolBuilder::new()
         .stack_size(STACK_BYTES)
@@ -137,9 +129,5 @@ pub fn work<T: Send + 'static>(
         return Err(error);
     }
     let panicked = |_| Error::other("a bug in evocat ended the call; standard error says where");
-    outcome
-        .try_recv()
-        .map_err(panicked)
-        .flatten()
-        .map_err(exception)
+    outcome.try_recv().map_err(panicked).flatten().map_err(exception)
 }

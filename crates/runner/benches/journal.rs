@@ -23,10 +23,7 @@ fn settings(home: &std::path::Path) -> Settings {
 fn tell() -> Entry {
     let mut rng = ChaCha8Rng::seed_from_u64(0);
     let answer = |id| {
-        let mut row = vec![
-            rng.random_range(0..2).into(),
-            rng.random_range(300..800).into(),
-        ];
+        let mut row = vec![rng.random_range(0..2).into(), rng.random_range(300..800).into()];
         row.resize(2 + COMPONENTS, 0.0);
         (0..4).for_each(|_| row[2 + rng.random_range(0..COMPONENTS)] += 0.25);
         Answer {
@@ -36,10 +33,7 @@ fn tell() -> Entry {
             ..Answer::default()
         }
     };
-    Entry::Told {
-        source: "results.csv".into(),
-        answers: (1..=RESULTS).map(answer).collect(),
-    }
+    Entry::Told { source: "results.csv".into(), answers: (1..=RESULTS).map(answer).collect() }
 }
 
 fn journal(criterion: &mut Criterion) {
@@ -60,9 +54,7 @@ fn journal(criterion: &mut Criterion) {
     group.bench_function("open", |bencher| {
         bencher.iter(|| Campaign::read(settings.clone()).unwrap())
     });
-    group.bench_function("status", |bencher| {
-        bencher.iter(|| campaign.summary().to_string())
-    });
+    group.bench_function("status", |bencher| bencher.iter(|| campaign.summary().to_string()));
     group.bench_function("generic parse", |bencher| {
         bencher.iter(|| {
             let text = std::fs::read_to_string(settings.state.join("journal.jsonl")).unwrap();

@@ -32,9 +32,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
 
     let mut campaign = Campaign::open(settings)?;
     run(&mut campaign, oracle, &AtomicBool::new(false), |event| {
-        if let Event::Batch {
-            number, campaign, ..
-        } = event
+        if let Event::Batch { number, campaign, .. } = event
             && let Some(best) = campaign.best().first()
         {
             println!("batch {number}: {:.2} at {:?}", best.means[0], best.row);

@@ -34,10 +34,7 @@ fn overhead() -> Result<()> {
     }))?;
     let began = Instant::now();
     for _ in 0..QUICK_EVALUATIONS {
-        Command::new("echo")
-            .arg("0.5")
-            .stdout(Stdio::null())
-            .status()?;
+        Command::new("echo").arg("0.5").stdout(Stdio::null()).status()?;
     }
     let each = |seconds: f64| 1e3 * seconds / f64::from(QUICK_EVALUATIONS);
     let (ours, bare) = (each(through_runner), each(began.elapsed().as_secs_f64()));
@@ -68,10 +65,7 @@ fn occupancy(asynchronous: bool) -> Result<()> {
         },
     }))?;
     let slept = std::fs::read_to_string(home.path().join("slept"))?;
-    let busy: f64 = slept
-        .lines()
-        .map(str::parse::<f64>)
-        .sum::<std::result::Result<_, _>>()?;
+    let busy: f64 = slept.lines().map(str::parse::<f64>).sum::<std::result::Result<_, _>>()?;
     let percent = 100.0 * busy / (f64::from(WORKERS) * seconds);
     println!(
         "asynchronous = {asynchronous}: {WORKERS} workers are busy {percent:.1} % of {seconds:.0} s"
@@ -85,11 +79,6 @@ fn timed_run(file: Value) -> Result<(f64, tempfile::TempDir)> {
     let settings = Settings::from_json(file, home.path())?;
     let oracle = Oracle::of(&settings)?.ok_or("no oracle")?;
     let began = Instant::now();
-    run(
-        &mut Campaign::open(settings)?,
-        oracle,
-        &AtomicBool::new(false),
-        |_| {},
-    )?;
+    run(&mut Campaign::open(settings)?, oracle, &AtomicBool::new(false), |_| {})?;
     Ok((began.elapsed().as_secs_f64(), home))
 }

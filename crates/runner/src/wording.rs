@@ -18,11 +18,7 @@ pub fn counted(count: usize, noun: &str) -> String {
 /// The items between commas, cut short when there are many.
 pub fn listed(items: impl IntoIterator<Item = impl Display>) -> String {
     let mut items = items.into_iter();
-    let shown: Vec<_> = items
-        .by_ref()
-        .take(LISTED)
-        .map(|item| item.to_string())
-        .collect();
+    let shown: Vec<_> = items.by_ref().take(LISTED).map(|item| item.to_string()).collect();
     match items.count() {
         0 => shown.join(", "),
         more => format!("{} and {more} more", shown.join(", ")),
@@ -31,11 +27,7 @@ pub fn listed(items: impl IntoIterator<Item = impl Display>) -> String {
 
 /// The known word that `typed` is most likely a slip for, if any is close.
 pub fn nearest<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
-    let typed: String = typed
-        .chars()
-        .take(100)
-        .flat_map(char::to_lowercase)
-        .collect();
+    let typed: String = typed.chars().take(100).flat_map(char::to_lowercase).collect();
     known
         .into_iter()
         .map(|word| (strsim::jaro_winkler(&typed, &word.to_lowercase()), word))

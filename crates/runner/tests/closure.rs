@@ -33,29 +33,16 @@ fn a_closure_can_fail_a_recipe_abort_the_run_and_stop_it() {
     ]
     .into_iter();
     let oracle = Oracle::function("model", &settings, |_| answers.next().unwrap());
-    assert_eq!(
-        run(&mut campaign, oracle, &stop, |_| {})
-            .unwrap_err()
-            .to_string(),
-        "a bug"
-    );
+    assert_eq!(run(&mut campaign, oracle, &stop, |_| {}).unwrap_err().to_string(), "a bug");
     assert_eq!(counts(&campaign), [1, 2, 1, 2]);
 
     let stranger = Oracle::function("another model", &settings, |_| unreachable!());
-    assert_eq!(
-        run(&mut campaign, stranger, &stop, |_| {})
-            .unwrap_err()
-            .exit_code(),
-        2
-    );
+    assert_eq!(run(&mut campaign, stranger, &stop, |_| {}).unwrap_err().exit_code(), 2);
 
     let oracle = Oracle::function("model", &settings, |task| {
         stop.store(true, Ordering::Relaxed);
         Ok(vec![task.params["x"].as_f64().unwrap()])
     });
-    assert!(matches!(
-        run(&mut campaign, oracle, &stop, |_| {}),
-        Ok(End::Interrupted)
-    ));
+    assert!(matches!(run(&mut campaign, oracle, &stop, |_| {}), Ok(End::Interrupted)));
     assert_eq!(counts(&campaign), [2, 2, 0, 2]);
 }

@@ -8,11 +8,7 @@ use surrogate::{ClusterSize, KernelList, Layout, SurrogateSettings};
 fn main() -> surrogate::Result<()> {
     let mut rng = rand_chacha::ChaCha8Rng::seed_from_u64(1);
     let truth = |x: f64| {
-        if x < 0.5 {
-            2.0 * x
-        } else {
-            (40.0 * (x - 0.5)).cos()
-        }
+        if x < 0.5 { 2.0 * x } else { (40.0 * (x - 0.5)).cos() }
     };
     let x = DMatrix::from_fn(200, 1, |_, _| rng.random());
     let y = DVector::from_fn(200, |i, _| truth(x[i]) + rng.random_range(-0.05..0.05));

@@ -18,12 +18,7 @@ const SPLIT_SAMPLE: usize = 300;
 pub fn centres(x: &DMatrix<f64>, count: usize, seed: u64) -> DMatrix<f64> {
     let rows = DatasetBase::from(Array2::from_shape_fn(x.shape(), |at| x[at]));
     let search = KMeans::params_with_rng(count, Xoshiro256Plus::seed_from_u64(seed));
-    match search
-        .n_runs(1)
-        .max_n_iterations(20)
-        .tolerance(1e-3)
-        .fit(&rows)
-    {
+    match search.n_runs(1).max_n_iterations(20).tolerance(1e-3).fit(&rows) {
         Ok(found) => DMatrix::from_fn(count, x.ncols(), |i, j| found.centroids()[(i, j)]),
         Err(_) => x.rows(0, count).into_owned(),
     }
@@ -33,23 +28,14 @@ pub fn centres(x: &DMatrix<f64>, count: usize, seed: u64) -> DMatrix<f64> {
 pub fn nearest(x: &DMatrix<f64>, centres: &DMatrix<f64>) -> Vec<usize> {
     let halves = centres.map(|c| 0.5 * c * c).column_sum();
     let dots = gp_core::product(centres, &x.transpose());
-    dots.column_iter()
-        .map(|dots| (&halves - dots).argmin().0)
-        .collect()
+    dots.column_iter().map(|dots| (&halves - dots).argmin().0).collect()
 }
 
 /// Says which cluster a row belongs to.
 #[derive(Clone, Debug)]
 pub(crate) enum Router {
-    Split {
-        direction: DVector<f64>,
-        threshold: f64,
-        sides: Box<[Router; 2]>,
-    },
-    Nearest {
-        centres: DMatrix<f64>,
-        first_cluster: usize,
-    },
+    Split { direction: DVector<f64>, threshold: f64, sides: Box<[Router; 2]> },
+    Nearest { centres: DMatrix<f64>, first_cluster: usize },
 }
 
 pub(crate) struct Sizes {
@@ -70,11 +56,8 @@ impl Router {
         if parts == 1 {
             return Self::by_centres(&x.select_rows(&rows), &rows, sizes.least, seed, clusters);
         }
-        let sample: Vec<usize> = rows
-            .iter()
-            .copied()
-            .step_by(rows.len().div_ceil(SPLIT_SAMPLE))
-            .collect();
+        let sample: Vec<usize> =
+            rows.iter().copied().step_by(rows.len().div_ceil(SPLIT_SAMPLE)).collect();
         let pair = centres(&x.select_rows(&sample), 2, seed);
         let direction = (pair.row(1) - pair.row(0)).transpose();
         let along = x.select_rows(&rows) * &direction;
@@ -86,11 +69,7 @@ impl Router {
         rows = order.into_iter().map(|index| rows[index]).collect();
         let sides = [&rows[..cut], &rows[cut..]]
             .map(|side| Self::learn(x, side.to_vec(), sizes, seed, clusters));
-        Self::Split {
-            direction,
-            threshold,
-            sides: Box::new(sides),
-        }
+        Self::Split { direction, threshold, sides: Box::new(sides) }
     }
 
     /// Starts with as many centres as could have enough rows, and drops the poorest until all do.
@@ -118,10 +97,7 @@ impl Router {
                 None => {
                     let first_cluster = clusters.len();
                     clusters.append(&mut members);
-                    return Self::Nearest {
-                        centres,
-                        first_cluster,
-                    };
+                    return Self::Nearest { centres, first_cluster };
                 }
             }
         }
@@ -130,27 +106,17 @@ impl Router {
     /// Adds each of these rows of `x` to its cluster's list.
     pub fn route(&self, x: &DMatrix<f64>, rows: Vec<usize>, clusters: &mut [Vec<usize>]) {
         match self {
-            Self::Split {
-                direction,
-                threshold,
-                sides,
-            } => {
+            Self::Split { direction, threshold, sides } => {
                 let along = |&row: &usize| x.row(row).tr_dot(direction);
                 let (below, above) = rows.into_iter().partition(|row| along(row) <= *threshold);
                 sides[0].route(x, below, clusters);
                 sides[1].route(x, above, clusters);
             }
-            Self::Nearest {
-                centres,
-                first_cluster,
-            } if centres.nrows() == 1 => clusters[*first_cluster] = rows,
-            Self::Nearest {
-                centres,
-                first_cluster,
-            } => {
-                for (centre, &row) in nearest(&x.select_rows(&rows), centres)
-                    .into_iter()
-                    .zip(&rows)
+            Self::Nearest { centres, first_cluster } if centres.nrows() == 1 => {
+                clusters[*first_cluster] = rows
+            }
+            Self::Nearest { centres, first_cluster } => {
+                for (centre, &row) in nearest(&x.select_rows(&rows), centres).into_iter().zip(&rows)
                 {
                     clusters[first_cluster + centre].push(row);
                 }

@@ -24,6 +24,20 @@ pub(crate) struct Winner {
     pub held_out: Prediction,
 }
 
+impl Winner {
+    /// What the model's variances must be multiplied by to be honest: as much as the held-out
+    /// errors were larger than it expected, and 1 + p/n for p hyperparameters fitted to n results.
+    pub fn caution(&self, y: &DVector<f64>, hyperparameters: usize) -> f64 {
+        let Prediction { mean, variance } = &self.held_out;
+        // One wild result must not widen every interval.
+        let surprise = |row: usize| ((y[row] - mean[row]).powi(2) / variance[row]).min(9.0);
+        let count = y.len() as f64;
+        let typical =
+            if mean[0].is_nan() { 1.0 } else { (0..y.len()).map(surprise).sum::<f64>() / count };
+        typical.max(1.0) * (1.0 + hyperparameters as f64 / count)
+    }
+}
+
 struct Trial {
     learner: usize,
     model: Option<Box<dyn Model>>,
@@ -42,55 +56,32 @@ pub(crate) fn hold(
     let testable = folds.iter().any(|&fold| fold > 0);
     let try_out = |index: usize| -> Result<Trial> {
         let learner = &*learners[index];
-        let model = (!settings.refit_folds)
-            .then(|| learner.fit(sample, seed))
-            .transpose()?;
-        let held_out = match model
-            .as_ref()
-            .and_then(|model| model.cross_validate(&folds))
-        {
+        let model = (!settings.refit_folds).then(|| learner.fit(sample, seed)).transpose()?;
+        let held_out = match model.as_ref().and_then(|model| model.cross_validate(&folds)) {
             _ if !testable => unknown(folds.len()),
             Some(closed_form) => closed_form,
             None => refitted(learner, sample, &folds, seed)?,
         };
         let squares = (0..folds.len()).map(|row| {
-            (warp
-                .undo_normal(held_out.mean[row], held_out.variance[row])
-                .0
+            (warp.undo_normal(held_out.mean[row], held_out.variance[row]).0
                 - warp.undo(sample.y[row]))
             .powi(2)
         });
         let mse = squares.sum::<f64>() / folds.len() as f64;
         // Many large models would not fit in memory together; the winner is fitted again.
         let model = model.filter(|_| learners.len() * folds.len().pow(2) < 50_000_000);
-        Ok(Trial {
-            learner: index,
-            model,
-            held_out,
-            mse,
-        })
+        Ok(Trial { learner: index, model, held_out, mse })
     };
-    let mut trials: Vec<Trial> = (0..learners.len())
-        .into_par_iter()
-        .filter_map(|index| try_out(index).ok())
-        .collect();
+    let mut trials: Vec<Trial> =
+        (0..learners.len()).into_par_iter().filter_map(|index| try_out(index).ok()).collect();
     trials.sort_by(|a, b| a.mse.abs().total_cmp(&b.mse.abs()));
     let ranking = trials
         .iter()
-        .map(|trial| Standing {
-            name: learners[trial.learner].name(),
-            mse: trial.mse,
-        })
+        .map(|trial| Standing { name: learners[trial.learner].name(), mse: trial.mse })
         .collect();
     let best = trials.into_iter().next().ok_or(Error::NoModel)?;
-    let model = best
-        .model
-        .map_or_else(|| learners[best.learner].fit(sample, seed), Ok)?;
-    Ok(Winner {
-        model,
-        ranking,
-        held_out: best.held_out,
-    })
+    let model = best.model.map_or_else(|| learners[best.learner].fit(sample, seed), Ok)?;
+    Ok(Winner { model, ranking, held_out: best.held_out })
 }
 
 fn unknown(count: usize) -> Prediction {
@@ -111,17 +102,11 @@ fn refitted(
         let (tested, trained): (Vec<usize>, Vec<usize>) =
             (0..folds.len()).partition(|&row| folds[row] == fold);
         let model = learner.fit(&sample.select(&trained), seed)?;
-        Ok((
-            model.predict(&sample.x.select_rows(&tested)),
-            model.noise_variance(),
-            tested,
-        ))
+        Ok((model.predict(&sample.x.select_rows(&tested)), model.noise_variance(), tested))
     };
     let mut held_out = unknown(folds.len());
-    for (prediction, noise, rows) in (0..count)
-        .into_par_iter()
-        .map(one_fold)
-        .collect::<Result<Vec<_>>>()?
+    for (prediction, noise, rows) in
+        (0..count).into_par_iter().map(one_fold).collect::<Result<Vec<_>>>()?
     {
         for (index, row) in rows.into_iter().enumerate() {
             held_out.mean[row] = prediction.mean[index];

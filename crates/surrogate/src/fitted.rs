@@ -15,8 +15,10 @@ use crate::{
     ClusterSize, Error, LARGEST_CLUSTER, Layout, ModelKind, Result, SurrogateSettings, Warp,
 };
 
-/// Rows predicted at a time, which bounds the memory and gives each thread its share.
-const CHUNK: usize = 256;
+/// The size of a job, which bounds the memory. Even few rows make two jobs, for a second thread.
+fn job_size(rows: usize) -> usize {
+    rows.div_ceil(2 * rows.div_ceil(256).max(1)).max(32)
+}
 
 /// A fitted model of one outcome.
 #[derive(Clone)]
@@ -24,6 +26,8 @@ pub struct Surrogate {
     warp: Warp,
     router: Router,
     models: Vec<Box<dyn Model>>,
+    /// What each model's variances are multiplied by.
+    cautions: Vec<f64>,
     clusters: Vec<Cluster>,
     held_out: Forecast,
 }
@@ -68,13 +72,8 @@ impl SurrogateSettings {
         y: &DVector<f64>,
         seed: u64,
     ) -> Result<Surrogate> {
-        self.check()
-            .map_err(|(key, why)| Error::Settings(format!("`{key}`: {why}")))?;
-        let finite = x
-            .as_slice()
-            .iter()
-            .chain(y.as_slice())
-            .all(|value| value.is_finite());
+        self.check().map_err(|(key, why)| Error::Settings(format!("`{key}`: {why}")))?;
+        let finite = x.as_slice().iter().chain(y.as_slice()).all(|value| value.is_finite());
         if x.is_empty()
             || x.shape() != (y.len(), layout.groups().len())
             || !finite
@@ -82,22 +81,13 @@ impl SurrogateSettings {
         {
             return Err(Error::Data);
         }
-        let mut sample = Sample {
-            layout,
-            x: x.clone(),
-            y: y.clone(),
-        };
+        let mut sample = Sample { layout, x: x.clone(), y: y.clone() };
         let pilot = pilot::run(&sample, self, seed)?;
         sample.y = pilot.warp.apply_all(y);
 
         let mut members = Vec::new();
-        let router = Router::learn(
-            x,
-            (0..y.len()).collect(),
-            &self.sizes(y.len())?,
-            seed,
-            &mut members,
-        );
+        let router =
+            Router::learn(x, (0..y.len()).collect(), &self.sizes(y.len())?, seed, &mut members);
         // The likelihood search cuts a cluster into runs of rows, and each should be a fair sample.
         let mut rng = rand_chacha::ChaCha8Rng::seed_from_u64(seed);
         members.iter_mut().for_each(|rows| rows.shuffle(&mut rng));
@@ -110,37 +100,30 @@ impl SurrogateSettings {
                 seed,
             )
         };
-        let winners = members
-            .par_iter()
-            .enumerate()
-            .map(hold)
-            .collect::<Result<Vec<_>>>()?;
+        let winners = members.par_iter().enumerate().map(hold).collect::<Result<Vec<_>>>()?;
 
-        let held_out = Forecast {
-            mean: vec![0.0; y.len()],
-            sd: vec![0.0; y.len()],
-        };
+        let held_out = Forecast { mean: vec![0.0; y.len()], sd: vec![0.0; y.len()] };
         let mut fitted = Surrogate {
             warp: pilot.warp,
             router,
             models: Vec::new(),
+            cautions: Vec::new(),
             clusters: Vec::new(),
             held_out,
         };
         for (mut rows, winner) in members.into_iter().zip(winners) {
+            let hyperparameters = winner.model.hyperparameters(layout);
+            let caution = winner.caution(&sample.y.select_rows(&rows), hyperparameters.len());
+            fitted.cautions.push(caution);
             for (index, &row) in rows.iter().enumerate() {
-                (fitted.held_out.mean[row], fitted.held_out.sd[row]) = pilot
-                    .warp
-                    .undo_normal(winner.held_out.mean[index], winner.held_out.variance[index]);
+                (fitted.held_out.mean[row], fitted.held_out.sd[row]) = pilot.warp.undo_normal(
+                    winner.held_out.mean[index],
+                    caution * winner.held_out.variance[index],
+                );
             }
             rows.sort_unstable();
-            let hyperparameters = winner.model.hyperparameters(layout);
             tracing::debug!(size = rows.len(), ?winner.ranking, ?hyperparameters, bend = pilot.warp.bend(), "fitted a cluster");
-            fitted.clusters.push(Cluster {
-                rows,
-                ranking: winner.ranking,
-                hyperparameters,
-            });
+            fitted.clusters.push(Cluster { rows, ranking: winner.ranking, hyperparameters });
             fitted.models.push(winner.model);
         }
         Ok(fitted)
@@ -148,22 +131,13 @@ impl SurrogateSettings {
 
     fn sizes(&self, rows: usize) -> Result<Sizes> {
         match self.min_cluster_size {
-            ClusterSize::Auto => Ok(Sizes {
-                least: None,
-                most: self.max_cluster_size,
-            }),
+            ClusterSize::Auto => Ok(Sizes { least: None, most: self.max_cluster_size }),
             ClusterSize::None if rows > LARGEST_CLUSTER => Err(Error::TooMany(rows)),
-            ClusterSize::None => Ok(Sizes {
-                least: None,
-                most: rows,
-            }),
+            ClusterSize::None => Ok(Sizes { least: None, most: rows }),
             ClusterSize::AtLeast(size) => {
                 // n = ⌈p·x/(x − 1)⌉ leaves p rows to train on when one of x folds is held out.
                 let least = (size * self.folds).div_ceil(self.folds - 1);
-                Ok(Sizes {
-                    least: Some(least),
-                    most: self.max_cluster_size.max(2 * least),
-                })
+                Ok(Sizes { least: Some(least), most: self.max_cluster_size.max(2 * least) })
             }
         }
     }
@@ -218,20 +192,22 @@ impl Surrogate {
         self.router.route(x, (0..x.nrows()).collect(), &mut members);
         let jobs: Vec<_> = members
             .iter()
-            .zip(&self.models)
-            .flat_map(|(rows, model)| rows.chunks(CHUNK).map(move |rows| (rows, model)))
+            .zip(self.models.iter().zip(&self.cautions))
+            .flat_map(|(rows, model)| {
+                rows.chunks(job_size(rows.len())).map(move |rows| (rows, model))
+            })
             .collect();
         let answers: Vec<_> = jobs
             .par_iter()
-            .map(|(rows, model)| model.predict(&x.select_rows(*rows)))
+            .map(|(rows, (model, _))| model.predict(&x.select_rows(*rows)))
             .collect();
         let mut beliefs = vec![Belief::default(); x.nrows()];
-        for ((rows, model), answer) in jobs.into_iter().zip(answers) {
-            let noise_variance = model.noise_variance();
+        for ((rows, (model, caution)), answer) in jobs.into_iter().zip(answers) {
+            let noise_variance = caution * model.noise_variance();
             for (index, &row) in rows.iter().enumerate() {
                 beliefs[row] = Belief {
                     mean: answer.mean[index],
-                    variance: answer.variance[index],
+                    variance: caution * answer.variance[index],
                     noise_variance,
                 };
             }
@@ -242,8 +218,7 @@ impl Surrogate {
     /// What one new measurement at each row would give.
     pub fn predict(&self, x: &DMatrix<f64>) -> Forecast {
         let undo = |belief: Belief| {
-            self.warp
-                .undo_normal(belief.mean, belief.variance + belief.noise_variance)
+            self.warp.undo_normal(belief.mean, belief.variance + belief.noise_variance)
         };
         let (mean, sd) = self.beliefs(x).into_par_iter().map(undo).unzip();
         Forecast { mean, sd }
@@ -251,8 +226,6 @@ impl Surrogate {
 
     /// Counts on a measurement at `row`: variances fall around it, across the borders of clusters too.
     pub fn expect(&mut self, row: &[f64]) {
-        self.models
-            .par_iter_mut()
-            .for_each(|model| model.expect(row));
+        self.models.par_iter_mut().for_each(|model| model.expect(row));
     }
 }

@@ -42,23 +42,13 @@ impl GpLearner<'_> {
             seed,
         };
         let (gp, height) = gp.tune(&x, &sample.y, &search)?;
-        Ok((
-            GpModel {
-                fitted: gp.condition(&x, &sample.y)?,
-                view,
-            },
-            height,
-        ))
+        Ok((GpModel { fitted: gp.condition(&x, &sample.y)?, view }, height))
     }
 }
 
 impl Learner for GpLearner<'_> {
     fn name(&self) -> String {
-        format!(
-            "{}{}",
-            self.kernel,
-            if self.roots { " on √shares" } else { "" }
-        )
+        format!("{}{}", self.kernel, if self.roots { " on √shares" } else { "" })
     }
 
     fn fit(&self, sample: &Sample, seed: u64) -> Result<Box<dyn Model>> {
@@ -82,11 +72,7 @@ impl Model for GpModel {
     }
 
     fn expect(&mut self, row: &[f64]) {
-        self.fitted.expect(
-            self.view
-                .apply(&DMatrix::from_row_slice(1, row.len(), row))
-                .as_slice(),
-        );
+        self.fitted.expect(self.view.apply(&DMatrix::from_row_slice(1, row.len(), row)).as_slice());
     }
 
     fn cross_validate(&self, folds: &[usize]) -> Option<Prediction> {
@@ -103,9 +89,7 @@ impl Model for GpModel {
             Role::Period => "period".into(),
             Role::Noise => "noise variance".into(),
         };
-        (0..all.len())
-            .map(|index| (name(index), all[index].1))
-            .collect()
+        (0..all.len()).map(|index| (name(index), all[index].1)).collect()
     }
 
     fn duplicate(&self) -> Box<dyn Model> {

@@ -94,10 +94,7 @@ impl KernelName {
     }
 
     pub(crate) fn is_additive(&self) -> bool {
-        self.0
-            .iter()
-            .flatten()
-            .any(|&row| TABLE[row].2 == Form::Additive)
+        self.0.iter().flatten().any(|&row| TABLE[row].2 == Form::Additive)
     }
 
     /// The kernel, with hyperparameters that suit standardised results on inputs of this spread.
@@ -107,37 +104,18 @@ impl KernelName {
             true => form.start(spread).on(0..inputs),
             false => form.start(spread),
         };
-        let product = |rows: &Vec<usize>| {
-            rows.iter()
-                .map(|&row| factor(TABLE[row].2))
-                .reduce(|a, b| a * b)
-        };
-        self.0
-            .iter()
-            .filter_map(product)
-            .reduce(|a, b| a + b)
-            .expect("a name has a term")
+        let product =
+            |rows: &Vec<usize>| rows.iter().map(|&row| factor(TABLE[row].2)).reduce(|a, b| a * b);
+        self.0.iter().filter_map(product).reduce(|a, b| a + b).expect("a name has a term")
     }
 }
 
 impl Form {
-    fn start(
-        self,
-        &Spread {
-            groups,
-            distance,
-            seen,
-        }: &Spread,
-    ) -> Kernel {
+    fn start(self, &Spread { groups, distance, seen }: &Spread) -> Kernel {
         let count = groups.iter().max().map_or(0, |last| last + 1);
         let each = Scales::per_group(vec![distance; count], groups.to_vec());
         let dot = |degree, scales, offset, variance| {
-            Kernel::Dot(Dot {
-                degree,
-                scales,
-                offset,
-                variance,
-            })
+            Kernel::Dot(Dot { degree, scales, offset, variance })
         };
         let square = distance * distance;
         match self {
@@ -165,20 +143,15 @@ impl Form {
                 scales: Scales::shared(distance),
                 variance: Fixed(1.0),
             }),
-            Self::Periodic => Kernel::Periodic(Periodic {
-                period: 2.0,
-                length: 3.0 * distance,
-                variance: 1.0,
-            }),
+            Self::Periodic => {
+                Kernel::Periodic(Periodic { period: 2.0, length: 3.0 * distance, variance: 1.0 })
+            }
         }
     }
 }
 
 fn letters_and_digits(name: &str) -> String {
-    name.chars()
-        .filter(char::is_ascii_alphanumeric)
-        .collect::<String>()
-        .to_lowercase()
+    name.chars().filter(char::is_ascii_alphanumeric).collect::<String>().to_lowercase()
 }
 
 fn row_of(name: &str) -> Result<usize, String> {
@@ -188,10 +161,7 @@ fn row_of(name: &str) -> Result<usize, String> {
     };
     TABLE.iter().position(is_meant).ok_or_else(|| {
         let known = TABLE.map(|row| row.0).join(", ");
-        format!(
-            "there is no kernel `{}`; use one of {known}, or its GPML name",
-            name.trim()
-        )
+        format!("there is no kernel `{}`; use one of {known}, or its GPML name", name.trim())
     })
 }
 
@@ -202,9 +172,7 @@ impl FromStr for KernelName {
         if text.matches(['+', '*']).count() >= 16 {
             return Err("a kernel has at most 16 parts".into());
         }
-        let terms = text
-            .split('+')
-            .map(|term| term.split('*').map(row_of).collect());
+        let terms = text.split('+').map(|term| term.split('*').map(row_of).collect());
         terms.collect::<Result<_, _>>().map(Self)
     }
 }
@@ -212,10 +180,7 @@ impl FromStr for KernelName {
 impl fmt::Display for KernelName {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let product = |rows: &Vec<usize>| {
-            rows.iter()
-                .map(|&row| TABLE[row].0)
-                .collect::<Vec<_>>()
-                .join(" * ")
+            rows.iter().map(|&row| TABLE[row].0).collect::<Vec<_>>().join(" * ")
         };
         f.write_str(&self.0.iter().map(product).collect::<Vec<_>>().join(" + "))
     }

@@ -19,8 +19,7 @@ impl Layout {
 
     /// Appends a group of this many columns, at least one.
     pub fn push(&mut self, name: &str, columns: usize) {
-        self.groups
-            .extend(std::iter::repeat_n(self.names.len(), columns));
+        self.groups.extend(std::iter::repeat_n(self.names.len(), columns));
         self.names.push(name.into());
         self.shares.push(false);
     }

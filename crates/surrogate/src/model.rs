@@ -15,11 +15,7 @@ pub(crate) struct Sample<'a> {
 
 impl Sample<'_> {
     pub fn select(&self, rows: &[usize]) -> Self {
-        Self {
-            layout: self.layout,
-            x: self.x.select_rows(rows),
-            y: self.y.select_rows(rows),
-        }
+        Self { layout: self.layout, x: self.x.select_rows(rows), y: self.y.select_rows(rows) }
     }
 }
 

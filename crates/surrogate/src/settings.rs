@@ -30,7 +30,7 @@ pub struct SurrogateSettings {
     pub starts: usize,
     /// Whether hyperparameters have priors; false is plain maximum likelihood.
     pub priors: bool,
-    /// Whether skewed results are straightened, as far as the likelihood prefers.
+    /// Whether skewed results are straightened, as far as that lowers the cross-validated error.
     pub warp: bool,
     /// Whether kernels see the square roots of a mixture's shares where the likelihood prefers them.
     pub roots: bool,
@@ -74,10 +74,7 @@ impl KernelList {
 
 /// How small a cluster may be.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[serde(
-    rename_all = "lowercase",
-    expecting = "expected a whole number, \"auto\" or \"none\""
-)]
+#[serde(rename_all = "lowercase", expecting = "expected a whole number, \"auto\" or \"none\"")]
 pub enum ClusterSize {
     /// One cluster while an exact fit is quick.
     #[serde(alias = "Auto", alias = "AUTO")]
@@ -94,7 +91,7 @@ impl Default for SurrogateSettings {
     fn default() -> Self {
         Self {
             models: vec![ModelKind::Gp],
-            kernels: KernelList::One("matern5-ard + additive".into()),
+            kernels: KernelList::One("matern3-ard + additive".into()),
             cluster_kernels: BTreeMap::new(),
             min_cluster_size: ClusterSize::Auto,
             max_cluster_size: 1500,
@@ -150,21 +147,13 @@ impl SurrogateSettings {
         if let ClusterSize::AtLeast(size) = self.min_cluster_size {
             within("min_cluster_size", size, 2, crate::LARGEST_CLUSTER / 5)?;
         }
-        within(
-            "max_cluster_size",
-            self.max_cluster_size,
-            10,
-            crate::LARGEST_CLUSTER,
-        )?;
+        within("max_cluster_size", self.max_cluster_size, 10, crate::LARGEST_CLUSTER)?;
         within("folds", self.folds, 2, 1000)?;
         within("starts", self.starts, 1, 1000)
     }
 
     /// The kernels of the cluster with this index from 0.
     pub(crate) fn kernels_of(&self, cluster: usize) -> Result<Vec<KernelName>, String> {
-        self.cluster_kernels
-            .get(&(cluster + 1).to_string())
-            .unwrap_or(&self.kernels)
-            .parse()
+        self.cluster_kernels.get(&(cluster + 1).to_string()).unwrap_or(&self.kernels).parse()
     }
 }

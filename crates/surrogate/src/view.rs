@@ -39,21 +39,9 @@ pub(crate) struct View {
 impl View {
     pub fn new(sample: &Sample, roots: bool, additive: bool) -> Self {
         let (layout, count) = (sample.layout, sample.x.ncols());
-        let (first, other) = if roots {
-            (Basis::Root, Basis::Plain)
-        } else {
-            (Basis::Plain, Basis::Root)
-        };
-        let own = |column| {
-            (
-                column,
-                if layout.is_share(column) {
-                    first
-                } else {
-                    Basis::Plain
-                },
-            )
-        };
+        let (first, other) =
+            if roots { (Basis::Root, Basis::Plain) } else { (Basis::Plain, Basis::Root) };
+        let own = |column| (column, if layout.is_share(column) { first } else { Basis::Plain });
         let mut seen: Vec<(usize, Basis)> = (0..count).map(own).collect();
         for column in (0..count).filter(|_| additive) {
             if layout.is_share(column) {
@@ -63,15 +51,9 @@ impl View {
             }
         }
         let centred = |(column, basis): (usize, Basis)| {
-            (
-                column,
-                basis,
-                sample.x.column(column).map(|x| basis.of(x)).mean(),
-            )
+            (column, basis, sample.x.column(column).map(|x| basis.of(x)).mean())
         };
-        Self {
-            columns: seen.into_iter().map(centred).collect(),
-        }
+        Self { columns: seen.into_iter().map(centred).collect() }
     }
 
     pub fn apply(&self, x: &DMatrix<f64>) -> DMatrix<f64> {

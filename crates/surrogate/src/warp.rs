@@ -28,27 +28,11 @@ impl Warp {
     pub(crate) fn new(y: &DVector<f64>, bend: f64) -> Self {
         let (low, range) = (y.min(), y.max() - y.min());
         // Equal results say nothing of the scale; their size is the only hint.
-        let range = if range > 0.0 {
-            range
-        } else {
-            low.abs().max(1.0)
-        };
-        let raw = Self {
-            low,
-            range,
-            bend,
-            centre: 0.0,
-            spread: 1.0,
-        };
+        let range = if range > 0.0 { range } else { low.abs().max(1.0) };
+        let raw = Self { low, range, bend, centre: 0.0, spread: 1.0 };
         let bent = raw.apply_all(y);
-        let spread = Some(bent.variance().sqrt())
-            .filter(|&sd| sd > 1e-9)
-            .unwrap_or(1.0);
-        Self {
-            centre: bent.mean(),
-            spread,
-            ..raw
-        }
+        let spread = Some(bent.variance().sqrt()).filter(|&sd| sd > 1e-9).unwrap_or(1.0);
+        Self { centre: bent.mean(), spread, ..raw }
     }
 
     /// The bend: 0 if results are only standardised.
@@ -58,11 +42,7 @@ impl Warp {
 
     fn slope(&self, u: f64) -> f64 {
         let growth = self.bend.exp_m1();
-        if self.bend == 0.0 {
-            1.0
-        } else {
-            growth / (self.bend * (1.0 + growth * u))
-        }
+        if self.bend == 0.0 { 1.0 } else { growth / (self.bend * (1.0 + growth * u)) }
     }
 
     /// A result on the models' scale.
@@ -108,13 +88,6 @@ impl Warp {
     pub(crate) fn apply_all(&self, y: &DVector<f64>) -> DVector<f64> {
         y.map(|y| self.apply(y))
     }
-
-    /// Σ ln dz/dy, which makes likelihoods on different scales comparable.
-    pub(crate) fn log_jacobian(&self, y: &DVector<f64>) -> f64 {
-        y.iter()
-            .map(|y| (self.slope((y - self.low) / self.range) / (self.range * self.spread)).ln())
-            .sum()
-    }
 }
 
 #[cfg(test)]
@@ -124,22 +97,18 @@ mod tests {
     use super::*;
 
     #[test]
-    fn undoing_slopes_and_moments_agree_with_the_map() {
+    fn undoing_and_moments_agree_with_the_map() {
         let y = dvector![2.0, 3.0, 5.0, 12.0];
         for bend in [-3.0, 0.0, 2.0] {
             let warp = Warp::new(&y, bend);
             for value in [-4.0, 2.0, 4.4, 12.0, 30.0] {
                 assert!((warp.undo(warp.apply(value)) - value).abs() < 1e-9);
             }
-            let slope = (warp.apply(4.0 + 1e-6) - warp.apply(4.0 - 1e-6)) / 2e-6;
-            assert!((warp.log_jacobian(&dvector![4.0]) - slope.ln()).abs() < 1e-6);
 
             let grid = (-600..=600).map(|step| f64::from(step) / 100.0);
             let density = |z: f64| 0.01 * (-0.5 * z * z).exp() / std::f64::consts::TAU.sqrt();
             let moment = |power| {
-                grid.clone()
-                    .map(|z| density(z) * warp.undo(0.2 + 0.3 * z).powi(power))
-                    .sum::<f64>()
+                grid.clone().map(|z| density(z) * warp.undo(0.2 + 0.3 * z).powi(power)).sum::<f64>()
             };
             let (mean, sd) = warp.undo_normal(0.2, 0.09);
             assert!((mean - moment(1)).abs() < 1e-3);

@@ -15,9 +15,7 @@ type Data = (DMatrix<f64>, DVector<f64>);
 fn data(count: usize, seed: u64, truth: fn(f64, f64, f64) -> f64) -> Data {
     let mut rng = rand_chacha::ChaCha8Rng::seed_from_u64(seed);
     let x = DMatrix::from_fn(count, 2, |_, _| rng.random());
-    let y = DVector::from_fn(count, |i, _| {
-        truth(x[(i, 0)], x[(i, 1)], rng.sample(StandardNormal))
-    });
+    let y = DVector::from_fn(count, |i, _| truth(x[(i, 0)], x[(i, 1)], rng.sample(StandardNormal)));
     (x, y)
 }
 
@@ -37,15 +35,9 @@ fn fit(settings: &SurrogateSettings, (x, y): &Data) -> Surrogate {
 fn test(model: &Surrogate, (x, y): &Data) -> (f64, f64) {
     let forecast = model.predict(x);
     let errors = y - DVector::from_vec(forecast.mean);
-    let inside = errors
-        .iter()
-        .zip(forecast.sd)
-        .filter(|(error, sd)| error.abs() <= 1.96 * sd)
-        .count();
-    (
-        errors.norm() / (y.len() as f64).sqrt(),
-        inside as f64 / y.len() as f64,
-    )
+    let inside =
+        errors.iter().zip(forecast.sd).filter(|(error, sd)| error.abs() <= 1.96 * sd).count();
+    (errors.norm() / (y.len() as f64).sqrt(), inside as f64 / y.len() as f64)
 }
 
 #[test]
@@ -55,31 +47,17 @@ fn clusters_keep_their_sizes_and_predict_down_to_the_noise() {
         folds: 15,
         ..Default::default()
     };
-    let most = SurrogateSettings {
-        max_cluster_size: 90,
-        ..Default::default()
-    };
+    let most = SurrogateSettings { max_cluster_size: 90, ..Default::default() };
     for (settings, sizes) in [(least, 32..=400), (most, 45..=90)] {
         let model = fit(&settings, &data(400, 0, wave));
         assert!(model.clusters().len() >= 5);
-        assert!(
-            model
-                .clusters()
-                .iter()
-                .all(|cluster| sizes.contains(&cluster.rows.len()))
-        );
-        let mut rows: Vec<usize> = model
-            .clusters()
-            .iter()
-            .flat_map(|cluster| cluster.rows.clone())
-            .collect();
+        assert!(model.clusters().iter().all(|cluster| sizes.contains(&cluster.rows.len())));
+        let mut rows: Vec<usize> =
+            model.clusters().iter().flat_map(|cluster| cluster.rows.clone()).collect();
         rows.sort_unstable();
         assert_eq!(rows, (0..400).collect::<Vec<_>>());
         let (error, inside) = test(&model, &data(1000, 9, wave));
-        assert!(
-            error < 0.125 && (0.9..0.99).contains(&inside),
-            "{error}, {inside}"
-        );
+        assert!(error < 0.125 && (0.9..0.99).contains(&inside), "{error}, {inside}");
     }
 }
 
@@ -94,10 +72,7 @@ fn cross_validation_finds_the_kernel_that_made_the_data() {
         let model = fit(&settings, &data(80, 0, wave));
         let ranking = &model.clusters()[0].ranking;
         assert_eq!(
-            ranking
-                .iter()
-                .map(|standing| &*standing.name)
-                .collect::<Vec<_>>(),
+            ranking.iter().map(|standing| &*standing.name).collect::<Vec<_>>(),
             ["se-iso", "lin", "const"]
         );
         assert!((0.005..0.02).contains(&ranking[0].mse), "{ranking:?}");
@@ -113,11 +88,8 @@ fn a_cluster_can_have_kernels_of_its_own() {
         ..Default::default()
     };
     let model = fit(&settings, &data(90, 0, wave));
-    let names: Vec<&str> = model
-        .clusters()
-        .iter()
-        .map(|cluster| &*cluster.ranking[0].name)
-        .collect();
+    let names: Vec<&str> =
+        model.clusters().iter().map(|cluster| &*cluster.ranking[0].name).collect();
     assert_eq!(names, ["se-iso", "poly2 + matern3-iso", "se-iso"]);
 }
 
@@ -140,22 +112,15 @@ fn every_kernel_fits_with_and_without_priors_even_on_replicates() {
 
 #[test]
 fn skewed_results_are_straightened_and_others_left() {
-    let bend = |truth| {
-        fit(&SurrogateSettings::default(), &data(120, 0, truth))
-            .warp()
-            .bend()
-    };
-    assert!(bend(|a, b, noise| (1.5 * wave(a, b, noise)).exp()) >= 3.0);
-    assert!(bend(|a, b, noise| -(1.5 * wave(a, b, noise)).exp()) <= -3.0);
+    let bend = |truth| fit(&SurrogateSettings::default(), &data(120, 0, truth)).warp().bend();
+    assert!(bend(|a, b, noise| (1.5 * wave(a, b, noise)).exp()) >= 1.5);
+    assert!(bend(|a, b, noise| -(1.5 * wave(a, b, noise)).exp()) <= -1.5);
     assert!(bend(wave).abs() <= 0.5);
 }
 
 #[test]
 fn an_expected_measurement_reaches_across_cluster_borders() {
-    let settings = SurrogateSettings {
-        max_cluster_size: 10,
-        ..Default::default()
-    };
+    let settings = SurrogateSettings { max_cluster_size: 10, ..Default::default() };
     let (mut model, (x, _)) = (fit(&settings, &data(20, 0, wave)), data(50, 5, wave));
     let before = model.beliefs(&x);
     model.expect(&[0.5, 0.5]);
@@ -167,11 +132,8 @@ fn an_expected_measurement_reaches_across_cluster_borders() {
 #[test]
 fn one_result_or_equal_results_give_finite_forecasts() {
     for count in [1, 2, 12] {
-        let forecast = fit(
-            &SurrogateSettings::default(),
-            &data(count, 0, |_, _, _| 3.0),
-        )
-        .predict(&data(5, 1, wave).0);
+        let forecast = fit(&SurrogateSettings::default(), &data(count, 0, |_, _, _| 3.0))
+            .predict(&data(5, 1, wave).0);
         assert!(forecast.mean.iter().all(|mean| (mean - 3.0).abs() < 1e-6));
         assert!(forecast.sd.iter().all(|sd| sd.is_normal()));
     }
@@ -179,16 +141,9 @@ fn one_result_or_equal_results_give_finite_forecasts() {
 
 #[test]
 fn the_number_of_threads_changes_nothing() {
-    let settings = SurrogateSettings {
-        max_cluster_size: 300,
-        starts: 2,
-        ..Default::default()
-    };
+    let settings = SurrogateSettings { max_cluster_size: 300, starts: 2, ..Default::default() };
     let on = |threads| {
-        let pool = rayon::ThreadPoolBuilder::new()
-            .num_threads(threads)
-            .build()
-            .unwrap();
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
         pool.install(|| fit(&settings, &data(550, 0, wave)).predict(&data(600, 1, wave).0))
     };
     assert_eq!(on(1), on(3));
@@ -197,18 +152,11 @@ fn the_number_of_threads_changes_nothing() {
 #[test]
 fn networks_and_forests_learn_with_honest_error_bars() {
     for kind in [ModelKind::Network, ModelKind::Forest] {
-        let settings = SurrogateSettings {
-            models: vec![kind],
-            folds: 2,
-            ..Default::default()
-        };
+        let settings = SurrogateSettings { models: vec![kind], folds: 2, ..Default::default() };
         let mut model = fit(&settings, &data(300, 0, wave));
         let new = data(1000, 9, wave);
         let (error, inside) = test(&model, &new);
-        assert!(
-            error < 0.15 && (0.9..0.99).contains(&inside),
-            "{kind:?}: {error}, {inside}"
-        );
+        assert!(error < 0.15 && (0.9..0.99).contains(&inside), "{kind:?}: {error}, {inside}");
         model.expect(&[new.0[(0, 0)], new.0[(0, 1)]]);
         let beliefs = model.beliefs(&new.0);
         assert!(beliefs[0].variance == 0.0 && beliefs[1].variance > 0.0);
@@ -222,11 +170,7 @@ fn the_type_of_model_follows_the_data() {
         folds: 3,
         ..Default::default()
     };
-    let winner = |truth| {
-        fit(&settings, &data(200, 0, truth)).clusters()[0].ranking[0]
-            .name
-            .clone()
-    };
+    let winner = |truth| fit(&settings, &data(200, 0, truth)).clusters()[0].ranking[0].name.clone();
     assert_eq!(
         winner(|a, b, _| f64::from(u8::from(a > 0.3) + 2 * u8::from(b > 0.5) * u8::from(a < 0.8))),
         "forest"

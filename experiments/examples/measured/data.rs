@@ -62,10 +62,7 @@ impl Data {
         let table = DMatrix::from_row_slice(numbers.len() / width, width, &numbers);
         let mut x = table.columns(0, width - 1).into_owned();
         for mut column in x.column_iter_mut() {
-            let (low, range) = (
-                column.min(),
-                (column.max() - column.min()).max(f64::MIN_POSITIVE),
-            );
+            let (low, range) = (column.min(), (column.max() - column.min()).max(f64::MIN_POSITIVE));
             column.apply(|value| *value = (*value - low) / range);
         }
         Ok(Self {
@@ -79,26 +76,18 @@ impl Data {
 
     /// The most rows that every fold leaves to train on.
     pub fn most_training_rows(&self) -> usize {
-        (0..FOLDS)
-            .map(|fold| self.rows(|other| other != fold).len())
-            .fold(usize::MAX, usize::min)
+        (0..FOLDS).map(|fold| self.rows(|other| other != fold).len()).fold(usize::MAX, usize::min)
     }
 
     fn rows(&self, is_wanted: impl Fn(usize) -> bool) -> Vec<usize> {
-        self.order
-            .iter()
-            .filter(|(_, fold)| is_wanted(*fold))
-            .map(|(row, _)| *row)
-            .collect()
+        self.order.iter().filter(|(_, fold)| is_wanted(*fold)).map(|(row, _)| *row).collect()
     }
 
     /// Predicts each fold from the first `size` rows of the others.
     pub fn trial(&self, settings: &SurrogateSettings, size: usize) -> Result<Trial> {
         let one_fold = |fold: usize| -> Result<_> {
-            let (training, test) = (
-                &self.rows(|other| other != fold)[..size],
-                self.rows(|other| other == fold),
-            );
+            let (training, test) =
+                (&self.rows(|other| other != fold)[..size], self.rows(|other| other == fold));
             let (x, y) = (self.x.select_rows(training), self.y.select_rows(training));
             let model = settings.fit(&Layout::plain(x.ncols()), &x, &y, fold as u64)?;
             let own_mse = mse(&DVector::from_column_slice(&model.held_out().mean), &y);
@@ -109,26 +98,15 @@ impl Data {
                 model.clusters().len(),
             ))
         };
-        let folds: Vec<_> = (0..FOLDS)
-            .into_par_iter()
-            .map(one_fold)
-            .collect::<Result<_>>()?;
+        let folds: Vec<_> = (0..FOLDS).into_par_iter().map(one_fold).collect::<Result<_>>()?;
         let (mut predicted, mut own_mse, mut clusters) = (DVector::zeros(self.y.len()), 0.0, 0.0);
         for (means, rows, error, count) in folds {
-            rows.into_iter()
-                .zip(means)
-                .for_each(|(row, mean)| predicted[row] = mean);
+            rows.into_iter().zip(means).for_each(|(row, mean)| predicted[row] = mean);
             own_mse += error / FOLDS as f64;
             clusters += count as f64 / FOLDS as f64;
         }
         let mse = mse(&predicted, &self.y);
-        Ok(Trial {
-            predicted,
-            mse,
-            r2: 1.0 - mse / self.y.variance(),
-            own_mse,
-            clusters,
-        })
+        Ok(Trial { predicted, mse, r2: 1.0 - mse / self.y.variance(), own_mse, clusters })
     }
 }
 

@@ -31,18 +31,8 @@ fn main() -> Result {
     std::fs::create_dir_all(&out)?;
     let mut studies = Vec::new();
     for (title, file, split, scatter) in [
-        (
-            "OER plate",
-            "oer_3496.csv",
-            Split::ByRow,
-            Some("predicted-oer.svg"),
-        ),
-        (
-            "WGS by publication",
-            "wgs.csv",
-            Split::ByPublication,
-            Some("predicted-wgs.svg"),
-        ),
+        ("OER plate", "oer_3496.csv", Split::ByRow, Some("predicted-oer.svg")),
+        ("WGS by publication", "wgs.csv", Split::ByPublication, Some("predicted-wgs.svg")),
         ("WGS by row", "wgs.csv", Split::ByRow, None),
     ] {
         let study = Study::run(Data::read(title, &data.join(file), split)?, rows)?;
@@ -52,19 +42,7 @@ fn main() -> Result {
         }
         studies.push(study);
     }
-    save_panels(
-        &out.join("learning.svg"),
-        3,
-        studies.iter().map(Study::by_training_size),
-    )?;
-    save_panels(
-        &out.join("cluster-size.svg"),
-        3,
-        studies.iter().map(Study::by_cluster_size),
-    )?;
-    save_panels(
-        &out.join("model-types.svg"),
-        3,
-        studies.iter().map(Study::by_model_type),
-    )
+    save_panels(&out.join("learning.svg"), 3, studies.iter().map(Study::by_training_size))?;
+    save_panels(&out.join("cluster-size.svg"), 3, studies.iter().map(Study::by_cluster_size))?;
+    save_panels(&out.join("model-types.svg"), 3, studies.iter().map(Study::by_model_type))
 }

@@ -38,14 +38,9 @@ impl Region<'_> {
             .map(|recipe| group.iter().map(|&column| recipe.0[column]).collect())
             .collect();
         let by_repeats = sample.len().pow(2) / (2 * (sample.len() - distinct.len() + 1));
-        let by_extent = sample
-            .iter()
-            .take(8)
-            .map(|recipe| self.space.log10_extent(group, &recipe.0, rng));
-        by_extent.fold(
-            (by_repeats.min(distinct.len().pow(2)).max(1) as f64).log10(),
-            f64::max,
-        )
+        let by_extent =
+            sample.iter().take(8).map(|recipe| self.space.log10_extent(group, &recipe.0, rng));
+        by_extent.fold((by_repeats.min(distinct.len().pow(2)).max(1) as f64).log10(), f64::max)
     }
 
     /// log₁₀ of one over the chance of a random path, or `None` at a dead end or if it takes too long.
@@ -64,9 +59,7 @@ impl Region<'_> {
             } else {
                 self.draw_step(column, rng)
             };
-            drawn
-                .filter(|_| self.work.get() < deadline)
-                .map(|drawn| log10 + drawn)
+            drawn.filter(|_| self.work.get() < deadline).map(|drawn| log10 + drawn)
         });
         self.restore(start);
         log10
@@ -80,10 +73,7 @@ impl Region<'_> {
         let chance = self.space.ties.mixture[column].map_or(0.5, |index| {
             let spans = &self.spans[self.space.mixtures[index].columns.clone()];
             let present = spans.iter().filter(|span| span.0 > 0).count() as f64;
-            let undecided = spans
-                .iter()
-                .filter(|span| span.0 == 0 && span.1 > 0)
-                .count() as f64;
+            let undecided = spans.iter().filter(|span| span.0 == 0 && span.1 > 0).count() as f64;
             ((aims[index] as f64 - present) / undecided)
                 .clamp(0.2 / undecided, 1.0 - 0.2 / undecided)
         });
@@ -117,8 +107,7 @@ impl Region<'_> {
         let offset = ((end * (1.0 - (1.0 - whole * rng.random::<f64>()).powf(1.0 / power))) as i64)
             .min(high - low);
         let chance = (tail(offset) - tail(offset + 1)).max(f64::EPSILON) / whole;
-        self.decide(column, low + offset, low + offset)
-            .then_some(-chance.log10())
+        self.decide(column, low + offset, low + offset).then_some(-chance.log10())
     }
 
     /// How many columns compete with this one for its mixture's total or a rule's slack, itself
@@ -133,34 +122,21 @@ impl Region<'_> {
                 (mixture.total.1 - spans.iter().map(|span| span.0).sum::<i64>()) as f64,
             );
         }
-        let capping = self.space.ties.planes[column]
-            .iter()
-            .filter(|plane| plane.slope(column) > 0.0);
+        let capping =
+            self.space.ties.planes[column].iter().filter(|plane| plane.slope(column) > 0.0);
         let crowds = capping.map(|plane| {
             let slack = self.slack(plane, 1.0).max(1.0);
-            let shares = plane
-                .terms
-                .iter()
-                .map(|term| (self.swing(term) / slack).min(1.0));
-            (
-                shares.sum::<f64>() - f64::from(plane.is_equality),
-                slack / plane.slope(column),
-            )
+            let shares = plane.terms.iter().map(|term| (self.swing(term) / slack).min(1.0));
+            (shares.sum::<f64>() - f64::from(plane.is_equality), slack / plane.slope(column))
         });
-        crowds.fold(
-            (1.0, 0.0),
-            |most, crowd| if crowd.0 > most.0 { crowd } else { most },
-        )
+        crowds.fold((1.0, 0.0), |most, crowd| if crowd.0 > most.0 { crowd } else { most })
     }
 }
 
 /// The count k with the most recipes: C(n, k)·C(slack + k − 1, k − 1), upper limits left aside.
 fn richest_count(mixture: &Mixture) -> i64 {
-    let ln_choose = |n: i64, k: i64| {
-        (0..k)
-            .map(|i| ((n - i) as f64 / (k - i) as f64).ln())
-            .sum::<f64>()
-    };
+    let ln_choose =
+        |n: i64, k: i64| (0..k).map(|i| ((n - i) as f64 / (k - i) as f64).ln()).sum::<f64>();
     let ln_recipes = |k: i64| {
         ln_choose(mixture.columns.len() as i64, k)
             + ln_choose(mixture.total.1 - k * mixture.amount.0 + k - 1, k - 1)
@@ -168,11 +144,7 @@ fn richest_count(mixture: &Mixture) -> i64 {
     let (mut low, mut high) = mixture.count;
     while low < high {
         let middle = (low + high) / 2;
-        if ln_recipes(middle) < ln_recipes(middle + 1) {
-            low = middle + 1
-        } else {
-            high = middle
-        }
+        if ln_recipes(middle) < ln_recipes(middle + 1) { low = middle + 1 } else { high = middle }
     }
     low
 }

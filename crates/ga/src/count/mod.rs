@@ -61,9 +61,7 @@ impl Space {
             let so_far = std::mem::take(&mut recipes);
             region.visit(group, usize::MAX, |point| {
                 for mut recipe in so_far.iter().cloned() {
-                    group
-                        .iter()
-                        .for_each(|&column| recipe.0[column] = point[column]);
+                    group.iter().for_each(|&column| recipe.0[column] = point[column]);
                     recipes.push(recipe);
                 }
                 ControlFlow::Continue(())
@@ -81,11 +79,7 @@ impl Space {
         let (mut exact, mut log10) = (Some(1_u64), 0.0);
         for group in &self.ties.groups {
             let is_plain = region.is_plain(group);
-            let estimate = if is_plain {
-                None
-            } else {
-                region.estimate(group, rng)
-            };
+            let estimate = if is_plain { None } else { region.estimate(group, rng) };
             let may_be_small =
                 estimate.is_none_or(|log10| log10 < (2.0 * MOST_COUNTED as f64).log10());
             let count = may_be_small
@@ -94,17 +88,13 @@ impl Space {
             if count == Some(0) {
                 return Size::Exact(0);
             }
-            exact = exact
-                .zip(count)
-                .and_then(|(so_far, count)| so_far.checked_mul(count as u64));
+            exact = exact.zip(count).and_then(|(so_far, count)| so_far.checked_mul(count as u64));
             log10 += count
                 .map(|count| (count as f64).log10())
                 .or(estimate)
                 .unwrap_or_else(|| region.estimate_by_sample(group, rng));
         }
-        exact
-            .filter(|&count| count < 1_000_000_000)
-            .map_or(Size::About { log10 }, Size::Exact)
+        exact.filter(|&count| count < 1_000_000_000).map_or(Size::About { log10 }, Size::Exact)
     }
 }
 
@@ -135,11 +125,7 @@ impl Region<'_> {
 
         let is_complete = self.visit(group, PATIENCE, |_| {
             count += 1;
-            if count > limit {
-                ControlFlow::Break(())
-            } else {
-                ControlFlow::Continue(())
-            }
+            if count > limit { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
         });
         is_complete.then_some(count)
     }

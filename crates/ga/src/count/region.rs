@@ -24,17 +24,8 @@ pub struct Region<'a> {
 impl<'a> Region<'a> {
     /// `None` if the space is plainly empty.
     pub fn whole(space: &'a Space) -> Option<Self> {
-        let spans = space
-            .limits
-            .iter()
-            .map(|limits| (limits.away, i64::MAX))
-            .collect();
-        let mut region = Self {
-            space,
-            spans,
-            trail: Vec::new(),
-            work: Cell::new(0),
-        };
+        let spans = space.limits.iter().map(|limits| (limits.away, i64::MAX)).collect();
+        let mut region = Self { space, spans, trail: Vec::new(), work: Cell::new(0) };
         let mut limits = space.limits.iter().enumerate();
         let is_open = limits.all(|(column, limits)| {
             region.narrow(
@@ -97,23 +88,14 @@ impl<'a> Region<'a> {
                 break;
             }
             let changed = || self.trail[mark..].iter().map(|&(column, _)| column);
-            let mixtures = distinct(
-                changed()
-                    .filter_map(|column| space.ties.mixture[column])
-                    .collect(),
-            );
+            let mixtures =
+                distinct(changed().filter_map(|column| space.ties.mixture[column]).collect());
             let formulas = distinct(
-                changed()
-                    .flat_map(|column| space.ties.formulas[column].iter().copied())
-                    .collect(),
+                changed().flat_map(|column| space.ties.formulas[column].iter().copied()).collect(),
             );
             mark = self.mark();
-            if !mixtures
-                .iter()
-                .all(|&index| self.enforce_mixture(&space.mixtures[index]))
-                || !formulas
-                    .iter()
-                    .all(|&index| self.enforce(&space.formulas[index]))
+            if !mixtures.iter().all(|&index| self.enforce_mixture(&space.mixtures[index]))
+                || !formulas.iter().all(|&index| self.enforce(&space.formulas[index]))
             {
                 return false;
             }
@@ -129,46 +111,35 @@ impl<'a> Region<'a> {
             if low > 0 {
                 (least, most_present, present) = (least + low, most_present + high, present + 1);
             } else if high > 0 {
-                (most_undecided, largest_undecided, undecided) = (
-                    most_undecided + high,
-                    largest_undecided.max(high),
-                    undecided + 1,
-                );
+                (most_undecided, largest_undecided, undecided) =
+                    (most_undecided + high, largest_undecided.max(high), undecided + 1);
             }
         }
-        let (needed, places) = (
-            (mixture.count.0 - present).max(0),
-            mixture.count.1 - present,
-        );
+        let (needed, places) = ((mixture.count.0 - present).max(0), mixture.count.1 - present);
         if places < needed || undecided < needed {
             return false;
         }
         let room = mixture.total.1
             - least
-            - needed
-                .saturating_mul(mixture.amount.0)
-                .min(mixture.total.1 + 1);
+            - needed.saturating_mul(mixture.amount.0).min(mixture.total.1 + 1);
         let surplus =
             most_present + most_undecided.min(places * largest_undecided) - mixture.total.0;
         let loose_surplus = most_present + most_undecided - mixture.total.0;
         room >= 0
             && surplus >= 0
-            && mixture
-                .columns
-                .clone()
-                .all(|column| match self.spans[column] {
-                    (0, 0) => true,
-                    (0, _) if places == 0 => self.narrow(column, 0, 0),
-                    (0, high) => {
-                        let own_share = if needed > 0 { mixture.amount.0 } else { 0 };
-                        self.narrow(
-                            column,
-                            (high - loose_surplus).max(i64::from(undecided == needed)),
-                            room + own_share,
-                        )
-                    }
-                    (low, high) => self.narrow(column, high - surplus, low + room),
-                })
+            && mixture.columns.clone().all(|column| match self.spans[column] {
+                (0, 0) => true,
+                (0, _) if places == 0 => self.narrow(column, 0, 0),
+                (0, high) => {
+                    let own_share = if needed > 0 { mixture.amount.0 } else { 0 };
+                    self.narrow(
+                        column,
+                        (high - loose_surplus).max(i64::from(undecided == needed)),
+                        room + own_share,
+                    )
+                }
+                (low, high) => self.narrow(column, high - surplus, low + room),
+            })
     }
 
     fn enforce(&mut self, formula: &Formula) -> bool {
@@ -236,10 +207,7 @@ impl<'a> Region<'a> {
         self.spend(linear.terms.len());
         let least = |term: &Term| {
             let (low, high) = self.spans[term.column];
-            term.at(
-                &self.space.grids,
-                if sign * term.weight > 0.0 { low } else { high },
-            )
+            term.at(&self.space.grids, if sign * term.weight > 0.0 { low } else { high })
         };
         sign * (linear.bound - linear.terms.iter().map(least).sum::<f64>()) + linear.noise
     }

@@ -18,23 +18,14 @@ impl Region<'_> {
         mut found: impl FnMut(&[i64]) -> ControlFlow<()>,
     ) -> bool {
         let space = self.space;
-        let mixtures = distinct(
-            group
-                .iter()
-                .filter_map(|&column| space.ties.mixture[column])
-                .collect(),
-        );
+        let mixtures =
+            distinct(group.iter().filter_map(|&column| space.ties.mixture[column]).collect());
         let formulas = distinct(
-            group
-                .iter()
-                .flat_map(|&column| space.ties.formulas[column].iter().copied())
-                .collect(),
+            group.iter().flat_map(|&column| space.ties.formulas[column].iter().copied()).collect(),
         );
         let mut point = vec![0; self.spans.len()];
-        let terms: usize = formulas
-            .iter()
-            .map(|&index| space.formulas[index].columns().len())
-            .sum();
+        let terms: usize =
+            formulas.iter().map(|&index| space.formulas[index].columns().len()).sum();
         let fair_price = (FAIR_HALVINGS * (2 * group.len() + terms + 8)).min(HIGHEST_PRICE);
         let start = self.mark();
         let mut halves = vec![(start, group[0], self.spans[group[0]])];
@@ -58,15 +49,9 @@ impl Region<'_> {
                 );
                 continue;
             }
-            group
-                .iter()
-                .for_each(|&column| point[column] = self.spans[column].0);
-            let is_feasible = mixtures
-                .iter()
-                .all(|&index| space.mixtures[index].holds(&point))
-                && formulas
-                    .iter()
-                    .all(|&index| space.formulas[index].holds(&space.grids, &point));
+            group.iter().for_each(|&column| point[column] = self.spans[column].0);
+            let is_feasible = mixtures.iter().all(|&index| space.mixtures[index].holds(&point))
+                && formulas.iter().all(|&index| space.formulas[index].holds(&space.grids, &point));
             if is_feasible {
                 if found(&point).is_break() {
                     break;

@@ -26,9 +26,7 @@ impl Census {
             by_hash: FxHashMap::with_capacity_and_hasher(size, FxBuildHasher),
             homes: Vec::with_capacity(size),
             residents: Vec::new(),
-            recipes: (0..size)
-                .map(|rank| FxBuildHasher.hash_one(selector.recipe(rank)))
-                .collect(),
+            recipes: (0..size).map(|rank| FxBuildHasher.hash_one(selector.recipe(rank))).collect(),
         };
         for rank in 0..size {
             let home = *census
@@ -70,19 +68,13 @@ fn polyhedron(space: &Space, steps: &[i64]) -> u64 {
         hasher.write_i64(if grid.is_labels() { step } else { step.min(0) });
     }
     for amounts in components.chunks(64) {
-        hasher.write_u64(
-            amounts
-                .iter()
-                .fold(0, |bits, &amount| bits << 1 | u64::from(amount != 0)),
-        );
+        hasher
+            .write_u64(amounts.iter().fold(0, |bits, &amount| bits << 1 | u64::from(amount != 0)));
     }
     for formula in &space.formulas {
         if let Formula::Any(branches) = formula {
             hasher.write_usize(
-                branches
-                    .iter()
-                    .take_while(|branch| !branch.holds(&space.grids, steps))
-                    .count(),
+                branches.iter().take_while(|branch| !branch.holds(&space.grids, steps)).count(),
             );
         }
     }

@@ -60,11 +60,7 @@ impl Crossover {
                     rng.random_range(0.4..1.0)
                 };
                 for column in free {
-                    let from = if kind == Self::Blend {
-                        child[column]
-                    } else {
-                        third[column]
-                    };
+                    let from = if kind == Self::Blend { child[column] } else { third[column] };
                     child[column] =
                         moved(space, column, child[column], (from, second[column]), weight);
                 }
@@ -127,9 +123,6 @@ fn mix_components(
     let wanted = shared + single.iter().filter(|_| rng.random_bool(0.6)).count() as i64;
     let taken = wanted.max(mixture.count.0).min(mixture.count.1) - shared;
     single.shuffle(rng);
-    single
-        .iter()
-        .skip(taken.max(0) as usize)
-        .for_each(|&column| child[column] = 0);
+    single.iter().skip(taken.max(0) as usize).for_each(|&column| child[column] = 0);
     space.balance(mixture, child, &[], rng);
 }

@@ -39,10 +39,7 @@ impl GaSettings {
         let mut judge = |recipes: Vec<Recipe>| {
             let judged = recipes.into_iter().map(|recipe| {
                 space.write_row(&recipe, &mut row);
-                Individual {
-                    recipe,
-                    fitness: fitness(&row),
-                }
+                Individual { recipe, fitness: fitness(&row) }
             });
             judged.collect()
         };
@@ -67,13 +64,7 @@ impl GaSettings {
         }
         let selector = Selector::new(self, population);
         let census = Census::new(space, &selector);
-        let breeder = Breeder {
-            settings: self,
-            space,
-            selector,
-            census,
-            sites: Sites::new(space),
-        };
+        let breeder = Breeder { settings: self, space, selector, census, sites: Sites::new(space) };
         (0..count).map(|_| breeder.child(rng)).collect()
     }
 
@@ -87,11 +78,7 @@ impl GaSettings {
     ) -> Vec<Individual> {
         parents.sort_by(best_first);
         let elite = ((self.elitism * size as f64).ceil() as usize).min(parents.len());
-        let reserve = if self.elitism < 1.0 {
-            parents.split_off(elite)
-        } else {
-            Vec::new()
-        };
+        let reserve = if self.elitism < 1.0 { parents.split_off(elite) } else { Vec::new() };
         let mut ranked = parents;
         ranked.extend(children);
         ranked.sort_by(best_first);
@@ -123,12 +110,9 @@ impl Breeder<'_> {
         let settings = self.settings;
         let rank = self.selector.pick(rng);
         let parent = self.selector.recipe(rank);
-        let [crosses, leaps, mutates] = [
-            settings.crossover_rate,
-            settings.discrete_mutation_rate,
-            settings.mutation_rate,
-        ]
-        .map(|rate| rng.random::<f64>() < rate);
+        let [crosses, leaps, mutates] =
+            [settings.crossover_rate, settings.discrete_mutation_rate, settings.mutation_rate]
+                .map(|rate| rng.random::<f64>() < rate);
 
         // The first level: the child's polyhedron.
         let mut child = parent.clone();
@@ -136,9 +120,7 @@ impl Breeder<'_> {
         let is_foreign = mate.is_some_and(|mate| self.census.home(mate) != self.census.home(rank));
         if let Some(mate) = mate.filter(|_| is_foreign) {
             self.attempt(&mut child, parent, rng, |steps, rng| {
-                settings
-                    .crossover
-                    .across(self.space, steps, &self.selector.recipe(mate).0, rng);
+                settings.crossover.across(self.space, steps, &self.selector.recipe(mate).0, rng);
                 None
             });
         }
@@ -163,16 +145,12 @@ impl Breeder<'_> {
                 } else {
                     self.selector.pick_among(residents, rng)
                 };
-                let [second, third] = [(); 2].map(|()| {
-                    self.selector
-                        .recipe(self.selector.pick_among(residents, rng))
-                });
+                let [second, third] = [(); 2]
+                    .map(|()| self.selector.recipe(self.selector.pick_among(residents, rng)));
                 let first = self.selector.recipe(first);
                 child.0.copy_from_slice(&first.0);
                 self.attempt(&mut child, first, rng, |steps, rng| {
-                    settings
-                        .crossover
-                        .within(self.space, steps, &second.0, &third.0, rng);
+                    settings.crossover.within(self.space, steps, &second.0, &third.0, rng);
                     None
                 });
             }
@@ -182,9 +160,7 @@ impl Breeder<'_> {
         let is_wasted =
             |child: &Recipe| settings.mutation_rate > 0.0 && self.census.contains(child);
         if (mutates || is_wasted(&child))
-            && !settings
-                .mutation
-                .apply(self.space, &mut child.0, settings.mutation_size, rng)
+            && !settings.mutation.apply(self.space, &mut child.0, settings.mutation_size, rng)
             && settings.discrete_mutation_rate > 0.0
         {
             self.leap(&mut child, rng);

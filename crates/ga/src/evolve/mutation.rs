@@ -24,18 +24,13 @@ impl Mutation {
             Self::Multiscale => {
                 // Squaring favours wide steps: the narrow ones are mostly crossover's job.
                 let depth = DECADES * rng.random::<f64>().powi(2);
-                space.shift_some(
-                    steps,
-                    WIDEST * (-depth * std::f64::consts::LN_10).exp(),
-                    rng,
-                )
+                space.shift_some(steps, WIDEST * (-depth * std::f64::consts::LN_10).exp(), rng)
             }
             Self::Gaussian => space.shift_some(steps, size, rng),
             Self::Uniform => {
                 let free = space.free_columns(steps);
                 (0..4).any(|_| {
-                    free.choose(rng)
-                        .is_some_and(|&column| space.scatter(column, steps, rng))
+                    free.choose(rng).is_some_and(|&column| space.scatter(column, steps, rng))
                 })
             }
         }
@@ -136,11 +131,7 @@ fn change_components(
         }
         (Some(joining), Some(leaving)) => {
             let freed = std::mem::take(&mut steps[leaving]);
-            steps[joining] = if lot == 3 {
-                fresh_amount(joining)
-            } else {
-                freed
-            };
+            steps[joining] = if lot == 3 { fresh_amount(joining) } else { freed };
             Some(joining)
         }
         _ => None,

@@ -8,9 +8,7 @@ use super::{GaSettings, Individual, Selection};
 use crate::Recipe;
 
 pub fn best_first(a: &Individual, b: &Individual) -> Ordering {
-    b.fitness
-        .partial_cmp(&a.fitness)
-        .unwrap_or_else(|| a.fitness.is_nan().cmp(&b.fitness.is_nan()))
+    b.fitness.partial_cmp(&a.fitness).unwrap_or_else(|| a.fitness.is_nan().cmp(&b.fitness.is_nan()))
 }
 
 /// Picks individuals by their rank, 0 being the best.
@@ -25,16 +23,9 @@ impl<'a> Selector<'a> {
     pub fn new(settings: &'a GaSettings, population: &'a [Individual]) -> Self {
         let mut ranked: Vec<&Individual> = population.iter().collect();
         ranked.sort_by(|a, b| best_first(a, b));
-        let wheel = if settings.selection == Selection::Roulette {
-            wheel(&ranked)
-        } else {
-            Vec::new()
-        };
-        Self {
-            settings,
-            ranked,
-            wheel,
-        }
+        let wheel =
+            if settings.selection == Selection::Roulette { wheel(&ranked) } else { Vec::new() };
+        Self { settings, ranked, wheel }
     }
 
     pub fn len(&self) -> usize {
@@ -49,9 +40,7 @@ impl<'a> Selector<'a> {
         let size = self.len();
         match self.settings.selection {
             Selection::Tournament => (1..self.settings.tournament_size)
-                .fold(rng.random_range(0..size), |best, _| {
-                    best.min(rng.random_range(0..size))
-                }),
+                .fold(rng.random_range(0..size), |best, _| best.min(rng.random_range(0..size))),
             Selection::Rank => linear_rank(size, rng),
             Selection::Roulette => {
                 let ball = self.wheel[size] * rng.random::<f64>();
@@ -75,16 +64,9 @@ pub fn linear_rank(size: usize, rng: &mut impl Rng) -> usize {
 /// Weights are the fitness above the worst finite one, as a share of the span. A little is added so
 /// that equal individuals have equal chances.
 fn wheel(ranked: &[&Individual]) -> Vec<f64> {
-    let finite = || {
-        ranked
-            .iter()
-            .map(|individual| individual.fitness)
-            .filter(|fitness| fitness.is_finite())
-    };
-    let (best, worst) = (
-        finite().next().unwrap_or(0.0),
-        finite().next_back().unwrap_or(0.0),
-    );
+    let finite =
+        || ranked.iter().map(|individual| individual.fitness).filter(|fitness| fitness.is_finite());
+    let (best, worst) = (finite().next().unwrap_or(0.0), finite().next_back().unwrap_or(0.0));
     let mut wheel = vec![0.0];
     for (rank, individual) in ranked.iter().enumerate() {
         let share = (individual.fitness - worst) / (best - worst);
@@ -102,28 +84,17 @@ mod tests {
 
     #[test]
     fn each_selection_has_its_stated_chances() {
-        let population = [1.0, 7.0, f64::NAN, 3.0].map(|fitness| Individual {
-            recipe: Recipe([].into()),
-            fitness,
-        });
+        let population = [1.0, 7.0, f64::NAN, 3.0]
+            .map(|fitness| Individual { recipe: Recipe([].into()), fitness });
         let cases = [
-            (
-                Selection::Tournament,
-                [37.0 / 64.0, 19.0 / 64.0, 7.0 / 64.0, 1.0 / 64.0],
-            ),
+            (Selection::Tournament, [37.0 / 64.0, 19.0 / 64.0, 7.0 / 64.0, 1.0 / 64.0]),
             (Selection::Rank, [0.4, 0.3, 0.2, 0.1]),
             (Selection::Roulette, [0.75, 0.25, 0.0, 0.0]),
         ];
         for (selection, expected) in cases {
-            let settings = GaSettings {
-                selection,
-                tournament_size: 3,
-                ..GaSettings::default()
-            };
-            let (selector, mut rng) = (
-                Selector::new(&settings, &population),
-                ChaCha8Rng::seed_from_u64(1),
-            );
+            let settings = GaSettings { selection, tournament_size: 3, ..GaSettings::default() };
+            let (selector, mut rng) =
+                (Selector::new(&settings, &population), ChaCha8Rng::seed_from_u64(1));
             let mut shares = [0.0; 4];
             (0..20_000).for_each(|_| shares[selector.pick(&mut rng)] += 1.0 / 20_000.0);
             assert!(

@@ -100,10 +100,7 @@ impl Default for GaSettings {
 impl GaSettings {
     /// The defaults, but with empty polyhedra filled at random, as GENACAT does.
     pub fn genacat() -> Self {
-        Self {
-            fill: Fill::Random,
-            ..Self::default()
-        }
+        Self { fill: Fill::Random, ..Self::default() }
     }
 
     /// The key of the first setting that is out of range, and what is wrong with it.
@@ -115,20 +112,13 @@ impl GaSettings {
             ("discrete_mutation_rate", self.discrete_mutation_rate),
             ("elitism", self.elitism),
         ];
-        if let Some((key, share)) = shares
-            .into_iter()
-            .find(|(_, share)| !(0.0..=1.0).contains(share))
+        if let Some((key, share)) =
+            shares.into_iter().find(|(_, share)| !(0.0..=1.0).contains(share))
         {
-            return Err((
-                key,
-                format!("`{key}` is a share from 0 to 1, and {share} is not"),
-            ));
+            return Err((key, format!("`{key}` is a share from 0 to 1, and {share} is not")));
         }
         if !(1..=1000).contains(&self.tournament_size) {
-            return Err((
-                "tournament_size",
-                "`tournament_size` must be from 1 to 1000".into(),
-            ));
+            return Err(("tournament_size", "`tournament_size` must be from 1 to 1000".into()));
         }
         Ok(())
     }

@@ -58,13 +58,8 @@ fn token<'a>(input: &mut &'a str) -> Result<Token<'a>, EmptyError> {
         number.map(Token::Number),
         take_while(1.., |c: char| c.is_alphanumeric() || c == '_').map(Token::Word),
         quoted('`', '`').map(Token::Name),
-        alt((
-            quoted('\'', '\''),
-            quoted('"', '"'),
-            quoted('‘', '’'),
-            quoted('“', '”'),
-        ))
-        .map(Token::Text),
+        alt((quoted('\'', '\''), quoted('"', '"'), quoted('‘', '’'), quoted('“', '”')))
+            .map(Token::Text),
         relation.map(Token::Relation),
         one_of(['+', '-', '*', '/', '(', ')', '[', ']', ',']).map(Token::Sign),
         '−'.value(Token::Sign('-')),

@@ -101,13 +101,8 @@ pub struct Sum {
 
 impl Sum {
     fn of(columns: impl IntoIterator<Item = usize>, measure: Measure) -> Self {
-        let terms = columns
-            .into_iter()
-            .map(|column| ((column, measure), RBig::ONE));
-        Self {
-            terms: terms.collect(),
-            constant: RBig::ZERO,
-        }
+        let terms = columns.into_iter().map(|column| ((column, measure), RBig::ONE));
+        Self { terms: terms.collect(), constant: RBig::ZERO }
     }
 
     fn plus(mut self, other: Self) -> Self {
@@ -119,10 +114,7 @@ impl Sum {
     }
 
     fn times(mut self, scale: &RBig) -> Self {
-        self.terms
-            .values_mut()
-            .chain([&mut self.constant])
-            .for_each(|factor| *factor *= scale);
+        self.terms.values_mut().chain([&mut self.constant]).for_each(|factor| *factor *= scale);
         self
     }
 

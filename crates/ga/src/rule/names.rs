@@ -19,20 +19,13 @@ impl<'a> Names<'a> {
         columns: &'a [Column],
         mixtures: impl Iterator<Item = (&'a str, Range<usize>)>,
     ) -> Self {
-        let own = columns
-            .iter()
-            .enumerate()
-            .map(|(index, column)| (&*column.name, index..index + 1));
-        let mut names = Self {
-            columns,
-            places: mixtures.chain(own).collect(),
-            labels: FxHashMap::default(),
-        };
+        let own =
+            columns.iter().enumerate().map(|(index, column)| (&*column.name, index..index + 1));
+        let mut names =
+            Self { columns, places: mixtures.chain(own).collect(), labels: FxHashMap::default() };
         for column in 0..columns.len() {
             let choices = names.choices(column).iter().enumerate();
-            names
-                .labels
-                .extend(choices.map(|(index, choice)| ((column, &**choice), index)));
+            names.labels.extend(choices.map(|(index, choice)| ((column, &**choice), index)));
         }
         names
     }
@@ -80,10 +73,7 @@ impl<'a> Names<'a> {
     pub(super) fn unknown_label(&self, column: usize, label: &str) -> String {
         let near = nearest(label, self.choices(column).iter().map(String::as_str));
         let advice = near.map_or(String::new(), |near| format!("; did you mean '{near}'?"));
-        format!(
-            "'{label}' is not among the choices of `{}`{advice}",
-            self.name(column)
-        )
+        format!("'{label}' is not among the choices of `{}`{advice}", self.name(column))
     }
 }
 

@@ -81,10 +81,7 @@ pub fn moderate(sum: Sum, span: Range<usize>) -> Result<Sum, Fault> {
     if sum.terms.values().chain([&sum.constant]).all(is_moderate) {
         return Ok(sum);
     }
-    Err(Fault::at(
-        span,
-        "the numbers here are too large, too small or have too many digits",
-    ))
+    Err(Fault::at(span, "the numbers here are too large, too small or have too many digits"))
 }
 
 fn is_moderate(number: &RBig) -> bool {
@@ -105,20 +102,9 @@ pub fn comparison(
     match (&left.value, &right.value) {
         (&Value::Labelled(a), &Value::Labelled(b)) if is_identity => {
             let cases = names.choices(a).iter().enumerate().map(|(index, label)| {
-                let first = Condition::Among {
-                    column: a,
-                    picks: vec![index],
-                    inside: true,
-                };
+                let first = Condition::Among { column: a, picks: vec![index], inside: true };
                 let picks = names.find_label(b, label).into_iter().collect();
-                Condition::All(vec![
-                    first,
-                    Condition::Among {
-                        column: b,
-                        picks,
-                        inside,
-                    },
-                ])
+                Condition::All(vec![first, Condition::Among { column: b, picks, inside }])
             });
             Ok(Condition::Any(cases.collect()))
         }
@@ -159,9 +145,5 @@ pub fn among(
     }
     picks.sort_unstable();
     picks.dedup();
-    Ok(Condition::Among {
-        column,
-        picks,
-        inside,
-    })
+    Ok(Condition::Among { column, picks, inside })
 }

@@ -33,14 +33,7 @@ pub fn parse(text: &str, names: &Names) -> Result<Condition, Fault> {
             "it is empty; write a condition such as `a + b <= 10`, or remove it",
         ));
     }
-    let mut parser = Parser {
-        text,
-        names,
-        tokens: tokens(text)?,
-        next: 0,
-        level: 0,
-        terms: 0,
-    };
+    let mut parser = Parser { text, names, tokens: tokens(text)?, next: 0, level: 0, terms: 0 };
     let whole = parser.either()?;
     if parser.peek() != Token::End {
         return Err(parser.expected("`and`, `or` or the end of the rule"));
@@ -113,12 +106,7 @@ impl<'a> Parser<'a> {
         while let Token::Relation(relation) = self.peek() {
             self.next += 1;
             let right = self.sum()?;
-            links.push(operand::comparison(
-                left,
-                relation,
-                right.clone(),
-                self.names,
-            )?);
+            links.push(operand::comparison(left, relation, right.clone(), self.names)?);
             left = right;
         }
         Ok(if links.is_empty() {
@@ -133,30 +121,18 @@ impl<'a> Parser<'a> {
         if !self.take_word("in") {
             return Err(self.expected("`in`"));
         }
-        let (open, close) = if self.peek() == Token::Sign('(') {
-            ('(', ')')
-        } else {
-            ('[', ']')
-        };
+        let (open, close) = if self.peek() == Token::Sign('(') { ('(', ')') } else { ('[', ']') };
         let items = self.list(open, Self::sum, close)?;
         if let Value::Labelled(column) = left.value {
             return operand::among(column, &items, inside, self.names);
         }
         self.spend(left.size(self.names) * items.len())?;
-        let relation = if inside {
-            Relation::Equal
-        } else {
-            Relation::Unequal
-        };
+        let relation = if inside { Relation::Equal } else { Relation::Unequal };
         let cases = items
             .into_iter()
             .map(|item| operand::comparison(left.clone(), relation, item, self.names));
         let cases = cases.collect::<Result<_, _>>()?;
-        Ok(if inside {
-            Condition::Any(cases)
-        } else {
-            Condition::All(cases)
-        })
+        Ok(if inside { Condition::Any(cases) } else { Condition::All(cases) })
     }
 
     fn sum(&mut self) -> Parsed<'a> {
@@ -207,10 +183,7 @@ impl<'a> Parser<'a> {
                 Value::Number(if sign == '-' { inner.negated() } else { inner })
             }
             Token::Number(number) if number.is_finite() => Value::Number(operand::moderate(
-                Sum {
-                    constant: exact(number),
-                    ..Sum::default()
-                },
+                Sum { constant: exact(number), ..Sum::default() },
                 span.clone(),
             )?),
             Token::Text(text) => Value::Text(text),
@@ -255,10 +228,7 @@ impl<'a> Parser<'a> {
             Value::Number(count)
         } else {
             Value::Truth(Condition::Compare(
-                Sum {
-                    constant: RBig::NEG_ONE,
-                    ..count
-                },
+                Sum { constant: RBig::NEG_ONE, ..count },
                 Relation::AtLeast,
             ))
         })
@@ -276,9 +246,7 @@ impl<'a> Parser<'a> {
 
     fn columns(&self, name: &str, span: Range<usize>) -> Result<Range<usize>, Fault> {
         let onwards = &self.text[span.start..];
-        self.names
-            .find(name)
-            .ok_or_else(|| Fault::at(span, self.names.unknown_name(name, onwards)))
+        self.names.find(name).ok_or_else(|| Fault::at(span, self.names.unknown_name(name, onwards)))
     }
 
     fn list<T>(
@@ -333,10 +301,7 @@ impl<'a> Parser<'a> {
     }
 
     fn since(&self, start: usize, value: Value<'a>) -> Operand<'a> {
-        Operand {
-            value,
-            span: start..self.tokens[self.next - 1].1.end,
-        }
+        Operand { value, span: start..self.tokens[self.next - 1].1.end }
     }
 
     fn at_word(&self, keyword: &str) -> bool {
@@ -381,10 +346,7 @@ impl<'a> Parser<'a> {
         };
         Fault::at(
             self.span(),
-            format!(
-                "expected {wanted}, but found `{}`{advice}",
-                &self.text[self.span()]
-            ),
+            format!("expected {wanted}, but found `{}`{advice}", &self.text[self.span()]),
         )
     }
 }

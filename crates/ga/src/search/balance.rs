@@ -21,11 +21,7 @@ impl Space {
         for column in mixture.columns.clone() {
             let limits = &self.limits[column];
             if steps[column] != 0 || limits.required {
-                steps[column] = if limits.have_room() {
-                    limits.clamp(steps[column])
-                } else {
-                    0
-                };
+                steps[column] = if limits.have_room() { limits.clamp(steps[column]) } else { 0 };
                 present.extend(limits.have_room().then_some(column));
             }
         }
@@ -36,11 +32,8 @@ impl Space {
         let mut missing = sum.max(mixture.total.0).min(mixture.total.1) - sum;
         for spared in [keep, &keep[keep.len().saturating_sub(1)..], &[]] {
             if missing != 0 {
-                let movable: Columns = present
-                    .iter()
-                    .copied()
-                    .filter(|column| !spared.contains(column))
-                    .collect();
+                let movable: Columns =
+                    present.iter().copied().filter(|column| !spared.contains(column)).collect();
                 missing = self.spread(missing, &movable, steps, rng);
             }
         }
@@ -64,15 +57,12 @@ impl Space {
             if !optional(present[surplus - 1]) {
                 return false;
             }
-            present
-                .drain(..surplus)
-                .for_each(|column| steps[column] = 0);
+            present.drain(..surplus).for_each(|column| steps[column] = 0);
         }
         for _ in 0..2 * mixture.columns.len() + 8 {
             let limits = present.iter().map(|&column| &self.limits[column]);
-            let (least, most) = limits.fold((0, 0), |(least, most), limits| {
-                (least + limits.low, most + limits.high)
-            });
+            let (least, most) = limits
+                .fold((0, 0), |(least, most), limits| (least + limits.low, most + limits.high));
             let count = present.len() as i64;
             let is_short = count < mixture.count.0 || most < mixture.total.0;
             if least > mixture.total.1 || (is_short && count == mixture.count.1) {
@@ -114,11 +104,8 @@ impl Space {
         let has_room =
             |column: usize, amount: i64| self.limits[column].clamp(amount + sign) != amount;
         while missing != 0 {
-            let mut weight: i64 = columns
-                .iter()
-                .filter(|&&c| has_room(c, steps[c]))
-                .map(|&c| steps[c])
-                .sum();
+            let mut weight: i64 =
+                columns.iter().filter(|&&c| has_room(c, steps[c])).map(|&c| steps[c]).sum();
             if weight == 0 {
                 break;
             }
@@ -154,10 +141,7 @@ impl Space {
 }
 
 fn prefer_others(columns: &[usize], avoid: &[usize], rng: &mut impl Rng) -> Option<usize> {
-    let others: Columns = columns
-        .iter()
-        .copied()
-        .filter(|column| !avoid.contains(column))
-        .collect();
+    let others: Columns =
+        columns.iter().copied().filter(|column| !avoid.contains(column)).collect();
     others.choose(rng).or_else(|| columns.choose(rng)).copied()
 }

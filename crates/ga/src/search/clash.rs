@@ -83,12 +83,7 @@ impl Space {
             crate::decimal::join(units, exponent + places)
         };
         let finer_step = |step: f64| {
-            let numbers = [
-                step,
-                spec.total.1,
-                spec.min.unwrap_or(0.0),
-                spec.max.unwrap_or(0.0),
-            ];
+            let numbers = [step, spec.total.1, spec.min.unwrap_or(0.0), spec.max.unwrap_or(0.0)];
             scaled(1.0, crate::decimal::last_place(&numbers) - LOOSER)
         };
         let largest = spec
@@ -97,11 +92,7 @@ impl Space {
             .max(spec.min.unwrap_or(0.0) * spec.components.len() as f64)
             .max(spec.step.unwrap_or(0.0));
         MixtureSpec {
-            total: if keeps(Key::Total) {
-                spec.total
-            } else {
-                (0.0, scaled(largest, LOOSER))
-            },
+            total: if keeps(Key::Total) { spec.total } else { (0.0, scaled(largest, LOOSER)) },
             present: spec.present.filter(|_| keeps(Key::Present)),
             min: spec.min.filter(|_| keeps(Key::Min)),
             max: spec.max.filter(|_| keeps(Key::Max)),
@@ -145,19 +136,16 @@ fn explain(
 fn describe(spec: &SpaceSpec, demand: Demand) -> Option<String> {
     let (mixture, key) = match demand {
         Demand::Rule(index) => {
-            return Some(format!(
-                "rule `{}`: {}",
-                spec.rules[index].name, spec.rules[index].text
-            ));
+            return Some(format!("rule `{}`: {}", spec.rules[index].name, spec.rules[index].text));
         }
         Demand::Mixture(index, key) => (&spec.mixtures[index], key),
     };
     let setting = match (key, mixture.total) {
         (Key::Total, (low, high)) if low == high => format!("total = {low}"),
         (Key::Total, (low, high)) => format!("total = [{low}, {high}]"),
-        (Key::Present, _) => mixture
-            .present
-            .map(|(fewest, most)| format!("present = [{fewest}, {most}]"))?,
+        (Key::Present, _) => {
+            mixture.present.map(|(fewest, most)| format!("present = [{fewest}, {most}]"))?
+        }
         (Key::Min, _) => format!("min = {}", mixture.min?),
         (Key::Max, _) => format!("max = {}", mixture.max?),
         (Key::Step, _) => format!("step = {}", mixture.step?),

@@ -26,11 +26,7 @@ struct Plane<'a> {
 
 impl Plane<'_> {
     fn beyond(&self, excess: f64) -> f64 {
-        if self.linear.is_equality || excess > 0.0 {
-            excess
-        } else {
-            0.0
-        }
+        if self.linear.is_equality || excess > 0.0 { excess } else { 0.0 }
     }
 
     fn energy(&self, excess: f64) -> f64 {
@@ -60,9 +56,8 @@ impl Space {
             let Some(&column) = columns.choose(rng).filter(|_| energy > 0.0 && work < WORK) else {
                 return;
             };
-            let mixture = self
-                .mixture_of(column)
-                .filter(|mixture| mixture.has_fixed_total() || rng.random());
+            let mixture =
+                self.mixture_of(column).filter(|mixture| mixture.has_fixed_total() || rng.random());
             let partner = mixture.and_then(|mixture| {
                 mixture.pick(|other| steps[other] != 0 && other != column, rng)
             });
@@ -86,9 +81,7 @@ impl<'a> Descent<'a> {
             let mut length = 0.0;
             for term in &linear.terms {
                 descent.weights[term.column].push((descent.planes.len(), term.weight));
-                length += term
-                    .at(&space.grids, space.grids[term.column].top.max(1))
-                    .powi(2);
+                length += term.at(&space.grids, space.grids[term.column].top.max(1)).powi(2);
             }
             descent.planes.push(Plane {
                 linear,
@@ -100,10 +93,7 @@ impl<'a> Descent<'a> {
     }
 
     fn energy(&self) -> f64 {
-        self.planes
-            .iter()
-            .map(|plane| plane.energy(plane.excess))
-            .sum()
+        self.planes.iter().map(|plane| plane.energy(plane.excess)).sum()
     }
 
     /// Whether steps went between `column` and its partner.
@@ -147,13 +137,7 @@ impl<'a> Descent<'a> {
                     - self.planes[rise.0].energy(self.planes[rise.0].excess)
             })
             .sum();
-        if change
-            >= if is_leap {
-                energy * UPHILL * rng.random::<f64>().powi(2)
-            } else {
-                0.0
-            }
-        {
+        if change >= if is_leap { energy * UPHILL * rng.random::<f64>().powi(2) } else { 0.0 } {
             return false;
         }
         let before = self.others_broken(&line, steps);
@@ -171,24 +155,18 @@ impl<'a> Descent<'a> {
     /// Merges the two columns' weights, the partner's with the opposite sign.
     fn find_rises(&mut self, column: usize, partner: Option<usize>) {
         self.rises.clear();
-        let mut falling = partner
-            .map_or(&[][..], |partner| &self.weights[partner])
-            .iter()
-            .peekable();
+        let mut falling =
+            partner.map_or(&[][..], |partner| &self.weights[partner]).iter().peekable();
         for &(index, weight) in &self.weights[column] {
             while let Some(&(earlier, weight)) = falling.next_if(|other| other.0 < index) {
                 self.rises.push((earlier, -weight));
             }
             self.rises.push((
                 index,
-                weight
-                    - falling
-                        .next_if(|other| other.0 == index)
-                        .map_or(0.0, |other| other.1),
+                weight - falling.next_if(|other| other.0 == index).map_or(0.0, |other| other.1),
             ));
         }
-        self.rises
-            .extend(falling.map(|&(index, weight)| (index, -weight)));
+        self.rises.extend(falling.map(|&(index, weight)| (index, -weight)));
     }
 
     /// A number of moves near `wanted` that keeps limits and mixtures, and whether it changes the components.
@@ -207,31 +185,18 @@ impl<'a> Descent<'a> {
             (None, _) if is_away => return None,
             (Some(_), partner) if is_away => {
                 let all = partner.map_or(0, |&(partner, _)| steps[partner]);
-                [
-                    if wanted > 0 && rng.random() {
-                        wanted.max(limits.low)
-                    } else {
-                        0
-                    },
-                    all,
-                ]
+                [if wanted > 0 && rng.random() { wanted.max(limits.low) } else { 0 }, all]
             }
             _ => {
                 let (back, forth) = space.chord(line, steps);
                 let leaves = mixture.is_some() && wanted < back;
-                [
-                    if leaves { -steps[column] } else { 0 },
-                    wanted.clamp(back, forth),
-                ]
+                [if leaves { -steps[column] } else { 0 }, wanted.clamp(back, forth)]
             }
         };
         let moves = candidates.into_iter().find(|&moves| {
             line.advance(steps, moves);
             let is_sound = moves != 0
-                && line
-                    .0
-                    .iter()
-                    .all(|&(column, _)| space.limits[column].allow(steps[column]))
+                && line.0.iter().all(|&(column, _)| space.limits[column].allow(steps[column]))
                 && mixture.is_none_or(|mixture| mixture.holds(steps));
             line.advance(steps, -moves);
             is_sound
@@ -240,16 +205,11 @@ impl<'a> Descent<'a> {
     }
 
     fn others_broken(&self, line: &Line, steps: &[i64]) -> usize {
-        let touched = line
-            .0
-            .iter()
-            .flat_map(|&(column, _)| &self.space.ties.formulas[column]);
+        let touched = line.0.iter().flat_map(|&(column, _)| &self.space.ties.formulas[column]);
         let others = touched
             .map(|&index| &self.space.formulas[index])
             .filter(|formula| as_plane(formula).is_none());
-        others
-            .filter(|formula| !formula.holds(&self.space.grids, steps))
-            .count()
+        others.filter(|formula| !formula.holds(&self.space.grids, steps)).count()
     }
 }
 

@@ -53,14 +53,7 @@ pub struct Patch<'a> {
 
 impl<'a> Patch<'a> {
     pub fn new(space: &'a Space, grip: f64, goal: Option<&'a Linear>) -> Self {
-        Self {
-            space,
-            columns: Columns::new(),
-            held: SmallVec::new(),
-            grip,
-            gripped: 0,
-            goal,
-        }
+        Self { space, columns: Columns::new(), held: SmallVec::new(), grip, gripped: 0, goal }
     }
 
     /// A short direction near the free column `seed`; with a goal, one that changes its sum.
@@ -69,9 +62,7 @@ impl<'a> Patch<'a> {
         loop {
             let mut basis = self.kernel()?;
             let is_useful = |patch: &Self, vector: &Vector| {
-                patch
-                    .goal
-                    .is_none_or(|goal| patch.rise(Row::Plane(goal), vector) != 0.0)
+                patch.goal.is_none_or(|goal| patch.rise(Row::Plane(goal), vector) != 0.0)
             };
             // A patch larger than it must be often has shorter vectors.
             let is_hopeless = basis.len() > MOST_SPARE;
@@ -114,9 +105,8 @@ impl<'a> Patch<'a> {
                     subtract(&mut vector, 1.0, &aim);
                     self.shorten(&mut vector, &basis);
                     subtract(&mut vector, -1.0, &aim);
-                    if let Some(line) = self
-                        .to_line(&vector)
-                        .filter(|line| self.space.chord(line, steps).1 >= 1)
+                    if let Some(line) =
+                        self.to_line(&vector).filter(|line| self.space.chord(line, steps).1 >= 1)
                     {
                         return Some(line);
                     }
@@ -136,9 +126,8 @@ impl<'a> Patch<'a> {
     fn add(&mut self, column: usize, steps: &[i64], rng: &mut impl Rng) {
         let space = self.space;
         let is_new = |row: Row| self.columns.iter().all(|&known| row.slope(known) == 0.0);
-        if let Some(mixture) = space
-            .mixture_of(column)
-            .filter(|mixture| is_new(Row::Total(mixture)))
+        if let Some(mixture) =
+            space.mixture_of(column).filter(|mixture| is_new(Row::Total(mixture)))
             && (mixture.has_fixed_total() || rng.random())
         {
             self.held.insert(0, (Row::Total(mixture), 0));
@@ -169,10 +158,7 @@ impl<'a> Patch<'a> {
         let goal = self.goal.map(|goal| {
             (
                 Row::Plane(goal),
-                self.columns
-                    .iter()
-                    .filter(|&&column| goal.slope(column) != 0.0)
-                    .count(),
+                self.columns.iter().filter(|&&column| goal.slope(column) != 0.0).count(),
             )
         });
         let mut rows: SmallVec<[_; 8]> = self
@@ -192,16 +178,10 @@ impl<'a> Patch<'a> {
                     .terms
                     .iter()
                     .filter(|term| term.reads == Reads::Steps && fits(term.column));
-                terms
-                    .map(|term| term.column)
-                    .collect::<Columns>()
-                    .choose(rng)
-                    .copied()
+                terms.map(|term| term.column).collect::<Columns>().choose(rng).copied()
             }
         });
-        found
-            .inspect(|&column| self.add(column, steps, rng))
-            .is_some()
+        found.inspect(|&column| self.add(column, steps, rng)).is_some()
     }
 
     fn kernel(&self) -> Option<Vec<Vector>> {
@@ -210,16 +190,11 @@ impl<'a> Patch<'a> {
         if size > 8 && size <= self.held.len() {
             return Some(Vec::new());
         }
-        let mut basis: Vec<Vector> = (0..size)
-            .map(|one| (0..size).map(|i| f64::from(i == one)).collect())
-            .collect();
+        let mut basis: Vec<Vector> =
+            (0..size).map(|one| (0..size).map(|i| f64::from(i == one)).collect()).collect();
         for &(row, _) in &self.held {
             self.eliminate(row, &mut basis);
-            match basis
-                .iter()
-                .flatten()
-                .fold(0.0, |longest, entry| entry.abs().max(longest))
-            {
+            match basis.iter().flatten().fold(0.0, |longest, entry| entry.abs().max(longest)) {
                 LONGEST.. => return None,
                 1e4.. => self.reduce(&mut basis),
                 _ => {}
@@ -280,11 +255,7 @@ impl<'a> Patch<'a> {
             .map(|&column| self.space.limits[column].high - self.space.limits[column].low);
         let scales: Vector = widths.map(|width| (width as f64).powi(-2)).collect();
         let dot = |a: &Vector, b: &Vector| {
-            a.iter()
-                .zip(b)
-                .zip(&scales)
-                .map(|((a, b), scale)| a * b * scale)
-                .sum::<f64>()
+            a.iter().zip(b).zip(&scales).map(|((a, b), scale)| a * b * scale).sum::<f64>()
         };
         for round in 0..32 {
             let mut changed = false;
@@ -303,23 +274,12 @@ impl<'a> Patch<'a> {
     }
 
     fn to_line(&self, vector: &Vector) -> Option<Line> {
-        let moving = self
-            .columns
-            .iter()
-            .zip(vector)
-            .filter(|(_, pace)| **pace != 0.0);
-        let line = Line(
-            moving
-                .map(|(&column, &pace)| (column, pace as i64))
-                .collect(),
-        );
+        let moving = self.columns.iter().zip(vector).filter(|(_, pace)| **pace != 0.0);
+        let line = Line(moving.map(|(&column, &pace)| (column, pace as i64)).collect());
         (!line.0.is_empty() && vector.iter().all(|pace| pace.abs() <= LONGEST)).then_some(line)
     }
 }
 
 fn subtract(vector: &mut Vector, times: f64, other: &Vector) {
-    vector
-        .iter_mut()
-        .zip(other)
-        .for_each(|(entry, other)| *entry -= times * other);
+    vector.iter_mut().zip(other).for_each(|(entry, other)| *entry -= times * other);
 }

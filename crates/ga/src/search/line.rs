@@ -37,40 +37,24 @@ impl Space {
     }
 
     pub(crate) fn free_columns(&self, steps: &[i64]) -> Columns {
-        (0..steps.len())
-            .filter(|&column| self.is_free(column, steps))
-            .collect()
+        (0..steps.len()).filter(|&column| self.is_free(column, steps)).collect()
     }
 
     /// How many moves back (≤ 0) and forth stay within the columns' limits and the mixtures' totals.
     pub(super) fn chord(&self, line: &Line, steps: &[i64]) -> (i64, i64) {
         let (mut back, mut forth) = (i64::MIN, i64::MAX);
         let mut confine = |at: i64, pace: i64, (low, high): (i64, i64)| {
-            let (behind, ahead) = if pace > 0 {
-                (at - low, high - at)
-            } else {
-                (high - at, at - low)
-            };
+            let (behind, ahead) =
+                if pace > 0 { (at - low, high - at) } else { (high - at, at - low) };
             let moves = |room: i64| {
-                if pace.abs() == 1 {
-                    room.max(0)
-                } else {
-                    room.max(0) / pace.abs()
-                }
+                if pace.abs() == 1 { room.max(0) } else { room.max(0) / pace.abs() }
             };
             (back, forth) = (back.max(-moves(behind)), forth.min(moves(ahead)));
         };
         for &(column, pace) in &line.0 {
-            confine(
-                steps[column],
-                pace,
-                (self.limits[column].low, self.limits[column].high),
-            );
+            confine(steps[column], pace, (self.limits[column].low, self.limits[column].high));
             if let Some(mixture) = self.mixture_of(column) {
-                let inside = line
-                    .0
-                    .iter()
-                    .filter(|(other, _)| mixture.columns.contains(other));
+                let inside = line.0.iter().filter(|(other, _)| mixture.columns.contains(other));
                 let net: i64 = inside.map(|(_, pace)| pace).sum();
                 if net != 0 {
                     confine(mixture.tally(steps).0, net, mixture.total);
@@ -83,10 +67,7 @@ impl Space {
     /// Makes the moves if every rule that they touch holds afterwards.
     pub(super) fn try_moves(&self, line: &Line, steps: &mut [i64], moves: i64) -> bool {
         line.advance(steps, moves);
-        let mut touched = line
-            .0
-            .iter()
-            .flat_map(|&(column, _)| &self.ties.formulas[column]);
+        let mut touched = line.0.iter().flat_map(|&(column, _)| &self.ties.formulas[column]);
         let holds = touched.all(|&formula| self.formulas[formula].holds(&self.grids, steps));
         if !holds {
             line.advance(steps, -moves);

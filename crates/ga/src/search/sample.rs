@@ -33,11 +33,7 @@ impl Space {
                     Err(failed) => {
                         patience -= 1;
                         // Only the first recipe is worth a long wait.
-                        work = if recipes.is_empty() {
-                            work
-                        } else {
-                            work.min(WORK / 50)
-                        };
+                        work = if recipes.is_empty() { work } else { work.min(WORK / 50) };
                         let verdict = self.solve(&failed, &mut work, rng);
                         (failed, verdict)
                     }
@@ -47,9 +43,7 @@ impl Space {
                 (Verdict::Found(recipe), _) => recipe,
                 (_, Some(known)) => self.stray_from(known, &target, rng),
                 (Verdict::Impossible, None) => {
-                    return Err(SpaceError::Impossible {
-                        clash: self.clash(rng),
-                    });
+                    return Err(SpaceError::Impossible { clash: self.clash(rng) });
                 }
                 (Verdict::Unknown, None) => (0..20)
                     .find_map(|_| self.draw_and_repair(rng).ok())
@@ -69,26 +63,20 @@ impl Space {
             return Some(Recipe(start));
         }
         let distance = |steps: &[i64]| {
-            let shares = steps
-                .iter()
-                .zip(&start)
-                .zip(&self.grids)
-                .map(|((&a, &b), grid)| {
-                    if grid.is_labels() || a == OFF || b == OFF {
-                        f64::from(a != b)
-                    } else {
-                        (a - b).abs() as f64 / grid.top.max(1) as f64
-                    }
-                });
+            let shares = steps.iter().zip(&start).zip(&self.grids).map(|((&a, &b), grid)| {
+                if grid.is_labels() || a == OFF || b == OFF {
+                    f64::from(a != b)
+                } else {
+                    (a - b).abs() as f64 / grid.top.max(1) as f64
+                }
+            });
             shares.sum::<f64>()
         };
         let repaired = (0..DRAWS).filter_map(|_| {
             let mut steps = start.clone();
             self.repair_patiently(&mut steps, rng).then_some(steps)
         });
-        let nearest = repaired
-            .min_by(|a, b| distance(a).total_cmp(&distance(b)))
-            .map(Recipe);
+        let nearest = repaired.min_by(|a, b| distance(a).total_cmp(&distance(b))).map(Recipe);
         nearest.or_else(|| match self.solve(&start, &mut (WORK / 10), rng) {
             Verdict::Found(recipe) => Some(recipe),
             Verdict::Impossible | Verdict::Unknown => None,
@@ -98,21 +86,16 @@ impl Space {
     /// Each column's nearest grid point, or a random one where the row does not tell.
     fn snap(&self, row: &[f64], rng: &mut impl Rng) -> Box<[i64]> {
         let snapped =
-            self.grids
-                .iter()
-                .zip(&self.limits)
-                .enumerate()
-                .map(|(column, (grid, limits))| {
-                    let cell = row.get(column).copied().unwrap_or(f64::NAN);
-                    let is_unknown =
-                        cell.is_nan() || (grid.is_labels() && grid.find(cell).is_none());
-                    match limits.away {
-                        away if cell.is_nan() && (away == 0 || !limits.required) => away,
-                        _ if is_unknown => grid.draw(0, grid.top, rng),
-                        0 if 2 * grid.nearest(cell) < limits.low => 0,
-                        _ => grid.nearest(cell),
-                    }
-                });
+            self.grids.iter().zip(&self.limits).enumerate().map(|(column, (grid, limits))| {
+                let cell = row.get(column).copied().unwrap_or(f64::NAN);
+                let is_unknown = cell.is_nan() || (grid.is_labels() && grid.find(cell).is_none());
+                match limits.away {
+                    away if cell.is_nan() && (away == 0 || !limits.required) => away,
+                    _ if is_unknown => grid.draw(0, grid.top, rng),
+                    0 if 2 * grid.nearest(cell) < limits.low => 0,
+                    _ => grid.nearest(cell),
+                }
+            });
         snapped.collect()
     }
 
@@ -138,9 +121,8 @@ impl Space {
     /// Takes over columns of `goal` one at a time, keeping each change that can be repaired.
     fn stray_from(&self, known: &Recipe, goal: &[i64], rng: &mut impl Rng) -> Recipe {
         let mut recipe = known.clone();
-        let mut differing: Columns = (0..goal.len())
-            .filter(|&column| goal[column] != known.0[column])
-            .collect();
+        let mut differing: Columns =
+            (0..goal.len()).filter(|&column| goal[column] != known.0[column]).collect();
         for &column in &*differing.partial_shuffle(rng, 8).0 {
             let mut steps = recipe.0.clone();
             steps[column] = goal[column];
@@ -171,22 +153,14 @@ impl Space {
 
     /// The chance of a count rises linearly with it, since more components leave more to explore.
     fn draw_components(&self, mixture: &Mixture, rng: &mut impl Rng) -> Columns {
-        let possible = mixture
-            .columns
-            .clone()
-            .filter(|&column| self.limits[column].have_room());
+        let possible = mixture.columns.clone().filter(|&column| self.limits[column].have_room());
         let (mut present, mut optional): (Columns, Columns) =
             possible.partition(|&column| self.limits[column].required);
         let required = present.len() as i64;
-        let (fewest, most) = (
-            mixture.count.0.max(required),
-            mixture.count.1.min(required + optional.len() as i64),
-        );
+        let (fewest, most) =
+            (mixture.count.0.max(required), mixture.count.1.min(required + optional.len() as i64));
         if fewest <= most {
-            let (a, b) = (
-                rng.random_range(fewest..=most),
-                rng.random_range(fewest..=most + 1),
-            );
+            let (a, b) = (rng.random_range(fewest..=most), rng.random_range(fewest..=most + 1));
             let count = if b > a { b - 1 } else { a };
             present.extend_from_slice(optional.partial_shuffle(rng, (count - required) as usize).0);
         }
@@ -204,9 +178,7 @@ impl Space {
     ) {
         let least: i64 = present.iter().map(|&column| self.limits[column].low).sum();
         let slack = (mixture.total.1 - least).max(0) as usize;
-        let bars = present
-            .len()
-            .saturating_sub(usize::from(mixture.has_fixed_total()));
+        let bars = present.len().saturating_sub(usize::from(mixture.has_fixed_total()));
         let mut cuts: Columns = index::sample(rng, slack + bars, bars).into_iter().collect();
         cuts.sort_unstable();
         cuts.push(slack + bars);

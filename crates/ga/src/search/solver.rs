@@ -37,10 +37,8 @@ impl Space {
         let mut whole_steps = false;
         for round in 0.. {
             let mut has_grown = false;
-            for (included, formula) in included
-                .iter_mut()
-                .zip(&self.formulas)
-                .filter(|(included, _)| !**included)
+            for (included, formula) in
+                included.iter_mut().zip(&self.formulas).filter(|(included, _)| !**included)
             {
                 *included = round >= LAZY_ROUNDS || !formula.holds(&self.grids, &steps);
                 has_grown |= *included;
@@ -49,18 +47,9 @@ impl Space {
             if round > 0 && !has_grown && std::mem::replace(&mut whole_steps, true) {
                 break;
             }
-            let formulas = self
-                .formulas
-                .iter()
-                .zip(&included)
-                .filter(|(_, included)| **included);
-            match Program::new(
-                self,
-                target,
-                formulas.map(|(formula, _)| formula),
-                whole_steps,
-            )
-            .solve(work)
+            let formulas = self.formulas.iter().zip(&included).filter(|(_, included)| **included);
+            match Program::new(self, target, formulas.map(|(formula, _)| formula), whole_steps)
+                .solve(work)
             {
                 Answer::Point(point) => steps = point,
                 Answer::Infeasible => return Verdict::Impossible,
@@ -82,18 +71,12 @@ impl Space {
         for group in &self.ties.groups {
             let mut is_found = false;
             let is_complete = region.visit(group, last_resort, |point| {
-                group
-                    .iter()
-                    .for_each(|&column| steps[column] = point[column]);
+                group.iter().for_each(|&column| steps[column] = point[column]);
                 is_found = true;
                 ControlFlow::Break(())
             });
             if !is_found {
-                return if is_complete {
-                    Verdict::Impossible
-                } else {
-                    Verdict::Unknown
-                };
+                return if is_complete { Verdict::Impossible } else { Verdict::Unknown };
             }
         }
         Verdict::Found(Recipe(steps))

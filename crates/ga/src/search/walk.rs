@@ -60,11 +60,8 @@ impl Space {
             };
             let moves = self.moves_for(&line, share, steps);
             let (back, forth) = self.chord(&line, steps);
-            let moves = if share < 0.0 {
-                moves.min(-least).max(back)
-            } else {
-                moves.max(least).min(forth)
-            };
+            let moves =
+                if share < 0.0 { moves.min(-least).max(back) } else { moves.max(least).min(forth) };
             if moves == 0 {
                 return false;
             }
@@ -99,11 +96,7 @@ impl Space {
         let mut barred = moves - moves.signum();
         while barred.abs() > 1 {
             let half = barred / 2;
-            barred = if self.try_moves(line, steps, half) {
-                barred - half
-            } else {
-                half
-            };
+            barred = if self.try_moves(line, steps, half) { barred - half } else { half };
         }
         true
     }
@@ -126,11 +119,7 @@ impl Space {
                 tied.push(column);
             }
         }
-        let sweeps = if self.ties.has_equalities {
-            2 * SWEEPS
-        } else {
-            SWEEPS
-        };
+        let sweeps = if self.ties.has_equalities { 2 * SWEEPS } else { SWEEPS };
         tied.shuffle(rng);
         let mut work = 0;
         for &column in tied.iter().cycle().take(sweeps * tied.len()) {
@@ -145,11 +134,8 @@ impl Space {
     /// Jumps to a uniform point of a random line. The chord shrinks past each infeasible draw, as in
     /// slice sampling (Neal 2003), which keeps the uniform distribution on any shape. False if it stayed.
     pub(crate) fn scatter(&self, column: usize, steps: &mut [i64], rng: &mut impl Rng) -> bool {
-        let grips: &[f64] = if self.ties.has_slants {
-            &[0.0, 0.0, 0.0, 0.0, 0.5, 1.0]
-        } else {
-            &[0.0]
-        };
+        let grips: &[f64] =
+            if self.ties.has_slants { &[0.0, 0.0, 0.0, 0.0, 0.5, 1.0] } else { &[0.0] };
         let grip = grips.choose(rng).copied().unwrap_or_default();
         let Some(line) = self.line_near(column, steps, grip, rng) else {
             return false;
@@ -166,11 +152,7 @@ impl Space {
             if moves == 0 || self.try_moves(&line, steps, moves) {
                 return moves != 0;
             }
-            if moves < 0 {
-                back = moves + 1
-            } else {
-                forth = moves - 1
-            }
+            if moves < 0 { back = moves + 1 } else { forth = moves - 1 }
         }
     }
 
@@ -178,10 +160,7 @@ impl Space {
     /// through it, with one more of `columns` held after each.
     pub(crate) fn log10_extent(&self, columns: &[usize], steps: &[i64], rng: &mut impl Rng) -> f64 {
         let (mut held, mut log10, mut work) = (self.clone(), 0.0, 0);
-        for &column in columns
-            .iter()
-            .filter(|&&column| self.is_free(column, steps))
-        {
+        for &column in columns.iter().filter(|&&column| self.is_free(column, steps)) {
             work += 10 * self.terms_reading(column);
             let lines = [0.0, 0.0, 0.5, 1.0]
                 .into_iter()
@@ -206,10 +185,7 @@ impl Space {
 
     /// The length of the linear rules that a move of this column has to check.
     fn terms_reading(&self, column: usize) -> usize {
-        self.ties.planes[column]
-            .iter()
-            .map(|plane| plane.terms.len())
-            .sum()
+        self.ties.planes[column].iter().map(|plane| plane.terms.len()).sum()
     }
 
     /// A direction for a free column that keeps totals and equalities, and inequalities by the chance `grip`.
@@ -231,10 +207,8 @@ impl Space {
         else {
             return Some(Line::trade(column, None));
         };
-        let partner = mixture.pick(
-            |other| steps[other] != 0 && other != column && self.is_free(other, steps),
-            rng,
-        );
+        let partner = mixture
+            .pick(|other| steps[other] != 0 && other != column && self.is_free(other, steps), rng);
         (partner.is_some() || !mixture.has_fixed_total()).then(|| Line::trade(column, partner))
     }
 }

@@ -21,39 +21,20 @@ impl Space {
     /// Checks a description and parses its rules. Whether any recipe exists shows only in
     /// [`sample`](Self::sample).
     pub fn new(spec: SpaceSpec) -> Result<Space, SpaceError> {
-        let Layout {
-            columns,
-            grids,
-            mut limits,
-            mixtures,
-            ..
-        } = Layout::new(&spec)?;
+        let Layout { columns, grids, mut limits, mixtures, .. } = Layout::new(&spec)?;
         if let Some(rule) = spec.rules.get(MOST_RULES) {
-            let message = format!(
-                "there are {} rules, and the limit is 10,000",
-                spec.rules.len()
-            );
+            let message = format!("there are {} rules, and the limit is 10,000", spec.rules.len());
             return Err(Fault::new(message).of(Part::Rule(rule.name.clone())));
         }
         let names = Names::new(
             &columns,
-            spec.mixtures
-                .iter()
-                .zip(&mixtures)
-                .map(|(s, m)| (&*s.name, m.columns.clone())),
+            spec.mixtures.iter().zip(&mixtures).map(|(s, m)| (&*s.name, m.columns.clone())),
         );
-        let compiler = Compiler {
-            columns: &columns,
-            grids: &grids,
-        };
+        let compiler = Compiler { columns: &columns, grids: &grids };
 
         let mut whens = Vec::new();
         for variable in &spec.variables {
-            let when = variable
-                .when
-                .as_ref()
-                .map(|text| rule::parse(text, &names))
-                .transpose();
+            let when = variable.when.as_ref().map(|text| rule::parse(text, &names)).transpose();
             whens.push(when.map_err(|fault| fault.of(Part::When(variable.name.clone())))?);
         }
         let mut switches = Vec::new();
@@ -82,21 +63,8 @@ impl Space {
             }
         }
         let ties = Ties::new(grids.len(), &mixtures, &formulas);
-        let source = Arc::new(Source {
-            spec,
-            columns,
-            rules,
-            whens,
-        });
-        Ok(Space {
-            source,
-            grids,
-            limits,
-            mixtures,
-            switches,
-            formulas,
-            ties,
-        })
+        let source = Arc::new(Source { spec, columns, rules, whens });
+        Ok(Space { source, grids, limits, mixtures, switches, formulas, ties })
     }
 }
 
@@ -117,41 +85,19 @@ impl Layout {
             let blame = |fault: Fault| fault.of(Part::Variable(variable.name.clone()));
             let (kind, grid) = read_domain(&variable.domain).map_err(blame)?;
             let conditional = variable.when.is_some();
-            let limits = Limits {
-                low: 0,
-                high: grid.top,
-                away: OFF,
-                required: !conditional,
-            };
-            let column = Column {
-                name: variable.name.clone(),
-                kind,
-                conditional,
-            };
-            layout
-                .add(column, grid, limits)
-                .map_err(|message| blame(Fault::new(message)))?;
+            let limits = Limits { low: 0, high: grid.top, away: OFF, required: !conditional };
+            let column = Column { name: variable.name.clone(), kind, conditional };
+            layout.add(column, grid, limits).map_err(|message| blame(Fault::new(message)))?;
         }
         for (index, spec) in spec.mixtures.iter().enumerate() {
             let blame = |fault: Fault| fault.of(Part::Mixture(spec.name.clone()));
             let (mixture, grid) = Mixture::new(spec, layout.columns.len()).map_err(blame)?;
             let required = mixture.count.0 >= spec.components.len() as i64;
-            let limits = Limits {
-                low: mixture.amount.0,
-                high: mixture.amount.1,
-                away: 0,
-                required,
-            };
+            let limits =
+                Limits { low: mixture.amount.0, high: mixture.amount.1, away: 0, required };
             for name in &spec.components {
-                let kind = Kind::Component {
-                    mixture: index,
-                    total: spec.total.1,
-                };
-                let column = Column {
-                    name: name.clone(),
-                    kind,
-                    conditional: false,
-                };
+                let kind = Kind::Component { mixture: index, total: spec.total.1 };
+                let column = Column { name: name.clone(), kind, conditional: false };
                 layout
                     .add(column, grid.clone(), limits)
                     .map_err(|message| blame(Fault::key("components", message)))?;
@@ -164,7 +110,7 @@ impl Layout {
     fn add(&mut self, column: Column, grid: Grid, limits: Limits) -> Result<(), String> {
         if self.columns.len() == MOST_COLUMNS {
             return Err(
-                "there are more variables and components than the limit of 2,000 columns".into(),
+                "there are more variables and components than the limit of 2,000 columns".into()
             );
         }
         if column.name.trim().is_empty() {
@@ -196,19 +142,11 @@ pub(super) fn check_number(key: &'static str, value: f64) -> Result<(), Fault> {
 
 fn read_domain(domain: &Domain) -> Result<(Kind, Grid), Fault> {
     match *domain {
-        Domain::Range {
-            min,
-            max,
-            step,
-            log,
-        } => Ok((
-            Kind::Number { min, max, log },
-            read_range(min, max, step, log)?,
-        )),
+        Domain::Range { min, max, step, log } => {
+            Ok((Kind::Number { min, max, log }, read_range(min, max, step, log)?))
+        }
         Domain::Values(ref values) => {
-            values
-                .iter()
-                .try_for_each(|&value| check_number("values", value))?;
+            values.iter().try_for_each(|&value| check_number("values", value))?;
             // Adding zero turns -0 into 0.
             let mut rising: Vec<f64> = values.iter().map(|value| value + 0.0).collect();
             rising.sort_by(f64::total_cmp);
@@ -216,19 +154,9 @@ fn read_domain(domain: &Domain) -> Result<(Kind, Grid), Fault> {
                 return Err(Fault::key("values", format!("{} is listed twice", pair[0])));
             }
             let (Some(&min), Some(&max)) = (rising.first(), rising.last()) else {
-                return Err(Fault::key(
-                    "values",
-                    "`values` is empty; list at least one number",
-                ));
+                return Err(Fault::key("values", "`values` is empty; list at least one number"));
             };
-            Ok((
-                Kind::Number {
-                    min,
-                    max,
-                    log: false,
-                },
-                Grid::listed(rising),
-            ))
+            Ok((Kind::Number { min, max, log: false }, Grid::listed(rising)))
         }
         Domain::Choices(ref choices) => {
             let mut seen = FxHashSet::default();
@@ -236,10 +164,7 @@ fn read_domain(domain: &Domain) -> Result<(Kind, Grid), Fault> {
                 return Err(Fault::key("choices", format!("'{choice}' is listed twice")));
             }
             if choices.is_empty() {
-                return Err(Fault::key(
-                    "choices",
-                    "`choices` is empty; list at least one label",
-                ));
+                return Err(Fault::key("choices", "`choices` is empty; list at least one label"));
             }
             if choices.iter().any(|choice| choice.trim().is_empty()) {
                 return Err(Fault::key(
@@ -247,12 +172,7 @@ fn read_domain(domain: &Domain) -> Result<(Kind, Grid), Fault> {
                     "a label is blank, which a sheet cannot show; call it 'none', say",
                 ));
             }
-            Ok((
-                Kind::Label {
-                    choices: choices.clone(),
-                },
-                Grid::labels(choices.len()),
-            ))
+            Ok((Kind::Label { choices: choices.clone() }, Grid::labels(choices.len())))
         }
     }
 }
@@ -261,23 +181,13 @@ fn read_range(min: f64, max: f64, step: Option<f64>, log: bool) -> Result<Grid, 
     check_number("min", min)?;
     check_number("max", max)?;
     if min > max {
-        return Err(Fault::key(
-            "min",
-            format!("lower bound {min} is above upper bound {max}"),
-        ));
+        return Err(Fault::key("min", format!("lower bound {min} is above upper bound {max}")));
     }
     if log && min <= 0.0 {
-        return Err(Fault::key(
-            "min",
-            format!("a log scale needs `min` above 0, and it is {min}"),
-        ));
+        return Err(Fault::key("min", format!("a log scale needs `min` above 0, and it is {min}")));
     }
     let Some(step) = step else {
-        return if log {
-            Grid::six_digits(min, max)
-        } else {
-            Grid::fine(min, max)
-        };
+        return if log { Grid::six_digits(min, max) } else { Grid::fine(min, max) };
     };
     check_number("step", step)?;
     if step <= 0.0 {
@@ -298,10 +208,8 @@ fn in_order_of_need<'a>(
     whens: &'a [Option<Condition>],
     columns: &[Column],
 ) -> Result<Vec<(usize, &'a Condition)>, SpaceError> {
-    let needs: Vec<Vec<usize>> = whens
-        .iter()
-        .map(|when| when.as_ref().map_or(Vec::new(), Condition::columns))
-        .collect();
+    let needs: Vec<Vec<usize>> =
+        whens.iter().map(|when| when.as_ref().map_or(Vec::new(), Condition::columns)).collect();
     let mut waiting: Vec<bool> = columns.iter().map(|column| column.conditional).collect();
     let mut order = Vec::new();
     while let Some(first) = waiting.iter().position(|&waits| waits) {

@@ -27,54 +27,26 @@ impl Compiler<'_> {
             Condition::Any(parts) => {
                 join(parts.iter().map(|part| self.formula(part, truth)), !truth)
             }
-            Condition::Among {
-                column,
-                picks,
-                inside,
-            } => {
+            Condition::Among { column, picks, inside } => {
                 let test = self.among(*column, picks, *inside == truth);
                 join([self.is_on(*column, truth), test], truth)
             }
             Condition::Compare(sum, relation) => {
-                let guards = sum
-                    .terms
-                    .keys()
-                    .filter(|(_, measure)| *measure == Measure::Amount);
-                let test = self.comparison(
-                    sum,
-                    if truth {
-                        *relation
-                    } else {
-                        relation.opposite()
-                    },
-                );
-                join(
-                    guards
-                        .map(|&(column, _)| self.is_on(column, truth))
-                        .chain([test]),
-                    truth,
-                )
+                let guards = sum.terms.keys().filter(|(_, measure)| *measure == Measure::Amount);
+                let test =
+                    self.comparison(sum, if truth { *relation } else { relation.opposite() });
+                join(guards.map(|&(column, _)| self.is_on(column, truth)).chain([test]), truth)
             }
         }
     }
 
     pub fn is_on(&self, column: usize, truth: bool) -> Formula {
-        if truth {
-            self.within(column, 0, i64::MAX)
-        } else {
-            self.within(column, OFF, OFF)
-        }
+        if truth { self.within(column, 0, i64::MAX) } else { self.within(column, OFF, OFF) }
     }
 
     fn within(&self, column: usize, low: i64, high: i64) -> Formula {
-        let (bottom, top) = (
-            if self.columns[column].conditional {
-                OFF
-            } else {
-                0
-            },
-            self.grids[column].top,
-        );
+        let (bottom, top) =
+            (if self.columns[column].conditional { OFF } else { 0 }, self.grids[column].top);
         let (low, high) = (low.max(bottom), high.min(top));
         if low > high || (low, high) == (bottom, top) {
             return Formula::constant(low <= high);
@@ -165,11 +137,7 @@ impl Compiler<'_> {
 
     fn first_present(&self, column: usize) -> i64 {
         let grid = &self.grids[column];
-        if grid.is_labels() {
-            0
-        } else {
-            grid.count_while(|value| value <= 0.0)
-        }
+        if grid.is_labels() { 0 } else { grid.count_while(|value| value <= 0.0) }
     }
 
     /// Divides the comparison by the greatest number of which every term is a multiple. The sum is
@@ -181,20 +149,16 @@ impl Compiler<'_> {
         for (&(column, measure), factor) in &sum.terms {
             let grid = &self.grids[column];
             let (reads, weight, unit) = match measure {
-                Measure::Presence => (
-                    Reads::From(self.first_present(column)),
-                    factor.clone(),
-                    RBig::ONE,
-                ),
+                Measure::Presence => {
+                    (Reads::From(self.first_present(column)), factor.clone(), RBig::ONE)
+                }
                 Measure::Amount if grid.is_even() => {
                     bound -= factor * exact(grid.value(0));
                     (Reads::Steps, factor * exact(grid.step()), RBig::ONE)
                 }
-                Measure::Amount => (
-                    Reads::Value,
-                    factor.clone(),
-                    decimal::power_of_ten(grid.last_place()),
-                ),
+                Measure::Amount => {
+                    (Reads::Value, factor.clone(), decimal::power_of_ten(grid.last_place()))
+                }
             };
             grain = grain.and_then(|grain| common_divisor(grain, &weight * unit));
             factors.push((column, weight, reads));
@@ -223,17 +187,10 @@ impl Compiler<'_> {
             if is_equality && !bound.denominator().is_one() {
                 return Formula::constant(false);
             }
-            let whole = if relation == Relation::Below {
-                bound.ceil() - 1
-            } else {
-                bound.floor()
-            };
+            let whole = if relation == Relation::Below { bound.ceil() - 1 } else { bound.floor() };
             let linear = scaled(&grain, &RBig::from(whole));
             if linear.noise < 0.25 {
-                return Formula::Linear(Arc::new(Linear {
-                    noise: 0.5,
-                    ..linear
-                }));
+                return Formula::Linear(Arc::new(Linear { noise: 0.5, ..linear }));
             }
         }
         Formula::Linear(Arc::new(Linear {
@@ -244,9 +201,7 @@ impl Compiler<'_> {
 
     fn rounding_error(&self, linear: &Linear) -> f64 {
         let largest = |term: &Term| {
-            term.at(self.grids, 0)
-                .abs()
-                .max(term.at(self.grids, self.grids[term.column].top).abs())
+            term.at(self.grids, 0).abs().max(term.at(self.grids, self.grids[term.column].top).abs())
         };
         let size = linear.terms.iter().map(largest).sum::<f64>() + linear.bound.abs();
         size * f64::EPSILON * (linear.terms.len() + 4) as f64
@@ -254,11 +209,7 @@ impl Compiler<'_> {
 }
 
 fn join(parts: impl IntoIterator<Item = Formula>, all: bool) -> Formula {
-    if all {
-        Formula::all(parts)
-    } else {
-        Formula::any(parts)
-    }
+    if all { Formula::all(parts) } else { Formula::any(parts) }
 }
 
 /// Euclid's algorithm on fractions; `None` once the numbers are too far apart for the result to be of use.

@@ -70,11 +70,7 @@ impl Linear {
     /// The sum less the bound.
     #[inline]
     pub fn excess(&self, grids: &[Grid], steps: &[i64]) -> f64 {
-        self.terms
-            .iter()
-            .map(|term| term.at(grids, steps[term.column]))
-            .sum::<f64>()
-            - self.bound
+        self.terms.iter().map(|term| term.at(grids, steps[term.column])).sum::<f64>() - self.bound
     }
 
     pub fn holds(&self, grids: &[Grid], steps: &[i64]) -> bool {
@@ -84,11 +80,7 @@ impl Linear {
         }
         self.exact.as_ref().is_none_or(|(sum, relation)| {
             relation.accepts(sum.sign(|column| {
-                if steps[column] < 0 {
-                    f64::NAN
-                } else {
-                    grids[column].value(steps[column])
-                }
+                if steps[column] < 0 { f64::NAN } else { grids[column].value(steps[column]) }
             }))
         })
     }
@@ -96,29 +88,19 @@ impl Linear {
     /// What one step of a column on an even grid adds to the sum.
     pub fn slope(&self, column: usize) -> f64 {
         let from = self.terms.partition_point(|term| term.column < column);
-        let mut own = self.terms[from..]
-            .iter()
-            .take_while(|term| term.column == column);
-        own.find(|term| term.reads == Reads::Steps)
-            .map_or(0.0, |term| term.weight)
+        let mut own = self.terms[from..].iter().take_while(|term| term.column == column);
+        own.find(|term| term.reads == Reads::Steps).map_or(0.0, |term| term.weight)
     }
 }
 
 impl Formula {
     pub fn constant(truth: bool) -> Self {
-        if truth {
-            Self::All(Vec::new())
-        } else {
-            Self::Any(Vec::new())
-        }
+        if truth { Self::All(Vec::new()) } else { Self::Any(Vec::new()) }
     }
 
     pub fn all(parts: impl IntoIterator<Item = Self>) -> Self {
         let parts: Vec<Self> = parts.into_iter().flat_map(Self::into_conjuncts).collect();
-        if parts
-            .iter()
-            .any(|part| matches!(part, Self::Any(branches) if branches.is_empty()))
-        {
+        if parts.iter().any(|part| matches!(part, Self::Any(branches) if branches.is_empty())) {
             return Self::constant(false);
         }
         <[Self; 1]>::try_from(parts).map_or_else(Self::All, |[only]| only)

@@ -37,19 +37,11 @@ pub enum Shape {
 
 impl Grid {
     pub fn labels(count: usize) -> Self {
-        Self {
-            shape: Shape::Labels,
-            top: count as i64 - 1,
-            log: false,
-        }
+        Self { shape: Shape::Labels, top: count as i64 - 1, log: false }
     }
 
     pub fn listed(rising: Vec<f64>) -> Self {
-        Self {
-            top: rising.len() as i64 - 1,
-            shape: Shape::Listed(rising),
-            log: false,
-        }
+        Self { top: rising.len() as i64 - 1, shape: Shape::Listed(rising), log: false }
     }
 
     /// `min`, `min + step`, … up to `max`.
@@ -63,11 +55,7 @@ impl Grid {
             return Err(Fault::key("step", message));
         }
         Ok(Self {
-            shape: Shape::Even {
-                origin,
-                step,
-                exponent,
-            },
+            shape: Shape::Even { origin, step, exponent },
             top: (last - origin) / step,
             log: false,
         })
@@ -75,35 +63,21 @@ impl Grid {
 
     /// The multiples of the power of ten that is about a millionth of the range.
     pub fn fine(min: f64, max: f64) -> Result<Self, Fault> {
-        let exponent = if min < max {
-            fine_place(max - min)
-        } else {
-            decimal::last_place(&[min])
-        };
+        let exponent = if min < max { fine_place(max - min) } else { decimal::last_place(&[min]) };
         let first = decimal::ceil(&(decimal::exact(min) / decimal::power_of_ten(exponent)));
-        Self::stepped(
-            decimal::join(first, exponent),
-            max,
-            decimal::join(1, exponent),
-        )
+        Self::stepped(decimal::join(first, exponent), max, decimal::join(1, exponent))
     }
 
     pub fn six_digits(min: f64, max: f64) -> Result<Self, Fault> {
-        let (first, last) = (
-            six_digit_number(min, decimal::ceil),
-            six_digit_number(max, decimal::floor),
-        );
+        let (first, last) =
+            (six_digit_number(min, decimal::ceil), six_digit_number(max, decimal::floor));
         if first > last {
             return Err(Fault::key(
                 "max",
                 "no number of six digits lies in this range; widen it or drop the log scale",
             ));
         }
-        Ok(Self {
-            shape: Shape::SixDigits { first },
-            top: last - first,
-            log: true,
-        })
+        Ok(Self { shape: Shape::SixDigits { first }, top: last - first, log: true })
     }
 
     pub fn is_labels(&self) -> bool {
@@ -117,11 +91,9 @@ impl Grid {
     #[inline]
     pub fn value(&self, index: i64) -> f64 {
         match self.shape {
-            Shape::Even {
-                origin,
-                step,
-                exponent,
-            } => decimal::join(origin + step * index, exponent),
+            Shape::Even { origin, step, exponent } => {
+                decimal::join(origin + step * index, exponent)
+            }
             Shape::SixDigits { first } => {
                 let number = first + index;
                 decimal::join(
@@ -137,11 +109,9 @@ impl Grid {
     /// The number of the value nearest to any `value` but NaN.
     pub fn nearest(&self, value: f64) -> i64 {
         let index = match self.shape {
-            Shape::Even {
-                origin,
-                step,
-                exponent,
-            } => (value / decimal::join(1, exponent) - origin as f64) / step as f64,
+            Shape::Even { origin, step, exponent } => {
+                (value / decimal::join(1, exponent) - origin as f64) / step as f64
+            }
             Shape::SixDigits { first } => {
                 let value = value.clamp(self.value(0), self.value(self.top));
                 let exponent = value.log10().floor() as i32 - 5;
@@ -149,9 +119,7 @@ impl Grid {
                 mantissa + (exponent as i64 * PER_DECADE - FIRST_MANTISSA - first) as f64
             }
             Shape::Listed(ref values) => {
-                let above = values
-                    .partition_point(|&listed| listed < value)
-                    .min(values.len() - 1);
+                let above = values.partition_point(|&listed| listed < value).min(values.len() - 1);
                 let below_is_nearer =
                     above > 0 && value - values[above - 1] < values[above] - value;
                 (above - usize::from(below_is_nearer)) as f64
@@ -181,11 +149,7 @@ impl Grid {
         let (mut low, mut high) = (0, self.top + 1);
         while low < high {
             let middle = low + (high - low) / 2;
-            if is_small(self.value(middle)) {
-                low = middle + 1
-            } else {
-                high = middle
-            }
+            if is_small(self.value(middle)) { low = middle + 1 } else { high = middle }
         }
         low
     }
@@ -196,13 +160,9 @@ impl Grid {
             Shape::Even { step, exponent, .. } => decimal::join(step, exponent),
             Shape::SixDigits { .. } => decimal::join(1, self.last_place()),
             Shape::Listed(ref values) => {
-                let gaps = values
-                    .windows(2)
-                    .map(|pair| decimal::exact(pair[1]) - decimal::exact(pair[0]));
-                gaps.min()
-                    .map_or(decimal::join(1, self.last_place()), |gap| {
-                        decimal::float(&gap)
-                    })
+                let gaps =
+                    values.windows(2).map(|pair| decimal::exact(pair[1]) - decimal::exact(pair[0]));
+                gaps.min().map_or(decimal::join(1, self.last_place()), |gap| decimal::float(&gap))
             }
             Shape::Labels => 1.0,
         }
@@ -221,21 +181,13 @@ impl Grid {
     /// Where a value lies on the scale that the search works on: its number, or its logarithm.
     #[inline]
     pub fn place(&self, index: i64) -> f64 {
-        if self.log {
-            self.value(index).ln()
-        } else {
-            index as f64
-        }
+        if self.log { self.value(index).ln() } else { index as f64 }
     }
 
     /// The inverse of [`Self::place`], held within the grid.
     #[inline]
     pub fn at_place(&self, place: f64) -> i64 {
-        if self.log {
-            self.nearest(place.exp())
-        } else {
-            ((place + 0.5) as i64).clamp(0, self.top)
-        }
+        if self.log { self.nearest(place.exp()) } else { ((place + 0.5) as i64).clamp(0, self.top) }
     }
 
     /// A value from `low..=high`, uniform on the scale of the search.
@@ -246,12 +198,9 @@ impl Grid {
         // An end owns as much room outwards as inwards, or coarse steps would starve it.
         let margin =
             |end: i64, inner: i64| (self.place(end) - self.place(inner.clamp(0, self.top))) / 2.0;
-        let (from, to) = (
-            self.place(low) + margin(low, low + 1),
-            self.place(high) + margin(high, high - 1),
-        );
-        self.at_place(from + (to - from) * rng.random::<f64>())
-            .clamp(low, high)
+        let (from, to) =
+            (self.place(low) + margin(low, low + 1), self.place(high) + margin(high, high - 1));
+        self.at_place(from + (to - from) * rng.random::<f64>()).clamp(low, high)
     }
 }
 

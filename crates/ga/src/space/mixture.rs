@@ -29,40 +29,21 @@ impl Mixture {
         check(spec)?;
         let (low, high) = spec.total;
         let step = spec.step.unwrap_or_else(|| {
-            let needed = if low == high {
-                decimal::last_place(&[high])
-            } else {
-                i32::MAX
-            };
+            let needed = if low == high { decimal::last_place(&[high]) } else { i32::MAX };
             decimal::join(1, fine_place(high).min(needed))
         });
         let grid = Grid::stepped(0.0, high, step)?;
         let in_steps = |amount: f64| exact(amount) / exact(step);
         let total = (decimal::ceil(&in_steps(low)), grid.top);
-        let least = spec
-            .min
-            .map_or(1, |min| decimal::ceil(&in_steps(min)).max(1));
-        let most = spec
-            .max
-            .map_or(grid.top, |max| decimal::floor(&in_steps(max)).min(grid.top));
+        let least = spec.min.map_or(1, |min| decimal::ceil(&in_steps(min)).max(1));
+        let most = spec.max.map_or(grid.top, |max| decimal::floor(&in_steps(max)).min(grid.top));
 
         let size = spec.components.len();
         let (fewest, many) = spec.present.unwrap_or((0, size));
         let needed = (total.0 + most.max(1) - 1) / most.max(1);
         let fitting = if least <= most { total.1 / least } else { 0 };
-        let count = (
-            needed.max(fewest as i64),
-            fitting.min(many.min(size) as i64),
-        );
-        Ok((
-            Self {
-                columns: start..start + size,
-                total,
-                count,
-                amount: (least, most),
-            },
-            grid,
-        ))
+        let count = (needed.max(fewest as i64), fitting.min(many.min(size) as i64));
+        Ok((Self { columns: start..start + size, total, count, amount: (least, most) }, grid))
     }
 
     pub fn has_fixed_total(&self) -> bool {
@@ -84,11 +65,7 @@ impl Mixture {
                 return Some(guess);
             }
         }
-        let passing: Columns = self
-            .columns
-            .clone()
-            .filter(|&column| passes(column))
-            .collect();
+        let passing: Columns = self.columns.clone().filter(|&column| passes(column)).collect();
         passing.choose(rng).copied()
     }
 
@@ -96,9 +73,7 @@ impl Mixture {
     #[inline]
     pub fn tally(&self, steps: &[i64]) -> (i64, i64) {
         let amounts = steps[self.columns.clone()].iter();
-        amounts.fold((0, 0), |(sum, count), &amount| {
-            (sum + amount, count + i64::from(amount != 0))
-        })
+        amounts.fold((0, 0), |(sum, count), &amount| (sum + amount, count + i64::from(amount != 0)))
     }
 }
 
@@ -123,10 +98,7 @@ fn check(spec: &MixtureSpec) -> Result<(), Fault> {
     }
     let size = spec.components.len();
     if size == 0 {
-        return Err(Fault::key(
-            "components",
-            "it has no components; list at least one",
-        ));
+        return Err(Fault::key("components", "it has no components; list at least one"));
     }
     if low > high {
         return Err(Fault::key(
@@ -134,11 +106,7 @@ fn check(spec: &MixtureSpec) -> Result<(), Fault> {
             format!("the lower total {low} is above the upper total {high}"),
         ));
     }
-    for (key, value) in [
-        ("total", Some(high)),
-        ("max", spec.max),
-        ("step", spec.step),
-    ] {
+    for (key, value) in [("total", Some(high)), ("max", spec.max), ("step", spec.step)] {
         if value == Some(0.0) {
             return Err(Fault::key(key, format!("`{key}` must be above 0")));
         }
@@ -146,10 +114,7 @@ fn check(spec: &MixtureSpec) -> Result<(), Fault> {
     if let (Some(min), Some(max)) = (spec.min, spec.max)
         && min > max
     {
-        return Err(Fault::key(
-            "min",
-            format!("`min` {min} is above `max` {max}"),
-        ));
+        return Err(Fault::key("min", format!("`min` {min} is above `max` {max}")));
     }
     match spec.present {
         Some((fewest, most)) if fewest > most => Err(Fault::key(

@@ -74,11 +74,7 @@ pub(crate) struct Limits {
 
 impl Limits {
     pub fn allow(&self, step: i64) -> bool {
-        if step == self.away {
-            !self.required
-        } else {
-            self.low <= step && step <= self.high
-        }
+        if step == self.away { !self.required } else { self.low <= step && step <= self.high }
     }
 
     /// Whether the column can be anything but away.
@@ -177,17 +173,9 @@ impl Space {
     /// The recipe that a row starts with, if it is feasible and on the grid but for rounding noise.
     pub fn recipe(&self, row: &[f64]) -> Option<Recipe> {
         let cells = row.get(..self.grids.len())?.iter().zip(&self.grids);
-        let steps = cells.map(|(&cell, grid)| {
-            if cell.is_nan() {
-                Some(OFF)
-            } else {
-                grid.find(cell)
-            }
-        });
-        steps
-            .collect::<Option<Box<[i64]>>>()
-            .filter(|steps| self.admits(steps))
-            .map(Recipe)
+        let steps =
+            cells.map(|(&cell, grid)| if cell.is_nan() { Some(OFF) } else { grid.find(cell) });
+        steps.collect::<Option<Box<[i64]>>>().filter(|steps| self.admits(steps)).map(Recipe)
     }
 
     /// The part of this space in which `columns` are as they are in `like`. Its recipes are recipes
@@ -201,21 +189,13 @@ impl Space {
     }
 
     pub(crate) fn admits(&self, steps: &[i64]) -> bool {
-        self.limits
-            .iter()
-            .zip(steps)
-            .all(|(limits, &step)| limits.allow(step))
+        self.limits.iter().zip(steps).all(|(limits, &step)| limits.allow(step))
             && self.mixtures.iter().all(|mixture| mixture.holds(steps))
-            && self
-                .formulas
-                .iter()
-                .all(|formula| formula.holds(&self.grids, steps))
+            && self.formulas.iter().all(|formula| formula.holds(&self.grids, steps))
     }
 
     pub(crate) fn variable_count(&self) -> usize {
-        self.mixtures
-            .first()
-            .map_or(self.grids.len(), |mixture| mixture.columns.start)
+        self.mixtures.first().map_or(self.grids.len(), |mixture| mixture.columns.start)
     }
 
     #[inline]

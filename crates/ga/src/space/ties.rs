@@ -48,21 +48,14 @@ impl Ties {
             for &column in &columns {
                 ties.is_pivotal[column] |= !is_plain;
                 ties.formulas[column].push(index);
-                let (a, b) = (
-                    leader(&mut leaders, column),
-                    leader(&mut leaders, columns[0]),
-                );
+                let (a, b) = (leader(&mut leaders, column), leader(&mut leaders, columns[0]));
                 leaders[a.max(b)] = a.min(b);
             }
             formula.for_each_leaf(&mut |leaf| {
                 if let Formula::Linear(linear) = leaf
                     && linear.exact.is_none()
                 {
-                    for term in linear
-                        .terms
-                        .iter()
-                        .filter(|term| term.reads == Reads::Steps)
-                    {
+                    for term in linear.terms.iter().filter(|term| term.reads == Reads::Steps) {
                         ties.planes[term.column].push(linear.clone());
                         ties.has_equalities |= linear.is_equality;
                         ties.has_slants |= !linear.is_equality;

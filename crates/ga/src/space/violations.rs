@@ -50,9 +50,7 @@ impl Space {
         match (&variable.when, self.is_on(column, row), value.is_nan()) {
             (_, false, true) => return None,
             (Some(when), false, false) => {
-                return Some(format!(
-                    "`{name}` has a value, but applies only when {when}"
-                ));
+                return Some(format!("`{name}` has a value, but applies only when {when}"));
             }
             (_, true, true) => return Some(format!("`{name}` has no value")),
             _ => {}
@@ -61,14 +59,14 @@ impl Space {
             return None;
         }
         match variable.domain {
-            Domain::Range { min, max, .. } if !(min..=max).contains(&value) => Some(format!(
-                "`{name}` is {value}, outside its range from {min} to {max}"
-            )),
+            Domain::Range { min, max, .. } if !(min..=max).contains(&value) => {
+                Some(format!("`{name}` is {value}, outside its range from {min} to {max}"))
+            }
             Domain::Range { min, step, .. } => step
                 .map(|step| format!("`{name}` is {value}, between its steps of {step} from {min}")),
-            Domain::Values(_) => Some(format!(
-                "`{name}` is {value}, which is not one of its `values`"
-            )),
+            Domain::Values(_) => {
+                Some(format!("`{name}` is {value}, which is not one of its `values`"))
+            }
             Domain::Choices(_) => Some(format!("`{name}` is not one of its `choices`")),
         }
     }
@@ -81,9 +79,8 @@ impl Space {
         found: &mut Vec<String>,
     ) {
         let mut present = Vec::new();
-        for (column, name) in columns
-            .zip(&spec.components)
-            .filter(|&(column, _)| row[column] != 0.0)
+        for (column, name) in
+            columns.zip(&spec.components).filter(|&(column, _)| row[column] != 0.0)
         {
             let (amount, grid) = (row[column], &self.grids[column]);
             let step = grid.find(amount);
@@ -112,10 +109,8 @@ impl Space {
         let total: f64 = present.iter().map(|&column| row[column]).sum();
         let against = |bound: f64| {
             // On the grid, sums that differ at all differ by a unit of its last place.
-            let unit = decimal::join(
-                1,
-                self.grids[present.first().copied().unwrap_or(0)].last_place(),
-            );
+            let unit =
+                decimal::join(1, self.grids[present.first().copied().unwrap_or(0)].last_place());
             let gap = total - bound;
             if gap.abs() <= (NOISE * bound).min(unit / 2.0) {
                 Ordering::Equal
@@ -125,11 +120,8 @@ impl Space {
         };
         if against(low).is_lt() || against(high).is_gt() {
             let shown: f64 = format!("{total:.12e}").parse().unwrap_or(total);
-            let wanted = if low == high {
-                format!("{low}")
-            } else {
-                format!("between {low} and {high}")
-            };
+            let wanted =
+                if low == high { format!("{low}") } else { format!("between {low} and {high}") };
             found.push(format!(
                 "the components of `{name}` add up to {}, not {wanted}",
                 shown + 0.0
@@ -150,17 +142,13 @@ impl Space {
             Condition::Not(inner) => !self.is_true(inner, row),
             Condition::All(parts) => parts.iter().all(|part| self.is_true(part, row)),
             Condition::Any(parts) => parts.iter().any(|part| self.is_true(part, row)),
-            Condition::Among {
-                column,
-                picks,
-                inside,
-            } => {
+            Condition::Among { column, picks, inside } => {
                 !row[*column].is_nan()
                     && picks.binary_search(&(row[*column] as usize)).is_ok() == *inside
             }
-            Condition::Compare(sum, relation) => self
-                .sign(sum, row)
-                .is_some_and(|sign| relation.accepts(sign)),
+            Condition::Compare(sum, relation) => {
+                self.sign(sum, row).is_some_and(|sign| relation.accepts(sign))
+            }
         }
     }
 
@@ -186,10 +174,6 @@ impl Space {
             let grid = &self.grids[column];
             measure == Measure::Presence || grid.value(grid.nearest(row[column])) == row[column]
         };
-        Some(if sum.terms.keys().all(is_exact) {
-            sum.sign(cell)
-        } else {
-            Ordering::Equal
-        })
+        Some(if sum.terms.keys().all(is_exact) { sum.sign(cell) } else { Ordering::Equal })
     }
 }

@@ -39,29 +39,17 @@ fn space(variables: &[(&str, Domain)], mixtures: &[MixtureSpec], rules: &[&str])
 /// A mixture `m` of `c0`, `c1` and so on.
 fn mixture(size: usize, total: f64, step: Option<f64>) -> MixtureSpec {
     let components: Vec<String> = (0..size).map(|i| format!("c{i}")).collect();
-    MixtureSpec {
-        step,
-        ..MixtureSpec::new("m", &components, total)
-    }
+    MixtureSpec { step, ..MixtureSpec::new("m", &components, total) }
 }
 
 fn log_range(min: f64, max: f64) -> Domain {
-    Domain::Range {
-        min,
-        max,
-        step: None,
-        log: true,
-    }
+    Domain::Range { min, max, step: None, log: true }
 }
 
 /// Sampled rows, each checked as printed.
 fn sample(space: &Space, count: usize) -> Vec<Vec<f64>> {
-    let rows: Vec<Vec<f64>> = space
-        .sample(count, &mut rng(1))
-        .unwrap()
-        .iter()
-        .map(|recipe| space.row(recipe))
-        .collect();
+    let rows: Vec<Vec<f64>> =
+        space.sample(count, &mut rng(1)).unwrap().iter().map(|recipe| space.row(recipe)).collect();
     assert_eq!(rows.len(), count);
     for row in &rows {
         assert_eq!(space.violations(row), [""; 0], "{row:?}");

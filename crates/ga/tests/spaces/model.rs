@@ -38,39 +38,21 @@ impl Model {
         }
         for index in 0..rng.random_range(0..=3) {
             let (text, test) = model.condition(2, rng);
-            model.spec.rules.push(RuleSpec {
-                name: format!("r{index}"),
-                text,
-            });
+            model.spec.rules.push(RuleSpec { name: format!("r{index}"), text });
             model.rules.push(test);
         }
-        let points: usize = model
-            .columns
-            .iter()
-            .map(|column| column.cells.len())
-            .product();
-        if points <= 20_000 {
-            model
-        } else {
-            Self::random(rng)
-        }
+        let points: usize = model.columns.iter().map(|column| column.cells.len()).product();
+        if points <= 20_000 { model } else { Self::random(rng) }
     }
 
     /// Every combination of cells, feasible or not.
     pub fn points(&self) -> Vec<Point> {
-        self.columns
-            .iter()
-            .fold(vec![Point::new()], |points, column| {
-                points
-                    .iter()
-                    .flat_map(|point| {
-                        column
-                            .cells
-                            .iter()
-                            .map(|cell| [&point[..], &[*cell]].concat())
-                    })
-                    .collect()
-            })
+        self.columns.iter().fold(vec![Point::new()], |points, column| {
+            points
+                .iter()
+                .flat_map(|point| column.cells.iter().map(|cell| [&point[..], &[*cell]].concat()))
+                .collect()
+        })
     }
 
     pub fn is_feasible(&self, point: &Point) -> bool {
@@ -80,21 +62,14 @@ impl Model {
     /// Feasibility with only some of the rules.
     pub fn obeys(&self, point: &Point, counts: impl Fn(usize) -> bool) -> bool {
         self.structure.iter().all(|test| test(point))
-            && self
-                .rules
-                .iter()
-                .enumerate()
-                .all(|(i, test)| !counts(i) || test(point))
+            && self.rules.iter().enumerate().all(|(i, test)| !counts(i) || test(point))
     }
 
     pub fn row(&self, point: &Point) -> Vec<f64> {
         let cells = point.iter().zip(&self.columns);
         cells
             .map(|(cell, column)| {
-                cell.map_or(
-                    f64::NAN,
-                    |n| if column.is_label { n as f64 } else { tenths(n) },
-                )
+                cell.map_or(f64::NAN, |n| if column.is_label { n as f64 } else { tenths(n) })
             })
             .collect()
     }
@@ -120,8 +95,7 @@ impl Model {
         let when = (index > 0 && rng.random_bool(0.4)).then(|| {
             let (text, test) = self.condition(1, rng);
             cells.push(None);
-            self.structure
-                .push(Box::new(move |point| point[index].is_some() == test(point)));
+            self.structure.push(Box::new(move |point| point[index].is_some() == test(point)));
             text
         });
         let name = format!("v{index}");
@@ -130,31 +104,19 @@ impl Model {
             is_label: matches!(domain, Domain::Choices(_)),
             cells,
         });
-        self.spec
-            .variables
-            .push(VariableSpec { name, domain, when });
+        self.spec.variables.push(VariableSpec { name, domain, when });
     }
 
     fn add_mixture(&mut self, rng: &mut impl Rng) {
-        let (start, size, step) = (
-            self.columns.len(),
-            rng.random_range(2..=4),
-            rng.random_range(1..=2_i64),
-        );
+        let (start, size, step) =
+            (self.columns.len(), rng.random_range(2..=4), rng.random_range(1..=2_i64));
         let high = step * rng.random_range(2..=8) + i64::from(rng.random_bool(0.05));
-        let low = if rng.random_bool(0.3) {
-            rng.random_range(0..=high)
-        } else {
-            high
-        };
+        let low = if rng.random_bool(0.3) { rng.random_range(0..=high) } else { high };
         let fewest = rng.random_range(0..=2);
-        let present = rng
-            .random_bool(0.5)
-            .then(|| (fewest, rng.random_range(fewest.max(1)..=size)));
+        let present =
+            rng.random_bool(0.5).then(|| (fewest, rng.random_range(fewest.max(1)..=size)));
         let min = rng.random_bool(0.4).then(|| rng.random_range(1..=3));
-        let max = rng
-            .random_bool(0.4)
-            .then(|| rng.random_range(3..=high.max(3)));
+        let max = rng.random_bool(0.4).then(|| rng.random_range(3..=high.max(3)));
         let components: Vec<String> = (start..start + size).map(|i| format!("c{i}")).collect();
         for name in &components {
             self.columns.push(Column {
@@ -164,12 +126,8 @@ impl Model {
             });
         }
         self.structure.push(Box::new(move |point| {
-            let amounts = || {
-                point[start..start + size]
-                    .iter()
-                    .flatten()
-                    .filter(|&&amount| amount != 0)
-            };
+            let amounts =
+                || point[start..start + size].iter().flatten().filter(|&&amount| amount != 0);
             (low..=high).contains(&amounts().sum())
                 && present.is_none_or(|(fewest, most)| (fewest..=most).contains(&amounts().count()))
                 && amounts().all(|amount| (min.unwrap_or(0)..=max.unwrap_or(high)).contains(amount))
@@ -189,20 +147,12 @@ impl Model {
         if depth == 0 || rng.random_bool(0.45) {
             return self.comparison(rng);
         }
-        let ((a, first), (b, second)) = (
-            self.condition(depth - 1, rng),
-            self.condition(depth - 1, rng),
-        );
+        let ((a, first), (b, second)) =
+            (self.condition(depth - 1, rng), self.condition(depth - 1, rng));
         match rng.random_range(0..4) {
             0 => (format!("not ({a})"), Box::new(move |point| !first(point))),
-            1 => (
-                format!("({a}) and ({b})"),
-                Box::new(move |point| first(point) && second(point)),
-            ),
-            2 => (
-                format!("({a}) or ({b})"),
-                Box::new(move |point| first(point) || second(point)),
-            ),
+            1 => (format!("({a}) and ({b})"), Box::new(move |point| first(point) && second(point))),
+            2 => (format!("({a}) or ({b})"), Box::new(move |point| first(point) || second(point))),
             _ => (
                 format!("if ({a}) then ({b})"),
                 Box::new(move |point| !first(point) || second(point)),
@@ -212,22 +162,12 @@ impl Model {
 
     fn comparison(&self, rng: &mut impl Rng) -> (String, Test) {
         let index = rng.random_range(0..self.columns.len());
-        let Column {
-            name,
-            is_label,
-            cells,
-        } = &self.columns[index];
+        let Column { name, is_label, cells } = &self.columns[index];
         if *is_label {
             let known: Vec<i64> = cells.iter().flatten().copied().collect();
-            let (a, b, inside) = (
-                *known.choose(rng).unwrap(),
-                *known.choose(rng).unwrap(),
-                rng.random(),
-            );
-            let text = format!(
-                "{name} {} ['l{a}', 'l{b}']",
-                if inside { "in" } else { "not in" }
-            );
+            let (a, b, inside) =
+                (*known.choose(rng).unwrap(), *known.choose(rng).unwrap(), rng.random());
+            let text = format!("{name} {} ['l{a}', 'l{b}']", if inside { "in" } else { "not in" });
             return (
                 text,
                 Box::new(move |point| {
@@ -242,9 +182,8 @@ impl Model {
             );
         }
         // Each term is factor·amount/3, or factor·count(…); the sum is in thirtieths.
-        let numeric: Vec<usize> = (0..self.columns.len())
-            .filter(|&i| !self.columns[i].is_label)
-            .collect();
+        let numeric: Vec<usize> =
+            (0..self.columns.len()).filter(|&i| !self.columns[i].is_label).collect();
         let counts = rng.random_bool(0.25);
         let terms: Vec<(usize, i64, bool)> = (0..rng.random_range(1..=3))
             .map(|_| {
@@ -255,11 +194,8 @@ impl Model {
                 )
             })
             .collect();
-        let bound = if counts {
-            10 * rng.random_range(0..=5)
-        } else {
-            rng.random_range(-1..=8_i64)
-        };
+        let bound =
+            if counts { 10 * rng.random_range(0..=5) } else { rng.random_range(-1..=8_i64) };
         let relation = *["<", "<=", "==", "!=", ">=", ">"].choose(rng).unwrap();
         let written: Vec<String> = terms
             .iter()
@@ -275,22 +211,15 @@ impl Model {
                 }
                 cell => cell.map(|amount| factor * amount),
             };
-            terms
-                .iter()
-                .map(value)
-                .sum::<Option<i64>>()
-                .is_some_and(|sum| match relation {
-                    "<" => sum < 3 * bound,
-                    "<=" => sum <= 3 * bound,
-                    "==" => sum == 3 * bound,
-                    "!=" => sum != 3 * bound,
-                    ">=" => sum >= 3 * bound,
-                    _ => sum > 3 * bound,
-                })
+            terms.iter().map(value).sum::<Option<i64>>().is_some_and(|sum| match relation {
+                "<" => sum < 3 * bound,
+                "<=" => sum <= 3 * bound,
+                "==" => sum == 3 * bound,
+                "!=" => sum != 3 * bound,
+                ">=" => sum >= 3 * bound,
+                _ => sum > 3 * bound,
+            })
         };
-        (
-            format!("{} {relation} {}", written.join(" + "), tenths(bound)),
-            Box::new(test),
-        )
+        (format!("{} {relation} {}", written.join(" + "), tenths(bound)), Box::new(test))
     }
 }

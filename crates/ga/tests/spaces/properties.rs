@@ -23,9 +23,7 @@ fn random_settings(rng: &mut impl Rng) -> GaSettings {
         selection: *[Selection::Tournament, Selection::Rank, Selection::Roulette]
             .choose(rng)
             .unwrap(),
-        crossover: *[Mixed, Uniform, OnePoint, Blend, Differential]
-            .choose(rng)
-            .unwrap(),
+        crossover: *[Mixed, Uniform, OnePoint, Blend, Differential].choose(rng).unwrap(),
         mutation: *[Mutation::Multiscale, Mutation::Gaussian, Mutation::Uniform]
             .choose(rng)
             .unwrap(),
@@ -54,20 +52,15 @@ fn exercise(space: &Space, rng: &mut impl Rng) -> Result<Vec<Recipe>, SpaceError
     let mut children = made.clone();
     for _ in 0..4 {
         let settings = random_settings(rng);
-        let judged = children.into_iter().map(|recipe| Individual {
-            recipe,
-            fitness: rng.random(),
-        });
+        let judged =
+            children.into_iter().map(|recipe| Individual { recipe, fitness: rng.random() });
         population = settings.survivors(population, judged.collect(), 12);
         children = settings.offspring(space, &population, 16, rng);
         made.extend(children.iter().cloned());
     }
     for child in &children {
         let neighbour = space.nudge(child, *[1e-4, 0.1, 5.0].choose(rng).unwrap(), rng);
-        assert_eq!(
-            discrete_part(space, &neighbour),
-            discrete_part(space, child)
-        );
+        assert_eq!(discrete_part(space, &neighbour), discrete_part(space, child));
         assert_eq!(space.nearest(&space.row(child), rng).as_ref(), Some(child));
         made.push(neighbour);
     }
@@ -75,11 +68,7 @@ fn exercise(space: &Space, rng: &mut impl Rng) -> Result<Vec<Recipe>, SpaceError
         let wild: Vec<f64> = space
             .columns()
             .iter()
-            .map(|_| {
-                *[f64::NAN, -7.0, 0.0, 0.13, 0.5, 2.0, f64::INFINITY]
-                    .choose(rng)
-                    .unwrap()
-            })
+            .map(|_| *[f64::NAN, -7.0, 0.0, 0.13, 0.5, 2.0, f64::INFINITY].choose(rng).unwrap())
             .collect();
         made.extend(space.nearest(&wild, rng));
     }
@@ -125,36 +114,21 @@ fn small_spaces_agree_with_brute_force() {
             feasible.extend(space.recipe(&row));
         }
 
-        assert_eq!(
-            space.list(feasible.len()),
-            Some(feasible.iter().cloned().collect()),
-            "{about}"
-        );
-        assert_eq!(
-            space.size(rng),
-            Size::Exact(feasible.len() as u64),
-            "{about}"
-        );
+        assert_eq!(space.list(feasible.len()), Some(feasible.iter().cloned().collect()), "{about}");
+        assert_eq!(space.size(rng), Size::Exact(feasible.len() as u64), "{about}");
         match exercise(&space, rng) {
             Ok(made) => {
-                assert!(
-                    made.iter().all(|recipe| feasible.contains(recipe)),
-                    "{about}"
-                );
+                assert!(made.iter().all(|recipe| feasible.contains(recipe)), "{about}");
                 assert_eq!(space.list(feasible.len() - 1), None, "{about}");
                 assert!(
-                    space
-                        .nearest(&model.row(points.choose(rng).unwrap()), rng)
-                        .is_some(),
+                    space.nearest(&model.row(points.choose(rng).unwrap()), rng).is_some(),
                     "{about}"
                 );
             }
             Err(SpaceError::Impossible { clash }) => {
                 impossible += 1;
                 let is_named = |rule: usize| {
-                    clash
-                        .iter()
-                        .any(|line| line.starts_with(&format!("rule `r{rule}`")))
+                    clash.iter().any(|line| line.starts_with(&format!("rule `r{rule}`")))
                 };
                 assert!(
                     !clash.is_empty() && !points.iter().any(|point| model.obeys(point, is_named)),
@@ -164,10 +138,7 @@ fn small_spaces_agree_with_brute_force() {
             Err(error) => panic!("{error} in {about}"),
         }
     }
-    assert!(
-        impossible > 0 && 2 * impossible < seeds(400).end,
-        "{impossible} are impossible"
-    );
+    assert!(impossible > 0 && 2 * impossible < seeds(400).end, "{impossible} are impossible");
 }
 
 #[test]
@@ -177,16 +148,11 @@ fn no_operator_leaves_a_space_with_fine_grids() {
         let rng = &mut rng(seed);
         let model = Model::random(rng);
         let mut spec = model.spec.clone();
-        spec.mixtures
-            .iter_mut()
-            .for_each(|mixture| mixture.step = None);
+        spec.mixtures.iter_mut().for_each(|mixture| mixture.step = None);
         for variable in &mut spec.variables {
             if let Domain::Range { min, max, .. } = variable.domain {
-                variable.domain = if min > 0.0 {
-                    log_range(min, max)
-                } else {
-                    Domain::continuous(min, max)
-                };
+                variable.domain =
+                    if min > 0.0 { log_range(min, max) } else { Domain::continuous(min, max) };
             }
         }
         let about = format!("seed {seed}: {spec:#?}");
@@ -195,10 +161,9 @@ fn no_operator_leaves_a_space_with_fine_grids() {
             Ok(made) => made.iter().for_each(|recipe| {
                 assert_eq!(space.violations(&space.row(recipe)), [""; 0], "{about}")
             }),
-            Err(SpaceError::Impossible { .. }) => assert!(
-                !model.points().iter().any(|point| model.is_feasible(point)),
-                "{about}"
-            ),
+            Err(SpaceError::Impossible { .. }) => {
+                assert!(!model.points().iter().any(|point| model.is_feasible(point)), "{about}")
+            }
             Err(_) => gave_up.push(seed),
         }
     }

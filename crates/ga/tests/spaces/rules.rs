@@ -42,16 +42,8 @@ fn spellings_of_one_rule_agree() {
             "IF \"TiO2\" = support THEN température In (300, 400)",
             "support != ‘TiO2’ Or\n température < 500",
         ],
-        &[
-            "support in ['TiO2', 'X-Phos',]",
-            "support not in ['SiO2']",
-            "NOT support == “SiO2”",
-        ],
-        &[
-            "support == binder",
-            "support == 'SiO2' and binder == 'SiO2'",
-            "not support != binder",
-        ],
+        &["support in ['TiO2', 'X-Phos',]", "support not in ['SiO2']", "NOT support == “SiO2”"],
+        &["support == binder", "support == 'SiO2' and binder == 'SiO2'", "not support != binder"],
         &[
             "not (has(Pt) and has(In))",
             "COUNT(Pt, In) <= 1",
@@ -62,10 +54,7 @@ fn spellings_of_one_rule_agree() {
             "metals == 0.75 and count(metals) == 2",
             "Pt + In + Co == 3/4 and count(Pt, In, Co) == 2",
         ],
-        &[
-            "has(Pt) or has(In) and has(Co)",
-            "has(Pt) or (has(In) and has(Co))",
-        ],
+        &["has(Pt) or has(In) and has(Co)", "has(Pt) or (has(In) and has(Co))"],
         &[
             "`feed ratio` * 100 <= température - 100",
             "`feed ratio` == 1 or `feed ratio` == 2.5 and température > 300 or température == 500",
@@ -74,14 +63,8 @@ fn spellings_of_one_rule_agree() {
     let everything = recipes("Pt >= 0").len();
     for group in groups {
         let first = recipes(group[0]);
-        assert!(
-            !first.is_empty() && first.len() < everything,
-            "{}",
-            group[0]
-        );
-        group
-            .iter()
-            .for_each(|text| assert!(recipes(text) == first, "{text}"));
+        assert!(!first.is_empty() && first.len() < everything, "{}", group[0]);
+        group.iter().for_each(|text| assert!(recipes(text) == first, "{text}"));
     }
 }
 
@@ -89,11 +72,7 @@ fn spellings_of_one_rule_agree() {
 fn a_fault_is_pointed_at_and_explained() {
     let cases = [
         ("Pt + CO <= 1", "CO", "did you mean `Co`?"),
-        (
-            "temperature <= 400",
-            "temperature",
-            "did you mean `température`?",
-        ),
+        ("temperature <= 400", "temperature", "did you mean `température`?"),
         ("feed ratio <= 2", "feed", "put `feed ratio` in backticks"),
         ("support == TiO2", "TiO2", "a label goes in quotes"),
         ("support == 'Ti02'", "'Ti02'", "did you mean 'TiO2'?"),
@@ -113,12 +92,7 @@ fn a_fault_is_pointed_at_and_explained() {
         ("Pt <= 1e999", "1e999", "too large"),
     ];
     for (text, culprit, words) in cases {
-        let Err(SpaceError::Invalid {
-            message,
-            span: Some(span),
-            ..
-        }) = with_rule(text)
-        else {
+        let Err(SpaceError::Invalid { message, span: Some(span), .. }) = with_rule(text) else {
             panic!("accepted: {text}")
         };
         assert!(
@@ -131,18 +105,9 @@ fn a_fault_is_pointed_at_and_explained() {
 #[test]
 fn nesting_and_length_have_limits() {
     let nested = |levels: usize| {
-        format!(
-            "{}has(Pt){}",
-            "(has(In) or has(Co) and ".repeat(levels),
-            ")".repeat(levels)
-        )
+        format!("{}has(Pt){}", "(has(In) or has(Co) and ".repeat(levels), ")".repeat(levels))
     };
-    assert!(
-        with_rule(&nested(64))
-            .unwrap()
-            .sample(3, &mut rng(0))
-            .is_ok()
-    );
+    assert!(with_rule(&nested(64)).unwrap().sample(3, &mut rng(0)).is_ok());
     for text in [
         nested(65),
         "(".repeat(100_000),
@@ -153,12 +118,7 @@ fn nesting_and_length_have_limits() {
     ] {
         assert!(with_rule(&text).is_err());
     }
-    assert!(
-        with_rule(&nested(65))
-            .unwrap_err()
-            .to_string()
-            .contains("64 levels")
-    );
+    assert!(with_rule(&nested(65)).unwrap_err().to_string().contains("64 levels"));
     assert!(with_rule(&format!("{}In <= 1", "Pt + ".repeat(10_000))).is_ok());
     assert!(
         with_rule(&format!("{}In <= 1", "metals + ".repeat(60_000)))

@@ -26,58 +26,32 @@ fn assert_follows(rows: &[Vec<f64>], column: usize, cumulative: impl Fn(f64) -> 
 }
 
 fn distinct(rows: &[Vec<f64>]) -> usize {
-    rows.iter()
-        .map(|row| format!("{row:?}"))
-        .collect::<BTreeSet<_>>()
-        .len()
+    rows.iter().map(|row| format!("{row:?}")).collect::<BTreeSet<_>>().len()
 }
 
 fn all_present(size: usize, step: Option<f64>) -> MixtureSpec {
-    MixtureSpec {
-        present: Some((size, size)),
-        ..mixture(size, 1.0, step)
-    }
+    MixtureSpec { present: Some((size, size)), ..mixture(size, 1.0, step) }
 }
 
 fn unit_variables(names: &[&'static str]) -> Vec<(&'static str, Domain)> {
-    names
-        .iter()
-        .map(|&name| (name, Domain::continuous(0.0, 1.0)))
-        .collect()
+    names.iter().map(|&name| (name, Domain::continuous(0.0, 1.0))).collect()
 }
 
 #[test]
 fn amounts_are_uniform_on_a_simplex() {
-    assert_follows(
-        &sample(&space(&[], &[all_present(5, None)], &[]), 2000),
-        4,
-        |x| 1.0 - (1.0 - x).powi(4),
-    );
-    let ranged = MixtureSpec {
-        total: (0.0, 1.0),
-        ..all_present(3, None)
-    };
-    assert_follows(&sample(&space(&[], &[ranged], &[]), 2000), 0, |x| {
-        1.0 - (1.0 - x).powi(3)
+    assert_follows(&sample(&space(&[], &[all_present(5, None)], &[]), 2000), 4, |x| {
+        1.0 - (1.0 - x).powi(4)
     });
+    let ranged = MixtureSpec { total: (0.0, 1.0), ..all_present(3, None) };
+    assert_follows(&sample(&space(&[], &[ranged], &[]), 2000), 0, |x| 1.0 - (1.0 - x).powi(3));
 }
 
 #[test]
 fn repair_leaves_no_trace_of_a_boundary() {
-    let corner = space(
-        &unit_variables(&["a", "b", "c", "d", "e"]),
-        &[],
-        &["a + b + c + d + e <= 0.1"],
-    );
+    let corner =
+        space(&unit_variables(&["a", "b", "c", "d", "e"]), &[], &["a + b + c + d + e <= 0.1"]);
     assert_follows(&sample(&corner, 2000), 2, |x| 1.0 - (1.0 - x / 0.1).powi(5));
-    let capped = space(
-        &[],
-        &[MixtureSpec {
-            max: Some(0.4),
-            ..mixture(3, 1.0, None)
-        }],
-        &[],
-    );
+    let capped = space(&[], &[MixtureSpec { max: Some(0.4), ..mixture(3, 1.0, None) }], &[]);
     assert_follows(&sample(&capped, 2000), 0, |x| ((x - 0.2) / 0.2).powi(2));
 }
 
@@ -88,11 +62,7 @@ fn equalities_and_thin_bands_are_covered_evenly() {
         assert_follows(&rows, 0, |x| x / 0.3);
         assert_follows(&rows, 3, |x| x / 0.7);
     }
-    let line = space(
-        &unit_variables(&["a", "b", "c"]),
-        &[],
-        &["3*a == 7*b", "a + c == 1"],
-    );
+    let line = space(&unit_variables(&["a", "b", "c"]), &[], &["3*a == 7*b", "a + c == 1"]);
     assert_follows(&sample(&line, 2000), 0, |x| x);
 }
 
@@ -111,27 +81,15 @@ fn an_equality_with_awkward_factors_holds_exactly() {
 fn several_narrow_specifications_hold_with_few_components() {
     let rng = &mut rng(5);
     let rules = [(); 5].map(|()| {
-        let terms: Vec<String> = (0..40)
-            .map(|i| format!("{}*c{i}", rng.random_range(1..100)))
-            .collect();
+        let terms: Vec<String> =
+            (0..40).map(|i| format!("{}*c{i}", rng.random_range(1..100))).collect();
         format!("49 <= {} <= 51", terms.join(" + "))
     });
-    let blend = MixtureSpec {
-        present: Some((3, 7)),
-        min: Some(0.02),
-        ..mixture(40, 1.0, Some(0.01))
-    };
-    let rows = sample(
-        &space(&[], &[blend], &rules.each_ref().map(String::as_str)),
-        48,
-    );
+    let blend =
+        MixtureSpec { present: Some((3, 7)), min: Some(0.02), ..mixture(40, 1.0, Some(0.01)) };
+    let rows = sample(&space(&[], &[blend], &rules.each_ref().map(String::as_str)), 48);
     assert_eq!(distinct(&rows), 48);
-    assert!(
-        (0..40)
-            .filter(|&column| rows.iter().any(|row| row[column] > 0.0))
-            .count()
-            > 30
-    );
+    assert!((0..40).filter(|&column| rows.iter().any(|row| row[column] > 0.0)).count() > 30);
 }
 
 #[test]
@@ -141,22 +99,11 @@ fn rules_reach_across_mixtures_and_variables() {
         step: Some(0.01),
         ..MixtureSpec::new("promoters", &["K", "Cs", "Na"], 0.5)
     };
-    let metals = MixtureSpec {
-        present: Some((2, 3)),
-        min: Some(0.05),
-        ..mixture(8, 1.0, Some(0.01))
-    };
-    let rules = [
-        "K + Cs == c0 / 2 + 0.1",
-        "T == 300 + 400*promoters",
-        "c1 >= 0.8 or c2 >= 0.8",
-    ];
+    let metals =
+        MixtureSpec { present: Some((2, 3)), min: Some(0.05), ..mixture(8, 1.0, Some(0.01)) };
+    let rules = ["K + Cs == c0 / 2 + 0.1", "T == 300 + 400*promoters", "c1 >= 0.8 or c2 >= 0.8"];
     let rows = sample(
-        &space(
-            &[("T", Domain::stepped(300.0, 800.0, 5.0))],
-            &[metals, promoters],
-            &rules,
-        ),
+        &space(&[("T", Domain::stepped(300.0, 800.0, 5.0))], &[metals, promoters], &rules),
         300,
     );
     assert!(distinct(&rows) > 250);
@@ -169,72 +116,47 @@ fn a_label_with_a_thin_polyhedron_gets_its_share() {
         ("promoter", Domain::choices(&["none", "K", "Cs"])),
         ("loading", Domain::continuous(0.0, 3.0)),
     ];
-    let rules = [
-        "if promoter == 'none' then loading == 0",
-        "if promoter != 'none' then loading > 0",
-    ];
+    let rules =
+        ["if promoter == 'none' then loading == 0", "if promoter != 'none' then loading > 0"];
     let rows = sample(&space(&variables, &[], &rules), 600);
     assert!((120..260).contains(&rows.iter().filter(|row| row[0] == 0.0).count()));
 
-    let stepped = [
-        variables[0].clone(),
-        ("loading", Domain::stepped(0.0, 3.0, 0.5)),
-    ];
+    let stepped = [variables[0].clone(), ("loading", Domain::stepped(0.0, 3.0, 0.5))];
     assert_eq!(space(&stepped, &[], &rules).list(100).unwrap().len(), 13);
 }
 
 #[test]
 fn every_count_and_component_occurs() {
-    let sparse = MixtureSpec {
-        present: Some((3, 6)),
-        min: Some(2.0),
-        ..mixture(60, 100.0, Some(1.0))
-    };
+    let sparse =
+        MixtureSpec { present: Some((3, 6)), min: Some(2.0), ..mixture(60, 100.0, Some(1.0)) };
     let rows = sample(&space(&[], &[sparse], &[]), 200);
-    let counts: BTreeSet<usize> = rows
-        .iter()
-        .map(|row| row.iter().filter(|&&x| x > 0.0).count())
-        .collect();
+    let counts: BTreeSet<usize> =
+        rows.iter().map(|row| row.iter().filter(|&&x| x > 0.0).count()).collect();
     assert_eq!(counts, BTreeSet::from([3, 4, 5, 6]));
     assert!((0..60).all(|column| rows.iter().any(|row| row[column] > 0.0)));
 }
 
 #[test]
 fn a_log_scale_is_uniform_in_the_logarithm() {
-    let variables = [
-        ("p", log_range(0.01, 100.0)),
-        ("q", Domain::continuous(0.0, 1.0)),
-    ];
-    assert_follows(&sample(&space(&variables, &[], &[]), 2000), 0, |p| {
-        (p.log10() + 2.0) / 4.0
-    });
+    let variables = [("p", log_range(0.01, 100.0)), ("q", Domain::continuous(0.0, 1.0))];
+    assert_follows(&sample(&space(&variables, &[], &[]), 2000), 0, |p| (p.log10() + 2.0) / 4.0);
     let rows = sample(&space(&variables, &[], &["p + q / 1000 <= 1"]), 2000);
     assert_follows(&rows, 0, |p| (p.log10() + 2.0) / 2.0);
 }
 
 #[test]
 fn a_single_point_among_a_trillion_is_found_and_listed() {
-    let needle = space(
-        &unit_variables(&["a", "b"]),
-        &[],
-        &["a + b == 0.9", "2*a - 3*b == 0.05"],
-    );
+    let needle = space(&unit_variables(&["a", "b"]), &[], &["a + b == 0.9", "2*a - 3*b == 0.05"]);
     assert_eq!(sample(&needle, 3), [[0.55, 0.35]; 3]);
     assert_eq!(needle.list(10).map(|all| all.len()), Some(1));
 }
 
 #[test]
 fn sizes_are_near_the_closed_form() {
-    let choose = |n: f64, k: i32| {
-        (0..k)
-            .map(|i| (n - f64::from(i)) / f64::from(k - i))
-            .product::<f64>()
-    };
-    let sparse = MixtureSpec {
-        present: Some((3, 6)),
-        min: Some(2.0),
-        ..mixture(60, 100.0, Some(1.0))
-    };
+    let choose =
+        |n: f64, k: i32| (0..k).map(|i| (n - f64::from(i)) / f64::from(k - i)).product::<f64>();
+    let sparse =
+        MixtureSpec { present: Some((3, 6)), min: Some(2.0), ..mixture(60, 100.0, Some(1.0)) };
     let cases = [
         (
             space(
@@ -246,33 +168,22 @@ fn sizes_are_near_the_closed_form() {
         ),
         (
             space(&[], &[sparse], &[]),
-            (3..=6)
-                .map(|k| choose(60.0, k) * choose(f64::from(99 - k), k - 1))
-                .sum(),
+            (3..=6).map(|k| choose(60.0, k) * choose(f64::from(99 - k), k - 1)).sum(),
         ),
-        (
-            space(&[], &[mixture(6, 100.0, Some(0.1))], &["c0 + c1 == 30"]),
-            301.0 * choose(703.0, 3),
-        ),
+        (space(&[], &[mixture(6, 100.0, Some(0.1))], &["c0 + c1 == 30"]), 301.0 * choose(703.0, 3)),
     ];
     for (space, size) in cases {
         let Size::About { log10 } = space.size(&mut rng(0)) else {
             panic!("{size} recipes were counted")
         };
-        assert!(
-            (log10 - size.log10()).abs() < 0.2,
-            "10^{log10} for {size:e}"
-        );
+        assert!((log10 - size.log10()).abs() < 0.2, "10^{log10} for {size:e}");
         assert_eq!(space.list(20_000), None);
     }
 }
 
 #[test]
 fn nearest_changes_little() {
-    let metals = MixtureSpec {
-        present: Some((1, 2)),
-        ..mixture(3, 1.0, Some(0.1))
-    };
+    let metals = MixtureSpec { present: Some((1, 2)), ..mixture(3, 1.0, Some(0.1)) };
     let space = space(
         &[("T", Domain::stepped(300.0, 800.0, 5.0))],
         &[metals],
@@ -292,10 +203,5 @@ fn a_chain_of_conditions_switches_in_any_order() {
     assert!((200..300).contains(&rows.iter().filter(|row| !row[0].is_nan()).count()));
 
     chain.variables[2].when = Some("c > 0.5".into());
-    assert!(
-        Space::new(chain)
-            .unwrap_err()
-            .to_string()
-            .contains("cannot switch itself on")
-    );
+    assert!(Space::new(chain).unwrap_err().to_string().contains("cannot switch itself on"));
 }

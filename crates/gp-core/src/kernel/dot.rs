@@ -42,10 +42,8 @@ impl Dot {
     }
 
     pub(super) fn between(&self, x: &Matrix, other: &Matrix) -> Matrix {
-        let mut k = linalg::times(
-            (view(&self.scaled(x)), Full),
-            view(&self.scaled(other)).transpose(),
-        );
+        let mut k =
+            linalg::times((view(&self.scaled(x)), Full), view(&self.scaled(other)).transpose());
         let mut unused_slopes = vec![0.0; x.nrows()];
         for column in k.as_mut_slice().chunks_exact_mut(x.nrows().max(1)) {
             apply(self, column, &mut unused_slopes);
@@ -82,21 +80,15 @@ impl Dot {
         tape: &mut Tape,
         gradient: &mut Vec<f64>,
     ) {
-        self.variance
-            .report(gradient, || linalg::contract(w, &tape.value));
-        self.offset.report(gradient, || {
-            self.offset.value() * linalg::contract(w, &tape.slope)
-        });
+        self.variance.report(gradient, || linalg::contract(w, &tape.value));
+        self.offset.report(gradient, || self.offset.value() * linalg::contract(w, &tape.slope));
         if self.scales.lengths().is_empty() {
             return;
         }
         linalg::zip_lower(&mut tape.slope, w, |slope, w| *slope *= w);
         let z = self.scaled(x);
         let mz = linalg::times((view(&tape.slope), Lower), view(&z));
-        let by_input = z
-            .column_iter()
-            .zip(mz.column_iter())
-            .map(|(z, mz)| -2.0 * z.dot(&mz));
+        let by_input = z.column_iter().zip(mz.column_iter()).map(|(z, mz)| -2.0 * z.dot(&mz));
         self.scales.report(gradient, by_input);
     }
 

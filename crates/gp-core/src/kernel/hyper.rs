@@ -59,26 +59,17 @@ pub struct Scales {
 impl Scales {
     /// No length scale: the inputs as they are.
     pub fn none() -> Self {
-        Self {
-            lengths: Vec::new(),
-            groups: Vec::new(),
-        }
+        Self { lengths: Vec::new(), groups: Vec::new() }
     }
 
     /// One length scale for all inputs ("iso").
     pub fn shared(length: f64) -> Self {
-        Self {
-            lengths: vec![length],
-            groups: Vec::new(),
-        }
+        Self { lengths: vec![length], groups: Vec::new() }
     }
 
     /// A length scale for each input ("ard").
     pub fn per_input(lengths: Vec<f64>) -> Self {
-        Self {
-            groups: (0..lengths.len()).collect(),
-            lengths,
-        }
+        Self { groups: (0..lengths.len()).collect(), lengths }
     }
 
     /// A length scale for each group of inputs, such as a label's one-hot columns:
@@ -104,15 +95,8 @@ impl Scales {
     /// (x − origin)/ℓ, column by column.
     pub(crate) fn apply(&self, x: &Matrix, origin: impl Fn(usize) -> f64) -> Matrix {
         let mut z = x.clone();
-        for (input, column) in z
-            .as_mut_slice()
-            .chunks_exact_mut(x.nrows().max(1))
-            .enumerate()
-        {
-            let factor = self
-                .lengths
-                .get(self.group(input))
-                .map_or(1.0, |l| l.recip());
+        for (input, column) in z.as_mut_slice().chunks_exact_mut(x.nrows().max(1)).enumerate() {
+            let factor = self.lengths.get(self.group(input)).map_or(1.0, |l| l.recip());
             let origin = origin(input);
             column.iter_mut().for_each(|v| *v = (*v - origin) * factor);
         }

@@ -70,22 +70,13 @@ fn inputs(x: &Matrix, range: &Range<usize>) -> Matrix {
 impl Kernel {
     /// A kernel of distance, with a free variance that starts at 1.
     pub fn radial(profile: Profile, scales: Scales) -> Self {
-        Self::Radial(Radial {
-            profile,
-            scales,
-            variance: Hyper::Free(1.0),
-        })
+        Self::Radial(Radial { profile, scales, variance: Hyper::Free(1.0) })
     }
 
     /// x·x′, with nothing to fit.
     pub fn linear() -> Self {
         let (offset, variance) = (Hyper::Fixed(0.0), Hyper::Fixed(1.0));
-        Self::Dot(Dot {
-            degree: 1,
-            scales: Scales::none(),
-            offset,
-            variance,
-        })
+        Self::Dot(Dot { degree: 1, scales: Scales::none(), offset, variance })
     }
 
     /// This kernel on some of the inputs only.
@@ -102,9 +93,9 @@ impl Kernel {
             Self::Dot(kernel) => kernel.between(x, other),
             Self::Periodic(kernel) => kernel.between(x, other),
             Self::Sum(parts) => parts[0].between(x, other) + parts[1].between(x, other),
-            Self::Product(parts) => parts[0]
-                .between(x, other)
-                .component_mul(&parts[1].between(x, other)),
+            Self::Product(parts) => {
+                parts[0].between(x, other).component_mul(&parts[1].between(x, other))
+            }
             Self::On(range, kernel) => kernel.between(&inputs(x, range), &inputs(other, range)),
         }
     }
@@ -171,10 +162,7 @@ impl Kernel {
             Self::Periodic(kernel) => kernel.record(x, tape),
             Self::Sum(parts) | Self::Product(parts) => {
                 tape.parts.resize_with(2, Tape::default);
-                parts
-                    .iter()
-                    .zip(&mut tape.parts)
-                    .for_each(|(part, tape)| part.record(x, tape));
+                parts.iter().zip(&mut tape.parts).for_each(|(part, tape)| part.record(x, tape));
                 linalg::zip_lower(value, &tape.parts[0].value, |value, first| *value = first);
                 match self {
                     Self::Sum(_) => {

@@ -38,8 +38,7 @@ impl Periodic {
     }
 
     pub(super) fn between(&self, x: &Matrix, other: &Matrix) -> Matrix {
-        self.radial()
-            .between(&self.circles(x), &self.circles(other))
+        self.radial().between(&self.circles(x), &self.circles(other))
     }
 
     pub(super) fn record(&self, x: &Matrix, tape: &mut Tape) {
@@ -59,12 +58,7 @@ impl Periodic {
         self.radial().differentiate(&u, w, tape, gradient);
         let t = Matrix::from_fn(u.nrows(), u.ncols(), |i, c| {
             let angle = TAU * x[(i, c / 2)] / self.period;
-            angle
-                * if c % 2 == 0 {
-                    -u[(i, c + 1)]
-                } else {
-                    u[(i, c - 1)]
-                }
+            angle * if c % 2 == 0 { -u[(i, c + 1)] } else { u[(i, c - 1)] }
         });
         // The radial kernel has left W ∘ dk/d(r²) on the tape.
         let weighted = |a| linalg::times((view(&tape.slope), Lower), view(a));

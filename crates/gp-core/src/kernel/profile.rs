@@ -67,10 +67,7 @@ fn matern32(r2: f64) -> (f64, f64) {
 fn matern52(r2: f64) -> (f64, f64) {
     let t = (5.0 * r2).sqrt();
     let decay = decay(-t);
-    (
-        (1.0 + t + 5.0 / 3.0 * r2) * decay,
-        -5.0 / 6.0 * (1.0 + t) * decay,
-    )
+    ((1.0 + t + 5.0 / 3.0 * r2) * decay, -5.0 / 6.0 * (1.0 + t) * decay)
 }
 
 /// (1 − r)ᵖ (1 + ar + br² + cr³).
@@ -93,10 +90,7 @@ impl Piecewise {
                 (j + 1.0) * (j + 3.0) * (j + 5.0) / 15.0,
             ],
         };
-        Self {
-            power: whole_j + i32::from(degree),
-            coefficients,
-        }
+        Self { power: whole_j + i32::from(degree), coefficients }
     }
 
     #[inline(always)]
@@ -105,15 +99,9 @@ impl Piecewise {
         if r >= 1.0 {
             return (0.0, 0.0);
         }
-        let (f, df) = (
-            1.0 + r * (a + r * (b + r * c)),
-            a + r * (2.0 * b + r * 3.0 * c),
-        );
+        let (f, df) = (1.0 + r * (a + r * (b + r * c)), a + r * (2.0 * b + r * 3.0 * c));
         let base = (1.0 - r).powi(self.power - 1);
         let by_r = base * ((1.0 - r) * df - f64::from(self.power) * f);
-        (
-            base * (1.0 - r) * f,
-            if r > 0.0 { 0.5 * by_r / r } else { 0.0 },
-        )
+        (base * (1.0 - r) * f, if r > 0.0 { 0.5 * by_r / r } else { 0.0 })
     }
 }

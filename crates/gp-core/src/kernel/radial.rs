@@ -22,10 +22,7 @@ pub struct Radial {
 fn squared_norms(z: &Matrix) -> Vec<f64> {
     let mut norms = vec![0.0; z.nrows()];
     for column in z.as_slice().chunks_exact(z.nrows().max(1)) {
-        norms
-            .iter_mut()
-            .zip(column)
-            .for_each(|(norm, z)| *norm += z * z);
+        norms.iter_mut().zip(column).for_each(|(norm, z)| *norm += z * z);
     }
     norms
 }
@@ -44,8 +41,7 @@ vectorised! {
 impl Radial {
     /// Measuring from a point of the data keeps the subtraction in r² accurate.
     fn scaled(&self, x: &Matrix, data: &Matrix) -> Matrix {
-        self.scales
-            .apply(x, |input| data.get((0, input)).copied().unwrap_or(0.0))
+        self.scales.apply(x, |input| data.get((0, input)).copied().unwrap_or(0.0))
     }
 
     pub(super) fn between(&self, x: &Matrix, other: &Matrix) -> Matrix {
@@ -78,13 +74,7 @@ impl Radial {
         for (j, (values, slopes)) in linalg::lower_mut(&mut tape.value).zip(slopes).enumerate() {
             into_distances(values, &norms[j..], norms[j]);
             values[0] = 0.0;
-            profile::apply(
-                self.profile,
-                x.ncols(),
-                self.variance.value(),
-                values,
-                slopes,
-            );
+            profile::apply(self.profile, x.ncols(), self.variance.value(), values, slopes);
         }
     }
 
@@ -95,8 +85,7 @@ impl Radial {
         tape: &mut Tape,
         gradient: &mut Vec<f64>,
     ) {
-        self.variance
-            .report(gradient, || linalg::contract(w, &tape.value));
+        self.variance.report(gradient, || linalg::contract(w, &tape.value));
         if self.scales.lengths().is_empty() {
             return;
         }
@@ -107,9 +96,7 @@ impl Radial {
         let columns = |a| Matrix::as_slice(a).chunks_exact(x.nrows());
         let by_input = columns(&z).zip(columns(&mz)).map(|(z, mz)| {
             let terms = z.iter().zip(mz).zip(sums.as_slice());
-            -2.0 * terms
-                .map(|((z, mz), sum)| z * (sum * z - 2.0 * mz))
-                .sum::<f64>()
+            -2.0 * terms.map(|((z, mz), sum)| z * (sum * z - 2.0 * mz)).sum::<f64>()
         });
         self.scales.report(gradient, by_input);
     }

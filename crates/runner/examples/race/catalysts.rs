@@ -8,50 +8,30 @@ use crate::problem::{Problem, Random, Response, labels, mixture, numbers, space}
 
 pub fn all() -> Vec<Problem> {
     vec![
-        Problem::new("volcano9", 12, 144, 1.0, |rng| {
-            volcano(rng, &[6], 1, &[(7, 4)])
-        }),
-        Problem::new("volcano16", 24, 240, 1.0, |rng| {
-            volcano(rng, &[10], 2, &[(13, 5)])
-        }),
+        Problem::new("volcano9", 12, 144, 1.0, |rng| volcano(rng, &[6], 1, &[(7, 4)])),
+        Problem::new("volcano16", 24, 240, 1.0, |rng| volcano(rng, &[10], 2, &[(13, 5)])),
         Problem::new("volcano36", 40, 360, 1.0, |rng| {
             volcano(rng, &[6, 3], 4, &[(18, 4), (12, 2)])
         }),
         Problem::new("plate6", 10, 120, 0.0, |rng| plate(rng, 6, 4, 0.1)),
         Problem::new("blend4", 4, 60, 0.03, |rng| blend(rng, 4)),
         Problem::new("funnel5", 10, 150, 0.0, |rng| funnel(rng, 5)),
-        Problem::new("reaction5", 8, 120, 0.0, |rng| {
-            reaction(rng, &[10, 5, 4], 2)
-        }),
-        Problem::new("volcano24", 96, 480, 3.0, |rng| {
-            volcano(rng, &[8], 3, &[(20, 3)])
-        })
-        .held_out(),
-        Problem::new("volcano6", 4, 80, 2.0, |rng| {
-            volcano(rng, &[], 1, &[(5, 5)])
-        })
-        .held_out(),
+        Problem::new("reaction5", 8, 120, 0.0, |rng| reaction(rng, &[10, 5, 4], 2)),
+        Problem::new("volcano24", 96, 480, 3.0, |rng| volcano(rng, &[8], 3, &[(20, 3)])).held_out(),
+        Problem::new("volcano6", 4, 80, 2.0, |rng| volcano(rng, &[], 1, &[(5, 5)])).held_out(),
         Problem::new("plate8", 16, 160, 0.0, |rng| plate(rng, 8, 3, 0.1)).held_out(),
         Problem::new("blend8", 12, 120, 0.1, |rng| blend(rng, 8)).held_out(),
-        Problem::new("reaction4", 5, 100, 2.0, |rng| {
-            reaction(rng, &[14, 4, 6, 3], 0)
-        })
-        .held_out(),
+        Problem::new("reaction4", 5, 100, 2.0, |rng| reaction(rng, &[14, 4, 6, 3], 0)).held_out(),
     ]
 }
 
 fn normals(rng: &mut Random, count: usize, sd: f64) -> Vec<f64> {
-    (0..count)
-        .map(|_| sd * rng.sample::<f64, _>(StandardNormal))
-        .collect()
+    (0..count).map(|_| sd * rng.sample::<f64, _>(StandardNormal)).collect()
 }
 
 fn shares(rng: &mut Random, count: usize) -> Vec<f64> {
     let weights: Vec<f64> = (0..count).map(|_| rng.sample(Exp1)).collect();
-    weights
-        .iter()
-        .map(|weight| weight / weights.iter().sum::<f64>())
-        .collect()
+    weights.iter().map(|weight| weight / weights.iter().sum::<f64>()).collect()
 }
 
 fn dot(a: &[f64], b: &[f64]) -> f64 {
@@ -59,11 +39,7 @@ fn dot(a: &[f64], b: &[f64]) -> f64 {
 }
 
 fn distance(a: &[f64], b: &[f64]) -> f64 {
-    a.iter()
-        .zip(b)
-        .map(|(a, b)| (a - b).powi(2))
-        .sum::<f64>()
-        .sqrt()
+    a.iter().zip(b).map(|(a, b)| (a - b).powi(2)).sum::<f64>().sqrt()
 }
 
 fn percent(logit: f64) -> f64 {
@@ -72,12 +48,7 @@ fn percent(logit: f64) -> f64 {
 
 /// A repeatable number from −1 to 1 for each row, which stands for the error in a measured table.
 fn scatter(row: &[f64]) -> f64 {
-    (row.iter()
-        .zip(1..)
-        .map(|(x, i)| x * f64::from(i * i + 7).sqrt())
-        .sum::<f64>()
-        * 1e4)
-        .sin()
+    (row.iter().zip(1..).map(|(x, i)| x * f64::from(i * i + 7).sqrt()).sum::<f64>() * 1e4).sin()
 }
 
 /// Sabatier's principle: activity peaks at certain binding energies, which components and labels
@@ -95,39 +66,23 @@ fn volcano(
         .collect();
     let parts = weights.len();
     let mut property = || -> Vec<f64> {
-        normals(rng, parts, 1.0)
-            .iter()
-            .zip(&weights)
-            .map(|(z, w)| z * w)
-            .collect()
+        normals(rng, parts, 1.0).iter().zip(&weights).map(|(z, w)| z * w).collect()
     };
     let properties = [property(), property(), property()];
-    let shifts: Vec<Vec<f64>> = sizes
-        .iter()
-        .map(|size| normals(rng, 3 * size, 0.3))
-        .collect();
+    let shifts: Vec<Vec<f64>> = sizes.iter().map(|size| normals(rng, 3 * size, 0.3)).collect();
     let pairs: Vec<_> = (0..parts * parts / 10)
         .map(|_| {
-            (
-                rng.random_range(0..parts),
-                rng.random_range(0..parts),
-                0.4 + normals(rng, 1, 1.5)[0],
-            )
+            (rng.random_range(0..parts), rng.random_range(0..parts), 0.4 + normals(rng, 1, 1.5)[0])
         })
         .filter(|pair| pair.0 != pair.1)
         .collect();
     let peak = normals(rng, 2, 0.4);
-    let optima: Vec<_> = (0..knobs)
-        .map(|_| (rng.random_range(0.2..0.8), rng.random_range(0.35..1.0)))
-        .collect();
+    let optima: Vec<_> =
+        (0..knobs).map(|_| (rng.random_range(0.2..0.8), rng.random_range(0.35..1.0))).collect();
     let response = move |row: &[f64]| {
         let (conditions, x) = row[shifts.len()..].split_at(knobs);
         let shift = |k: usize| {
-            shifts
-                .iter()
-                .zip(row)
-                .map(|(shift, &label)| shift[3 * label as usize + k])
-                .sum::<f64>()
+            shifts.iter().zip(row).map(|(shift, &label)| shift[3 * label as usize + k]).sum::<f64>()
         };
         let [first, second, activity] = [0, 1, 2].map(|k| dot(x, &properties[k]) + shift(k));
         let synergy: f64 = pairs
@@ -145,13 +100,7 @@ fn volcano(
         .iter()
         .zip(["metal", "promoter"])
         .map(|(&(size, most), name)| mixture(name, size, most, Some(0.04), Some(0.01)));
-    (
-        space(
-            [labels(sizes), numbers(knobs, None)].concat(),
-            mixtures.collect(),
-        ),
-        Box::new(response),
-    )
+    (space([labels(sizes), numbers(knobs, None)].concat(), mixtures.collect()), Box::new(response))
 }
 
 /// A printed plate: each element's effect saturates, two compositions stand out, and a few spots are bad.
@@ -160,77 +109,46 @@ fn plate(rng: &mut Random, size: usize, most: usize, step: f64) -> (SpaceSpec, R
     let phases = [shares(rng, size), shares(rng, size)]
         .map(|at| at.iter().map(|x| 2.5 * x * x).collect::<Vec<_>>());
     let response = move |x: &[f64]| {
-        let own: f64 = (0..size)
-            .map(|i| effects[i] * (x[i] * 3.0 * rates[i].exp()).tanh())
-            .sum();
-        let phase: f64 = phases
-            .iter()
-            .map(|at| (-8.0 * distance(x, at).powi(2)).exp())
-            .sum();
+        let own: f64 = (0..size).map(|i| effects[i] * (x[i] * 3.0 * rates[i].exp()).tanh()).sum();
+        let phase: f64 = phases.iter().map(|at| (-8.0 * distance(x, at).powi(2)).exp()).sum();
         own + phase + 0.1 * scatter(x) - 1.5 * scatter(&x[1..]).max(0.0).powi(200)
     };
-    (
-        space(
-            Vec::new(),
-            vec![mixture("element", size, most, None, Some(step))],
-        ),
-        Box::new(response),
-    )
+    (space(Vec::new(), vec![mixture("element", size, most, None, Some(step))]), Box::new(response))
 }
 
 /// Scheffé's special cubic model of a blend.
 fn blend(rng: &mut Random, size: usize) -> (SpaceSpec, Response) {
-    let (single, double, triple) = (
-        normals(rng, size, 0.5),
-        normals(rng, size * size, 3.0),
-        normals(rng, size, 12.0),
-    );
+    let (single, double, triple) =
+        (normals(rng, size, 0.5), normals(rng, size * size, 3.0), normals(rng, size, 12.0));
     let response = move |x: &[f64]| {
         let pairs: f64 = (0..size)
-            .map(|i| {
-                (0..i)
-                    .map(|j| (1.0 + double[i * size + j]) * x[i] * x[j])
-                    .sum::<f64>()
-            })
+            .map(|i| (0..i).map(|j| (1.0 + double[i * size + j]) * x[i] * x[j]).sum::<f64>())
             .sum();
-        let triples: f64 = (0..size)
-            .map(|i| triple[i] * x[i] * x[(i + 1) % size] * x[(i + 2) % size])
-            .sum();
+        let triples: f64 =
+            (0..size).map(|i| triple[i] * x[i] * x[(i + 1) % size] * x[(i + 2) % size]).sum();
         dot(x, &single) + pairs + triples
     };
-    (
-        space(Vec::new(), vec![mixture("part", size, size, None, None)]),
-        Box::new(response),
-    )
+    (space(Vec::new(), vec![mixture("part", size, size, None, None)]), Box::new(response))
 }
 
 /// A broad rise toward one composition, with a narrow peak near its top and ripples around that.
 fn funnel(rng: &mut Random, size: usize) -> (SpaceSpec, Response) {
-    let top: Vec<f64> = shares(rng, size)
-        .iter()
-        .map(|share| 0.7 * share + 0.3 / size as f64)
-        .collect();
-    let peak: Vec<f64> = top
-        .iter()
-        .zip(normals(rng, 3, 0.03))
-        .map(|(top, shift)| top + shift)
-        .collect();
+    let top: Vec<f64> =
+        shares(rng, size).iter().map(|share| 0.7 * share + 0.3 / size as f64).collect();
+    let peak: Vec<f64> =
+        top.iter().zip(normals(rng, 3, 0.03)).map(|(top, shift)| top + shift).collect();
     let response = move |x: &[f64]| {
         let r = 60.0 * distance(x, &peak) + 1e-9;
         0.4 * r.sin() / r - distance(&x[..size - 1], &top)
     };
-    (
-        space(Vec::new(), vec![mixture("part", size, size, None, None)]),
-        Box::new(response),
-    )
+    (space(Vec::new(), vec![mixture("part", size, size, None, None)]), Box::new(response))
 }
 
 /// A full table of yields: main effects, of which the first label's are largest, and interactions of pairs.
 fn reaction(rng: &mut Random, sizes: &[usize], knobs: usize) -> (SpaceSpec, Response) {
     let (count, factors) = (sizes.len(), sizes.len() + knobs);
-    let main: Vec<Vec<f64>> = (0..factors)
-        .map(|factor| normals(rng, 16, if factor == 0 { 1.5 } else { 0.5 }))
-        .collect();
+    let main: Vec<Vec<f64>> =
+        (0..factors).map(|factor| normals(rng, 16, if factor == 0 { 1.5 } else { 0.5 })).collect();
     let pairs = normals(rng, factors * factors * 256, 0.35);
     let response = move |row: &[f64]| {
         let level = |factor: usize| (row[factor] * if factor < count { 1.0 } else { 2.0 }) as usize;
@@ -240,11 +158,5 @@ fn reaction(rng: &mut Random, sizes: &[usize], knobs: usize) -> (SpaceSpec, Resp
             .sum();
         percent(effects + 0.3 * scatter(row) - 3.0)
     };
-    (
-        space(
-            [labels(sizes), numbers(knobs, Some(0.5))].concat(),
-            Vec::new(),
-        ),
-        Box::new(response),
-    )
+    (space([labels(sizes), numbers(knobs, Some(0.5))].concat(), Vec::new()), Box::new(response))
 }

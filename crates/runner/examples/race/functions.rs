@@ -9,32 +9,17 @@ use crate::problem::{Problem, Random, Response, numbers, space};
 
 pub fn all() -> Vec<Problem> {
     vec![
-        Problem::new("branin2", 1, 40, 0.0, |rng| {
-            moved(rng, 2, 15.0, 0.05, branin)
-        }),
-        Problem::new("ackley4", 4, 100, 0.0, |rng| {
-            moved(rng, 4, 30.0, 0.3, ackley)
-        }),
+        Problem::new("branin2", 1, 40, 0.0, |rng| moved(rng, 2, 15.0, 0.05, branin)),
+        Problem::new("ackley4", 4, 100, 0.0, |rng| moved(rng, 4, 30.0, 0.3, ackley)),
         Problem::new("levy6", 10, 150, 0.0, |rng| moved(rng, 6, 20.0, 0.3, levy)),
-        Problem::new("styblinski4", 8, 120, 0.0, |rng| {
-            moved(rng, 4, 10.0, 0.1, styblinski_tang)
-        }),
+        Problem::new("styblinski4", 8, 120, 0.0, |rng| moved(rng, 4, 10.0, 0.1, styblinski_tang)),
         Problem::new("hills5", 8, 120, 0.01, |rng| hills(rng, 5)),
-        Problem::new("bowl20", 24, 192, 0.05, |rng| {
-            moved(rng, 20, 2.0, 0.4, bowl)
-        }),
-        Problem::new("rosenbrock4", 4, 80, 0.0, |rng| {
-            moved(rng, 4, 4.0, 0.1, rosenbrock)
-        })
-        .held_out(),
-        Problem::new("rastrigin3", 6, 120, 0.0, |rng| {
-            moved(rng, 3, 6.0, 0.3, rastrigin)
-        })
-        .held_out(),
-        Problem::new("ackley10", 16, 192, 0.1, |rng| {
-            moved(rng, 10, 15.0, 0.3, ackley)
-        })
-        .held_out(),
+        Problem::new("bowl20", 24, 192, 0.05, |rng| moved(rng, 20, 2.0, 0.4, bowl)),
+        Problem::new("rosenbrock4", 4, 80, 0.0, |rng| moved(rng, 4, 4.0, 0.1, rosenbrock))
+            .held_out(),
+        Problem::new("rastrigin3", 6, 120, 0.0, |rng| moved(rng, 3, 6.0, 0.3, rastrigin))
+            .held_out(),
+        Problem::new("ackley10", 16, 192, 0.1, |rng| moved(rng, 10, 15.0, 0.3, ackley)).held_out(),
         Problem::new("hills3", 1, 50, 0.02, |rng| hills(rng, 3)).held_out(),
     ]
 }
@@ -47,16 +32,9 @@ fn moved(
     shift: f64,
     loss: fn(&[f64]) -> f64,
 ) -> (SpaceSpec, Response) {
-    let origin: Vec<f64> = (0..size)
-        .map(|_| 0.5 + rng.random_range(-shift..shift))
-        .collect();
+    let origin: Vec<f64> = (0..size).map(|_| 0.5 + rng.random_range(-shift..shift)).collect();
     let response = move |row: &[f64]| {
-        -loss(
-            &row.iter()
-                .zip(&origin)
-                .map(|(x, o)| width * (x - o))
-                .collect::<Vec<_>>(),
-        )
+        -loss(&row.iter().zip(&origin).map(|(x, o)| width * (x - o)).collect::<Vec<_>>())
     };
     (space(numbers(size, None), Vec::new()), Box::new(response))
 }
@@ -65,27 +43,16 @@ fn moved(
 fn hills(rng: &mut Random, size: usize) -> (SpaceSpec, Response) {
     let mut axes = || {
         (0..size)
-            .map(|_| {
-                (
-                    rng.random_range(0.1..0.9),
-                    25.0 * rng.random::<f64>().powi(2),
-                )
-            })
+            .map(|_| (rng.random_range(0.1..0.9), 25.0 * rng.random::<f64>().powi(2)))
             .collect()
     };
     let hills: [(f64, Vec<(f64, f64)>); 5] =
         [1.0, 0.85, 0.7, 0.5, 0.4].map(|height| (height, axes()));
     let response = move |row: &[f64]| {
         let fall = |axes: &[(f64, f64)]| {
-            row.iter()
-                .zip(axes)
-                .map(|(x, (at, steep))| steep * (x - at).powi(2))
-                .sum::<f64>()
+            row.iter().zip(axes).map(|(x, (at, steep))| steep * (x - at).powi(2)).sum::<f64>()
         };
-        hills
-            .iter()
-            .map(|(height, axes)| height * (-fall(axes)).exp())
-            .sum()
+        hills.iter().map(|(height, axes)| height * (-fall(axes)).exp()).sum()
     };
     (space(numbers(size, None), Vec::new()), Box::new(response))
 }

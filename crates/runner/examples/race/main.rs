@@ -61,38 +61,18 @@ fn campaign(problem: &Problem, instance: &Instance, strategy: &Strategy, seed: u
         at_least: None,
         at_most: None,
     }];
-    let mut evidence = Evidence {
-        columns: space.columns().to_vec(),
-        ..Evidence::default()
-    };
+    let mut evidence = Evidence { columns: space.columns().to_vec(), ..Evidence::default() };
     let mut spent = [2 * problem.budget; TARGETS.len()];
     for batch in 1..=problem.budget / problem.batch {
         let used = batch * problem.batch;
-        let remaining = Some(problem.budget - used);
-        let request = Request {
-            blocks: vec![problem.batch],
-            round: batch as u64,
-            remaining,
-            ..Request::default()
-        };
-        let search = Search {
-            space,
-            objectives,
-            strategy,
-            evidence: &evidence,
-            seed,
-        };
-        for recipe in &search
-            .propose(&request)
-            .expect("the problem has recipes")
-            .blocks[0]
-        {
+        let request =
+            Request { blocks: vec![problem.batch], round: batch as u64, ..Request::default() };
+        let search = Search { space, objectives, strategy, evidence: &evidence, seed };
+        for recipe in &search.propose(&request).expect("the problem has recipes").blocks[0] {
             let row = space.row(recipe);
             let truth = (instance.response)(&row);
-            for (spent, _) in spent
-                .iter_mut()
-                .zip(TARGETS)
-                .filter(|(_, share)| instance.regret(truth) <= *share)
+            for (spent, _) in
+                spent.iter_mut().zip(TARGETS).filter(|(_, share)| instance.regret(truth) <= *share)
             {
                 *spent = used.min(*spent);
             }
@@ -113,16 +93,9 @@ fn campaign(problem: &Problem, instance: &Instance, strategy: &Strategy, seed: u
 
 fn log_cost(campaigns: &[&Spent]) -> f64 {
     let mean = |target: usize| {
-        campaigns
-            .iter()
-            .map(|spent| spent[target] as f64)
-            .sum::<f64>()
-            / campaigns.len() as f64
+        campaigns.iter().map(|spent| spent[target] as f64).sum::<f64>() / campaigns.len() as f64
     };
-    (0..TARGETS.len())
-        .map(|target| mean(target).ln())
-        .sum::<f64>()
-        / TARGETS.len() as f64
+    (0..TARGETS.len()).map(|target| mean(target).ln()).sum::<f64>() / TARGETS.len() as f64
 }
 
 /// The log cost and its variance, by the jackknife.
@@ -130,28 +103,14 @@ fn estimate(campaigns: &[Spent]) -> (f64, f64) {
     let all: Vec<&Spent> = campaigns.iter().collect();
     let without = |index: usize| log_cost(&[&all[..index], &all[index + 1..]].concat());
     let estimates = nalgebra::DVector::from_iterator(all.len(), (0..all.len()).map(without));
-    (
-        log_cost(&all),
-        estimates.variance() * (all.len() - 1) as f64,
-    )
+    (log_cost(&all), estimates.variance() * (all.len() - 1) as f64)
 }
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let arguments = Arguments::parse();
-    let text = arguments
-        .settings
-        .map(std::fs::read_to_string)
-        .transpose()?;
-    let Tables {
-        control,
-        surrogate,
-        ga,
-    } = toml::from_str(&text.unwrap_or_default())?;
-    let strategy = Strategy {
-        control,
-        surrogate,
-        ga,
-    };
+    let text = arguments.settings.map(std::fs::read_to_string).transpose()?;
+    let Tables { control, surrogate, ga } = toml::from_str(&text.unwrap_or_default())?;
+    let strategy = Strategy { control, surrogate, ga };
     let named = |name: &str| {
         arguments.problems.is_empty() || arguments.problems.iter().any(|word| name.contains(word))
     };
@@ -161,26 +120,14 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let (mut sum, mut sum_variance) = (0.0, 0.0);
     for problem in &problems {
         let started = Instant::now();
-        let instances: Vec<_> = (0..INSTANCES)
-            .into_par_iter()
-            .map(|number| problem.instance(number))
-            .collect();
+        let instances: Vec<_> =
+            (0..INSTANCES).into_par_iter().map(|number| problem.instance(number)).collect();
         let seeds = (arguments.first_seed..arguments.first_seed + arguments.seeds).into_par_iter();
-        let run = |seed| {
-            campaign(
-                problem,
-                &instances[(seed % INSTANCES) as usize],
-                &strategy,
-                seed,
-            )
-        };
+        let run =
+            |seed| campaign(problem, &instances[(seed % INSTANCES) as usize], &strategy, seed);
         let (cost, variance) = estimate(&seeds.map(run).collect::<Vec<_>>());
         let (error, seconds) = (100.0 * variance.sqrt(), started.elapsed().as_secs_f64());
-        println!(
-            "{:<16} {:6.1} ± {error:2.0} %  {seconds:5.1} s",
-            problem.name,
-            cost.exp()
-        );
+        println!("{:<16} {:6.1} ± {error:2.0} %  {seconds:5.1} s", problem.name, cost.exp());
         (sum, sum_variance) = (sum + cost, sum_variance + variance);
     }
     let count = problems.len() as f64;

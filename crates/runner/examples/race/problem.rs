@@ -34,21 +34,11 @@ impl Problem {
         noise: f64,
         make: fn(&mut Random) -> (SpaceSpec, Response),
     ) -> Self {
-        Self {
-            name,
-            batch,
-            budget,
-            noise,
-            held_out: false,
-            make,
-        }
+        Self { name, batch, budget, noise, held_out: false, make }
     }
 
     pub fn held_out(self) -> Self {
-        Self {
-            held_out: true,
-            ..self
-        }
+        Self { held_out: true, ..self }
     }
 
     pub fn instance(&self, number: u64) -> Instance {
@@ -59,10 +49,7 @@ impl Problem {
         let judge = |recipes: Vec<ga::Recipe>| -> Vec<Individual> {
             recipes
                 .into_iter()
-                .map(|recipe| Individual {
-                    fitness: response(&space.row(&recipe)),
-                    recipe,
-                })
+                .map(|recipe| Individual { fitness: response(&space.row(&recipe)), recipe })
                 .collect()
         };
         let sample = judge(space.sample(2000, rng).expect("a possible space"));
@@ -78,12 +65,7 @@ impl Problem {
             population[0].fitness
         };
         let best_known = sample.chunks(500).map(&mut evolve).fold(f64::MIN, f64::max);
-        Instance {
-            space,
-            response,
-            lucky: values[1900],
-            best_known,
-        }
+        Instance { space, response, lucky: values[1900], best_known }
     }
 }
 
@@ -107,15 +89,7 @@ fn variables(prefix: &str, domains: impl Iterator<Item = Domain>) -> Vec<Variabl
 
 /// Variables from 0 to 1.
 pub fn numbers(count: usize, step: Option<f64>) -> Vec<VariableSpec> {
-    variables(
-        "x",
-        (0..count).map(|_| Domain::Range {
-            min: 0.0,
-            max: 1.0,
-            step,
-            log: false,
-        }),
-    )
+    variables("x", (0..count).map(|_| Domain::Range { min: 0.0, max: 1.0, step, log: false }))
 }
 
 pub fn labels(sizes: &[usize]) -> Vec<VariableSpec> {
@@ -148,9 +122,5 @@ pub fn mixture(
 }
 
 pub fn space(variables: Vec<VariableSpec>, mixtures: Vec<MixtureSpec>) -> SpaceSpec {
-    SpaceSpec {
-        variables,
-        mixtures,
-        rules: Vec::new(),
-    }
+    SpaceSpec { variables, mixtures, rules: Vec::new() }
 }

@@ -49,9 +49,7 @@ impl Entrant {
 
     /// Each seed after this generation, counted from 1, or after its last.
     pub fn after(&self, generation: usize) -> impl Iterator<Item = Step> {
-        self.campaigns
-            .iter()
-            .map(move |steps| steps[generation.clamp(1, steps.len()) - 1])
+        self.campaigns.iter().map(move |steps| steps[generation.clamp(1, steps.len()) - 1])
     }
 
     /// Each seed's merit at the end.
@@ -62,10 +60,7 @@ impl Entrant {
     /// For each seed, the evaluations after which it had this merit; ∞ if it never did.
     pub fn evaluations_to(&self, merit: f64) -> impl Iterator<Item = f64> {
         let reaches = move |step: &&Step| step.so_far.is_finite() && step.so_far >= merit;
-        let first = self
-            .campaigns
-            .iter()
-            .map(move |steps| steps.iter().find(reaches));
+        let first = self.campaigns.iter().map(move |steps| steps.iter().find(reaches));
         first.map(|step| step.map_or(f64::INFINITY, |step| step.evaluations as f64))
     }
 }
@@ -89,16 +84,9 @@ impl Comparison {
                 evaluations += generation.len();
                 let [so_far, alone] =
                     [&campaign[..evaluations], generation].map(|part| measure.merit(part));
-                Step {
-                    evaluations,
-                    so_far,
-                    alone,
-                }
+                Step { evaluations, so_far, alone }
             };
-            campaign
-                .chunk_by(|a, b| a.batch == b.batch)
-                .map(step)
-                .collect()
+            campaign.chunk_by(|a, b| a.batch == b.batch).map(step).collect()
         };
         let entrant = |(index, &contender)| Entrant {
             contender,
@@ -129,11 +117,7 @@ impl Comparison {
             "best_of_generation",
         ];
         let mut table = Table::new(columns.map(|name| (name.to_owned(), Style::Plain)));
-        for Entrant {
-            contender,
-            campaigns,
-        } in &self.entrants
-        {
+        for Entrant { contender, campaigns } in &self.entrants {
             for (steps, number) in campaigns.iter().zip(0..) {
                 let seed = self.first_seed.wrapping_add(number);
                 let names = [
@@ -146,13 +130,7 @@ impl Comparison {
                     let [so_far, alone] =
                         [step.so_far, step.alone].map(|merit| self.measure.score(merit));
                     let numbers = [generation.into(), step.evaluations as f64, so_far, alone];
-                    table.rows.push(
-                        names
-                            .iter()
-                            .cloned()
-                            .chain(numbers.map(Cell::from))
-                            .collect(),
-                    );
+                    table.rows.push(names.iter().cloned().chain(numbers.map(Cell::from)).collect());
                 }
             }
         }
@@ -165,11 +143,7 @@ impl Comparison {
 }
 
 fn shown(value: f64) -> String {
-    if value.is_finite() {
-        rounded(value)
-    } else {
-        "-".into()
-    }
+    if value.is_finite() { rounded(value) } else { "-".into() }
 }
 
 impl fmt::Display for Comparison {
@@ -181,21 +155,12 @@ impl fmt::Display for Comparison {
             let paired = Paired::of(entrant.ends().zip(first.ends()));
             let [count, p] = match entrant.contender == first.contender {
                 true => Default::default(),
-                false => [
-                    format!("{}:{}", paired.won, paired.lost),
-                    format!("{:.3}", paired.p_value()),
-                ],
+                false => {
+                    [format!("{}:{}", paired.won, paired.lost), format!("{:.3}", paired.p_value())]
+                }
             };
             let cost = shown(quartiles(entrant.evaluations_to(mark))[1]);
-            [
-                entrant.contender.to_string(),
-                median,
-                worse,
-                better,
-                cost,
-                count,
-                p,
-            ]
+            [entrant.contender.to_string(), median, worse, better, cost, count, p]
         };
         let header = [
             "control",
@@ -206,31 +171,17 @@ impl fmt::Display for Comparison {
             "won:lost",
             "p",
         ];
-        let rows: Vec<_> = [header.map(String::from)]
-            .into_iter()
-            .chain(self.entrants.iter().map(row))
-            .collect();
+        let rows: Vec<_> =
+            [header.map(String::from)].into_iter().chain(self.entrants.iter().map(row)).collect();
         let width = |column: usize| rows.iter().map(|row| row[column].len()).fold(0, usize::max);
 
-        let steps = self
-            .entrants
-            .iter()
-            .flat_map(|entrant| entrant.after(usize::MAX));
-        let spent = counted(
-            steps.map(|step| step.evaluations).fold(0, usize::max),
-            "evaluation",
-        );
+        let steps = self.entrants.iter().flat_map(|entrant| entrant.after(usize::MAX));
+        let spent = counted(steps.map(|step| step.evaluations).fold(0, usize::max), "evaluation");
         let seeds = counted(first.campaigns.len(), "seed");
-        writeln!(
-            f,
-            "{}: best {} after {spent}, over {seeds}\n",
-            self.name,
-            self.measure.name()
-        )?;
+        writeln!(f, "{}: best {} after {spent}, over {seeds}\n", self.name, self.measure.name())?;
         for row in &rows {
-            let figures: String = (1..row.len())
-                .map(|at| format!("  {:>1$}", row[at], width(at)))
-                .collect();
+            let figures: String =
+                (1..row.len()).map(|at| format!("  {:>1$}", row[at], width(at))).collect();
             writeln!(f, "{:2$}{}", row[0], figures.trim_end(), width(0))?;
         }
         write!(

@@ -29,11 +29,7 @@ pub enum Control {
 
 impl fmt::Display for Control {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.pad(
-            self.to_possible_value()
-                .expect("no value is skipped")
-                .get_name(),
-        )
+        f.pad(self.to_possible_value().expect("no value is skipped").get_name())
     }
 }
 
@@ -50,14 +46,11 @@ impl Contender {
     /// Each control with each value of `retrain`, but the plain genetic algorithm only once.
     pub fn each(controls: &[Control], retrain: &[bool]) -> Vec<Self> {
         let pairs = retrain.iter().flat_map(|&retrain| {
-            controls.iter().map(move |&control| Self {
-                control,
-                retrain: retrain || control == Control::None,
-            })
+            controls
+                .iter()
+                .map(move |&control| Self { control, retrain: retrain || control == Control::None })
         });
-        indexmap::IndexSet::<_>::from_iter(pairs)
-            .into_iter()
-            .collect()
+        indexmap::IndexSet::<_>::from_iter(pairs).into_iter().collect()
     }
 
     /// Sets `kind`, `select` and `retrain`, and leaves the other keys.

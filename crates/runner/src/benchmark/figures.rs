@@ -33,22 +33,16 @@ impl Comparison {
         let point = |generation: usize| {
             let over_seeds = |of: fn(Step) -> f64| quartiles(entrant.after(generation).map(of));
             let (x, merits) = match view {
-                View::Evaluations => (
-                    over_seeds(|step| step.evaluations as f64)[1],
-                    over_seeds(|step| step.so_far),
-                ),
+                View::Evaluations => {
+                    (over_seeds(|step| step.evaluations as f64)[1], over_seeds(|step| step.so_far))
+                }
                 View::Generations => (generation as f64, over_seeds(|step| step.alone)),
             };
             (x, merits.map(|merit| self.measure.score(merit)))
         };
         let points: Vec<_> = (1..=entrant.generations()).map(point).collect();
         [
-            Series::band(
-                name,
-                points
-                    .iter()
-                    .map(|&(x, [worse, _, better])| (x, worse, better)),
-            ),
+            Series::band(name, points.iter().map(|&(x, [worse, _, better])| (x, worse, better))),
             Series::line(name, points.iter().map(|&(x, [_, median, _])| (x, median))),
         ]
     }
@@ -56,44 +50,31 @@ impl Comparison {
     /// Every entrant's median, with the quartiles too while few enough bands overlap.
     pub fn chart(&self, view: View) -> Chart {
         let has_bands = self.entrants.len() <= 3;
-        let what = if has_bands {
-            "medians and quartiles"
-        } else {
-            "medians"
-        };
+        let what = if has_bands { "medians and quartiles" } else { "medians" };
         let mut chart = self.axes(&format!("{}: {what} over seeds", self.name), view);
         for entrant in &self.entrants {
             let curve = self.curve(entrant, &entrant.contender.to_string(), view);
-            chart
-                .series
-                .extend(curve.into_iter().skip(usize::from(!has_bands)));
+            chart.series.extend(curve.into_iter().skip(usize::from(!has_bands)));
         }
         chart
     }
 
     /// Each entrant's median and quartiles at the end.
     pub fn final_chart(&self) -> Chart {
-        let names = self
-            .entrants
-            .iter()
-            .map(|entrant| entrant.contender.to_string());
+        let names = self.entrants.iter().map(|entrant| entrant.contender.to_string());
         let interval = |(entrant, place): (&Entrant, u32)| {
             let [worse, median, better] =
                 quartiles(entrant.ends()).map(|merit| self.measure.score(merit));
             (place.into(), median, worse, better)
         };
         let title = format!("{}: at the end of the budget", self.name);
-        Chart::new(
-            title,
-            Axis::names(names),
-            Axis::linear(format!("best {}", self.measure.name())),
-        )
-        .with(Series::intervals(
-            "median and quartiles over seeds",
-            self.entrants.iter().zip(0..).map(interval),
-        ))
-        .sized(640, 100 + 24 * self.entrants.len() as u32)
-        .sideways()
+        Chart::new(title, Axis::names(names), Axis::linear(format!("best {}", self.measure.name())))
+            .with(Series::intervals(
+                "median and quartiles over seeds",
+                self.entrants.iter().zip(0..).map(interval),
+            ))
+            .sized(640, 100 + 24 * self.entrants.len() as u32)
+            .sideways()
     }
 }
 
@@ -105,12 +86,8 @@ pub struct Folder {
 
 impl Folder {
     /// What it gets.
-    pub const FILES: [&str; 4] = [
-        "benchmark.csv",
-        "evaluations.svg",
-        "generations.svg",
-        "final.svg",
-    ];
+    pub const FILES: [&str; 4] =
+        ["benchmark.csv", "evaluations.svg", "generations.svg", "final.svg"];
 
     /// Makes the folder, and refuses now what writing would refuse after all the work.
     pub fn new(path: &Path, overwrite: Overwrite) -> Result<Self> {
@@ -124,10 +101,7 @@ impl Folder {
         for name in Self::FILES {
             Draft::new(&path.join(name), overwrite)?;
         }
-        Ok(Self {
-            path: path.to_owned(),
-            overwrite,
-        })
+        Ok(Self { path: path.to_owned(), overwrite })
     }
 
     /// Writes the CSV and the plots.

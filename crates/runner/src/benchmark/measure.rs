@@ -47,9 +47,8 @@ impl Measure {
             }
             let mut rng = rand_chacha::ChaCha8Rng::seed_from_u64(0);
             let mut within = |(low, high): &(f64, f64)| low + (high - low) * rng.random::<f64>();
-            measure.points = (0..POINTS)
-                .map(|_| ranges.iter().map(&mut within).collect())
-                .collect();
+            measure.points =
+                (0..POINTS).map(|_| ranges.iter().map(&mut within).collect()).collect();
         }
         measure
     }
@@ -82,9 +81,7 @@ impl Measure {
             Some(best) if self.points.is_empty() => best[0],
             Some(_) => {
                 let is_dominated = |point: &&Vec<f64>| {
-                    front
-                        .iter()
-                        .any(|gains| gains.iter().zip(*point).all(|(gain, at)| gain >= at))
+                    front.iter().any(|gains| gains.iter().zip(*point).all(|(gain, at)| gain >= at))
                 };
                 self.points.iter().filter(is_dominated).count() as f64 / POINTS as f64
             }
@@ -95,15 +92,9 @@ impl Measure {
     fn front(&self, evaluations: &[Evaluation]) -> Vec<Vec<f64>> {
         let outcomes: Vec<&[f64]> = evaluations.iter().map(|one| &one.outcomes[..]).collect();
         let gains = |row: usize| {
-            self.goals
-                .iter()
-                .map(|&(index, goal)| goal.gain(outcomes[row][index]))
-                .collect()
+            self.goals.iter().map(|&(index, goal)| goal.gain(outcomes[row][index])).collect()
         };
-        front(&self.objectives, &outcomes)
-            .into_iter()
-            .map(gains)
-            .collect()
+        front(&self.objectives, &outcomes).into_iter().map(gains).collect()
     }
 }
 
@@ -119,17 +110,9 @@ mod tests {
             at_least: None,
             at_most,
         };
-        let objectives = [
-            objective(Goal::Maximize, Some(50.0)),
-            objective(Goal::Minimize, None),
-        ];
-        let results =
-            [[10.0, 4.0], [0.0, 0.0], [5.0, 1.0], [8.0, 2.0], [99.0, 0.0]].map(|outcomes| {
-                Evaluation {
-                    batch: 1,
-                    outcomes: outcomes.into(),
-                }
-            });
+        let objectives = [objective(Goal::Maximize, Some(50.0)), objective(Goal::Minimize, None)];
+        let results = [[10.0, 4.0], [0.0, 0.0], [5.0, 1.0], [8.0, 2.0], [99.0, 0.0]]
+            .map(|outcomes| Evaluation { batch: 1, outcomes: outcomes.into() });
         let measure = Measure::new(&objectives, results.iter());
         assert!((measure.merit(&results) - (5.0 * 3.0 + 3.0 * 2.0) / 40.0).abs() < 0.01);
         assert!(measure.score(measure.merit(&results[4..])).is_nan());

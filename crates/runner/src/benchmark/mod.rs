@@ -62,12 +62,7 @@ impl Benchmark {
             ));
         }
         (settings.budget.target, settings.budget.patience) = (Vec::new(), None);
-        let benchmark = Self {
-            settings,
-            contenders,
-            seeds,
-            folder,
-        };
+        let benchmark = Self { settings, contenders, seeds, folder };
         match benchmark.evaluations() {
             0 => Err(Error::input(
                 "a benchmark needs at least one control, one seed and one evaluation",
@@ -121,12 +116,8 @@ impl Benchmark {
         settings.seed = settings.seed.wrapping_add(number as u64);
         contender.apply(&mut settings.strategy.control);
         let mut campaign = if self.runs_a_command() {
-            let name = format!(
-                "{}-{}-{:08x}",
-                contender.control,
-                settings.seed,
-                fingerprint(&settings)
-            );
+            let name =
+                format!("{}-{}-{:08x}", contender.control, settings.seed, fingerprint(&settings));
             Campaign::open(settings.with_state(&self.folder.join("campaigns").join(name))?)?
         } else {
             Campaign::in_memory(settings)
@@ -135,9 +126,7 @@ impl Benchmark {
         let mut counted = 0;
         let end = crate::run::run(&mut campaign, oracle, stop, |event| match event {
             Event::Progress { finished, .. } => {
-                observer(Progress::Evaluated(
-                    finished - std::mem::replace(&mut counted, finished),
-                ));
+                observer(Progress::Evaluated(finished - std::mem::replace(&mut counted, finished)));
             }
             Event::Notice(notice) if self.runs_a_command() => observer(Progress::Notice(notice)),
             Event::Notice(_) | Event::Batch { .. } => {}
@@ -148,11 +137,7 @@ impl Benchmark {
                 false => "interrupted",
             }));
         }
-        let spent = campaign
-            .history()
-            .records()
-            .iter()
-            .filter(|record| record.spends_budget());
+        let spent = campaign.history().records().iter().filter(|record| record.spends_budget());
         let evaluation = |record: &Record| measure::Evaluation {
             batch: record.batch,
             outcomes: record.outcomes.clone(),
@@ -175,15 +160,6 @@ fn fingerprint(settings: &Settings) -> u32 {
         ..
     } = settings;
     let oracle = oracle.as_ref().map(|oracle| oracle.identity());
-    let all = (
-        space.spec(),
-        objectives,
-        shared,
-        descriptors,
-        references,
-        budget,
-        strategy,
-        oracle,
-    );
+    let all = (space.spec(), objectives, shared, descriptors, references, budget, strategy, oracle);
     crc32fast::hash(format!("{all:?}").as_bytes())
 }

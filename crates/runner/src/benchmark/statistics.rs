@@ -7,10 +7,7 @@ pub fn quartiles(values: impl IntoIterator<Item = f64>) -> [f64; 3] {
     sorted.sort_by(f64::total_cmp);
     [0.25, 0.5, 0.75].map(|share| {
         let place = share * (sorted.len() - 1) as f64;
-        let (below, above) = (
-            sorted[place.floor() as usize],
-            sorted[place.ceil() as usize],
-        );
+        let (below, above) = (sorted[place.floor() as usize], sorted[place.ceil() as usize]);
         match below == above {
             true => below,
             false => (1.0 - place.fract()) * below + place.fract() * above,
@@ -30,12 +27,10 @@ pub struct Paired {
 impl Paired {
     /// Counts pairs of merits; ties count for neither.
     pub fn of(pairs: impl IntoIterator<Item = (f64, f64)>) -> Self {
-        pairs
-            .into_iter()
-            .fold(Self::default(), |count, (first, second)| Self {
-                won: count.won + usize::from(first > second),
-                lost: count.lost + usize::from(first < second),
-            })
+        pairs.into_iter().fold(Self::default(), |count, (first, second)| Self {
+            won: count.won + usize::from(first > second),
+            lost: count.lost + usize::from(first < second),
+        })
     }
 
     /// The two-sided sign test: the chance of so uneven a count between equals, 2 Σₖ C(n, k)/2ⁿ.
@@ -45,9 +40,7 @@ impl Paired {
         let chance = |k: f64| {
             (log_factorial(n) - log_factorial(k) - log_factorial(n - k) - n * 2_f64.ln()).exp()
         };
-        let tail: f64 = (0..=self.won.min(self.lost))
-            .map(|k| chance(k as f64))
-            .sum();
+        let tail: f64 = (0..=self.won.min(self.lost)).map(|k| chance(k as f64)).sum();
         (2.0 * tail).min(1.0)
     }
 }

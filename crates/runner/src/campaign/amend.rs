@@ -19,9 +19,7 @@ impl History {
                         )
                     }
                 };
-                Error::input(format!(
-                    "`{name}` is not a recipe of this campaign; {known}"
-                ))
+                Error::input(format!("`{name}` is not a recipe of this campaign; {known}"))
             })
         };
         names.iter().map(|name| find(name.as_ref())).collect()
@@ -77,10 +75,7 @@ impl Campaign {
         for &id in ids {
             let status = self.history.expect(id)?.status();
             let refusal = |why| {
-                Error::input(format!(
-                    "{} has the status `{status}`: {why}",
-                    self.history.label(id)
-                ))
+                Error::input(format!("{} has the status `{status}`: {why}", self.history.label(id)))
             };
             if changes(status).map_err(refusal)? {
                 changed.push(id);

@@ -55,29 +55,18 @@ impl Campaign {
     pub fn leaders(&self, count: usize) -> Vec<Best> {
         let objectives = &self.settings.objectives;
         let recipes = self.qualified();
-        let goals: Vec<_> = (0..objectives.len())
-            .filter(|&at| objectives[at].goal.is_some())
-            .collect();
+        let goals: Vec<_> =
+            (0..objectives.len()).filter(|&at| objectives[at].goal.is_some()).collect();
         let [goal] = goals[..] else {
-            return unbeaten(objectives, &recipes)
-                .map(Replicates::to_best)
-                .collect();
+            return unbeaten(objectives, &recipes).map(Replicates::to_best).collect();
         };
         let gain = |recipe: &Replicates| {
-            objectives[goal]
-                .gain(recipe.means[goal])
-                .filter(|gain| !gain.is_nan())
+            objectives[goal].gain(recipe.means[goal]).filter(|gain| !gain.is_nan())
         };
-        let mut ranked: Vec<_> = recipes
-            .iter()
-            .filter_map(|recipe| Some((gain(recipe)?, recipe)))
-            .collect();
+        let mut ranked: Vec<_> =
+            recipes.iter().filter_map(|recipe| Some((gain(recipe)?, recipe))).collect();
         ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
-        ranked
-            .iter()
-            .take(count)
-            .map(|(_, recipe)| recipe.to_best())
-            .collect()
+        ranked.iter().take(count).map(|(_, recipe)| recipe.to_best()).collect()
     }
 
     /// The measured recipes whose means are known to be within every limit, oldest first.
@@ -97,10 +86,7 @@ impl Campaign {
             groups.entry(RowKey(&record.row)).or_default().push(record);
         }
         let averaged = groups.into_values().map(|records| {
-            let mut recipe = Replicates {
-                records,
-                means: Vec::new(),
-            };
+            let mut recipe = Replicates { records, means: Vec::new() };
             recipe.means = (0..objectives.len())
                 .map(|objective| mean(recipe.measurements(objective)))
                 .collect();
@@ -122,11 +108,7 @@ pub(super) fn unbeaten<'a, 'r>(
 /// A running mean, so that equal measurements average to exactly their value. NaN for none.
 pub(crate) fn mean(values: impl IntoIterator<Item = f64>) -> f64 {
     let step = |mean: f64, (seen, value): (usize, f64)| {
-        if seen == 0 {
-            value
-        } else {
-            mean + (value - mean) / (seen + 1) as f64
-        }
+        if seen == 0 { value } else { mean + (value - mean) / (seen + 1) as f64 }
     };
     values.into_iter().enumerate().fold(f64::NAN, step)
 }

@@ -54,18 +54,8 @@ impl Plan<'_> {
             let size = self.block_size.min(left - unplaced);
             left -= size;
             let others = repeats.len().max(usize::from(!self.piecemeal));
-            let references = self
-                .references
-                .iter()
-                .take(size - others)
-                .cloned()
-                .collect();
-            blocks.push(Block {
-                size,
-                repeats,
-                references,
-                picks: Vec::new(),
-            });
+            let references = self.references.iter().take(size - others).cloned().collect();
+            blocks.push(Block { size, repeats, references, picks: Vec::new() });
         }
         blocks
     }
@@ -75,22 +65,13 @@ impl Block {
     /// How many picks to ask for. With shared variables, a reference may turn out to be illegal at
     /// the block's values or to equal a pick, so there is a spare pick for each.
     pub fn wanted(&self, shared: &[usize]) -> usize {
-        let certain = if shared.is_empty() {
-            self.references.len()
-        } else {
-            0
-        };
+        let certain = if shared.is_empty() { self.references.len() } else { 0 };
         self.size - self.repeats.len() - certain
     }
 
     /// The block's wells. `admit` is asked about each reference, at the block's shared values.
     pub fn fill(self, shared: &[usize], mut admit: impl FnMut(&Reference) -> bool) -> Vec<Well> {
-        let leader = self
-            .repeats
-            .first()
-            .map(|well| &well.row)
-            .or(self.picks.first())
-            .cloned();
+        let leader = self.repeats.first().map(|well| &well.row).or(self.picks.first()).cloned();
         if leader.is_none() && self.references.len() < self.size {
             // There is nothing new to compare the references with.
             return Vec::new();
@@ -101,23 +82,15 @@ impl Block {
                 reference = reference.beside(leader, shared);
             }
             if admit(&reference) {
-                wells.push(Well {
-                    origin: Origin::Reference(reference.name),
-                    row: reference.row,
-                });
+                wells.push(Well { origin: Origin::Reference(reference.name), row: reference.row });
             }
         }
         let fixed = wells.len();
         for row in self.picks {
             if wells.len() < self.size
-                && !wells[..fixed]
-                    .iter()
-                    .any(|well| RowKey(&well.row) == RowKey(&row))
+                && !wells[..fixed].iter().any(|well| RowKey(&well.row) == RowKey(&row))
             {
-                wells.push(Well {
-                    origin: Origin::Search,
-                    row,
-                });
+                wells.push(Well { origin: Origin::Search, row });
             }
         }
         wells

@@ -12,15 +12,11 @@ impl Campaign {
         let width = space.columns().len();
         let mut notices = Vec::new();
         if let Some(former) = self.former_oracle() {
-            notices.push(format!(
-                "The results so far came from another oracle: {former}."
-            ));
+            notices.push(format!("The results so far came from another oracle: {former}."));
         }
         if history.columns().len() > width {
             let names = listed(history.columns()[width..].iter().map(|column| &column.name));
-            notices.push(format!(
-                "No longer in the file, but still inputs of the model: {names}."
-            ));
+            notices.push(format!("No longer in the file, but still inputs of the model: {names}."));
         }
         let results = || history.with_status(Status::Done);
         let outside = results().filter(|record| self.lies_outside(record)).count();
@@ -65,18 +61,13 @@ impl Campaign {
     /// Judged by ranges and lists alone, which is quick for any number of results.
     fn lies_outside(&self, record: &Record) -> bool {
         let today = self.settings.space.columns();
-        self.history
-            .columns()
-            .iter()
-            .zip(&record.row)
-            .enumerate()
-            .any(
-                |(at, (column, &value))| match today.get(at).map(|column| &column.kind) {
-                    Some(Kind::Number { min, max, .. }) => value < *min || value > *max,
-                    Some(Kind::Label { choices }) => value >= choices.len() as f64,
-                    Some(Kind::Component { total, .. }) => value > *total,
-                    None => matches!(column.kind, Kind::Component { .. }) && value != 0.0,
-                },
-            )
+        self.history.columns().iter().zip(&record.row).enumerate().any(|(at, (column, &value))| {
+            match today.get(at).map(|column| &column.kind) {
+                Some(Kind::Number { min, max, .. }) => value < *min || value > *max,
+                Some(Kind::Label { choices }) => value >= choices.len() as f64,
+                Some(Kind::Component { total, .. }) => value > *total,
+                None => matches!(column.kind, Kind::Component { .. }) && value != 0.0,
+            }
+        })
     }
 }

@@ -34,14 +34,8 @@ impl Campaign {
         let settings = &*self.settings;
         let space = &settings.space;
         let mut rng = ChaCha8Rng::seed_from_u64(settings.seed);
-        let count = if settings.references.is_empty() {
-            SAMPLES_SHOWN
-        } else {
-            BLOCKS_TRIED
-        };
-        let recipes = space
-            .sample(count, &mut rng)
-            .map_err(|error| settings.space_error(error))?;
+        let count = if settings.references.is_empty() { SAMPLES_SHOWN } else { BLOCKS_TRIED };
+        let recipes = space.sample(count, &mut rng).map_err(|error| settings.space_error(error))?;
         let recipes: IndexSet<Recipe> = recipes.into_iter().collect();
         let mut samples: Vec<_> = recipes.iter().map(|recipe| space.row(recipe)).collect();
         let mut notices = self.changes();
@@ -53,12 +47,7 @@ impl Campaign {
                 .filter_map(|reference| misfit(reference, &samples, settings)),
         );
         samples.truncate(SAMPLES_SHOWN);
-        Ok(Checked {
-            settings,
-            size: space.size(&mut rng),
-            samples,
-            notices,
-        })
+        Ok(Checked { settings, size: space.size(&mut rng), samples, notices })
     }
 }
 
@@ -66,9 +55,7 @@ impl Campaign {
 fn misfit(reference: &Reference, samples: &[Vec<f64>], settings: &Settings) -> Option<String> {
     let mut violations = Vec::new();
     for sample in samples {
-        violations = settings
-            .space
-            .violations(&reference.beside(sample, &settings.shared).row);
+        violations = settings.space.violations(&reference.beside(sample, &settings.shared).row);
         if violations.is_empty() {
             return None;
         }
@@ -82,21 +69,10 @@ fn misfit(reference: &Reference, samples: &[Vec<f64>], settings: &Settings) -> O
 
 impl fmt::Display for Checked<'_> {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        let Settings {
-            name,
-            space,
-            objectives,
-            budget,
-            oracle,
-            ..
-        } = self.settings;
+        let Settings { name, space, objectives, budget, oracle, .. } = self.settings;
         let spec = space.spec();
         writeln!(formatter, "{name}: the campaign file is valid.")?;
-        writeln!(
-            formatter,
-            "Objectives: {}.",
-            listed(objectives.iter().map(aim))
-        )?;
+        writeln!(formatter, "Objectives: {}.", listed(objectives.iter().map(aim)))?;
         let variables = counted(spec.variables.len(), "variable");
         let components = counted(space.columns().len() - spec.variables.len(), "component");
         writeln!(
@@ -107,30 +83,19 @@ impl fmt::Display for Checked<'_> {
         match self.size {
             Size::Exact(1) => writeln!(formatter, "Size: 1 recipe.")?,
             Size::Exact(count) => writeln!(formatter, "Size: {count} recipes.")?,
-            Size::About { log10 } => writeln!(
-                formatter,
-                "Size: about {} recipes (an estimate).",
-                magnitude(log10)
-            )?,
+            Size::About { log10 } => {
+                writeln!(formatter, "Size: about {} recipes (an estimate).", magnitude(log10))?
+            }
         }
-        let limit = budget
-            .evaluations
-            .map_or("no limit".to_owned(), |limit| counted(limit, "evaluation"));
-        let blocks = budget
-            .block
-            .map(|block| format!(" in blocks of {block}"))
-            .unwrap_or_default();
-        writeln!(
-            formatter,
-            "Budget: batches of {}{blocks}, {limit}.",
-            budget.batch
-        )?;
+        let limit =
+            budget.evaluations.map_or("no limit".to_owned(), |limit| counted(limit, "evaluation"));
+        let blocks = budget.block.map(|block| format!(" in blocks of {block}")).unwrap_or_default();
+        writeln!(formatter, "Budget: batches of {}{blocks}, {limit}.", budget.batch)?;
         match oracle {
             Some(oracle) => writeln!(formatter, "Oracle: {}.", oracle.identity())?,
-            None => writeln!(
-                formatter,
-                "Oracle: a laboratory, by `runner ask` and `runner tell`."
-            )?,
+            None => {
+                writeln!(formatter, "Oracle: a laboratory, by `runner ask` and `runner tell`.")?
+            }
         }
         write!(formatter, "Sample recipes:")?;
         self.samples
@@ -147,10 +112,7 @@ fn aim(objective: &Objective) -> String {
         Some(Goal::Match(target)) => format!("match {name} to {target}"),
         None => name.clone(),
     };
-    let limits = [
-        ("at least", objective.at_least),
-        ("at most", objective.at_most),
-    ];
+    let limits = [("at least", objective.at_least), ("at most", objective.at_most)];
     limits
         .into_iter()
         .filter_map(|(word, limit)| Some(format!(" {word} {}", limit?)))

@@ -42,31 +42,18 @@ pub(super) struct Columns {
 
 impl Columns {
     pub fn new(settings: &Settings) -> Self {
-        let objectives = settings
-            .objectives
-            .iter()
-            .map(|objective| objective.name.clone())
-            .collect();
+        let objectives =
+            settings.objectives.iter().map(|objective| objective.name.clone()).collect();
         let mixtures = settings.space.spec().mixtures.iter();
         let mut columns = Self {
             all: Vec::new(),
-            layout: Layout {
-                name: settings.name.clone(),
-                columns: Vec::new(),
-                objectives,
-            },
+            layout: Layout { name: settings.name.clone(), columns: Vec::new(), objectives },
             current: settings.space.columns().len(),
             absent: Vec::new(),
             labels: Vec::new(),
-            mixtures: mixtures
-                .map(|mixture| (mixture.name.clone(), mixture.total.1))
-                .collect(),
+            mixtures: mixtures.map(|mixture| (mixture.name.clone(), mixture.total.1)).collect(),
         };
-        settings
-            .space
-            .columns()
-            .iter()
-            .for_each(|column| columns.push(column.clone()));
+        settings.space.columns().iter().for_each(|column| columns.push(column.clone()));
         columns
     }
 
@@ -102,35 +89,21 @@ impl Columns {
             return known;
         }
         let kind = match role {
-            Role::Number => Kind::Number {
-                min: 0.0,
-                max: 1.0,
-                log: false,
-            },
-            Role::Label => Kind::Label {
-                choices: Vec::new(),
-            },
+            Role::Number => Kind::Number { min: 0.0, max: 1.0, log: false },
+            Role::Label => Kind::Label { choices: Vec::new() },
             Role::In(name) => {
-                let mixture = self
-                    .mixtures
-                    .iter()
-                    .position(|(known, _)| known == name)
-                    .unwrap_or_else(|| {
-                        self.mixtures.push((name.clone(), 1.0));
-                        self.mixtures.len() - 1
-                    });
-                Kind::Component {
-                    mixture,
-                    total: self.mixtures[mixture].1,
-                }
+                let mixture =
+                    self.mixtures.iter().position(|(known, _)| known == name).unwrap_or_else(
+                        || {
+                            self.mixtures.push((name.clone(), 1.0));
+                            self.mixtures.len() - 1
+                        },
+                    );
+                Kind::Component { mixture, total: self.mixtures[mixture].1 }
             }
         };
         let conditional = !matches!(role, Role::In(_));
-        self.push(Column {
-            name: name.to_owned(),
-            kind,
-            conditional,
-        });
+        self.push(Column { name: name.to_owned(), kind, conditional });
         self.all.len() - 1
     }
 
@@ -150,10 +123,8 @@ impl Columns {
     /// The file no longer says what range a dropped column has, so the recipes do.
     pub fn fit_dropped(&mut self, records: &[Record]) {
         for (at, column) in self.all.iter_mut().enumerate().skip(self.current) {
-            let values = records
-                .iter()
-                .map(|record| record.row[at])
-                .filter(|value| !value.is_nan());
+            let values =
+                records.iter().map(|record| record.row[at]).filter(|value| !value.is_nan());
             let Some((least, most)) = values.clone().reduce(f64::min).zip(values.reduce(f64::max))
             else {
                 continue;
@@ -197,15 +168,10 @@ impl Columns {
         let fits = |outcomes: &[f64]| {
             outcomes.len() <= objectives && !outcomes.iter().any(|value| value.is_infinite())
         };
-        match entry
-            .outcomes_mut()
-            .iter()
-            .find(|outcomes| !fits(&outcomes.numbers))
-        {
-            Some(outcomes) => Err(format!(
-                "{:?} are no outcomes for {objectives} objectives",
-                outcomes.numbers
-            )),
+        match entry.outcomes_mut().iter().find(|outcomes| !fits(&outcomes.numbers)) {
+            Some(outcomes) => {
+                Err(format!("{:?} are no outcomes for {objectives} objectives", outcomes.numbers))
+            }
             None => Ok(()),
         }
     }

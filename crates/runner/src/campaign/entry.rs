@@ -164,10 +164,7 @@ impl Entry {
     pub(super) fn outcomes_mut(&mut self) -> Vec<&mut Values> {
         match self {
             Self::Told { answers, .. } => answers.iter_mut().map(|a| &mut a.outcomes).collect(),
-            Self::Evaluated {
-                verdict: Verdict::Done(outcomes),
-                ..
-            } => vec![outcomes],
+            Self::Evaluated { verdict: Verdict::Done(outcomes), .. } => vec![outcomes],
             _ => Vec::new(),
         }
     }

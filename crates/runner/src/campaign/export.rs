@@ -19,40 +19,27 @@ impl Campaign {
     pub fn export(&self) -> Table {
         let records = self.history.records();
         let has_blocks = records.iter().any(|record| record.block.is_some());
-        let notes: IndexSet<&String> = records
-            .iter()
-            .flat_map(|record| record.notes.keys())
-            .collect();
+        let notes: IndexSet<&String> =
+            records.iter().flat_map(|record| record.notes.keys()).collect();
         let lead = EXPORT_LEAD.map(|name| (name.to_owned(), Style::Plain));
         let width = self.history.columns().len();
-        let mut columns: Vec<_> = lead
-            .into_iter()
-            .chain(self.recipe_headings(width))
-            .collect();
+        let mut columns: Vec<_> = lead.into_iter().chain(self.recipe_headings(width)).collect();
         columns.extend(has_blocks.then(|| ("block".to_owned(), Style::Plain)));
         for note in &notes {
             let is_taken = columns.iter().any(|(name, _)| name == *note);
-            columns.push((
-                format!("{note}{}", if is_taken { NOTE_SUFFIX } else { "" }),
-                Style::Plain,
-            ));
+            columns
+                .push((format!("{note}{}", if is_taken { NOTE_SUFFIX } else { "" }), Style::Plain));
         }
 
         let mut table = Table::new(columns);
         for record in records {
             let mut cells = Vec::with_capacity(table.columns.len());
             cells.push(self.history.label(record.id).into());
-            cells.extend([
-                Cell::Number(record.batch as f64),
-                record.status().to_string().into(),
-            ]);
+            cells.extend([Cell::Number(record.batch as f64), record.status().to_string().into()]);
             cells.extend(self.recipe_cells(record, width));
             cells.extend(has_blocks.then(|| block_cell(record)));
             cells.extend(notes.iter().map(|name| {
-                record
-                    .notes
-                    .get(*name)
-                    .map_or(Cell::Empty, |note| note.as_str().into())
+                record.notes.get(*name).map_or(Cell::Empty, |note| note.as_str().into())
             }));
             table.rows.push(cells);
         }
@@ -61,12 +48,7 @@ impl Campaign {
 
     /// The batch sheet of all recipes that are still pending.
     pub fn export_pending(&self) -> Table {
-        self.batch_sheet(
-            &self
-                .history
-                .with_status(Status::Pending)
-                .collect::<Vec<_>>(),
-        )
+        self.batch_sheet(&self.history.with_status(Status::Pending).collect::<Vec<_>>())
     }
 
     /// Writes a table of [`Self::export`] or [`Self::export_pending`].
@@ -84,23 +66,16 @@ impl Campaign {
         let current = self.settings.space.columns().len();
         let uses_dropped =
             |record: &&Record| record.row[current..].iter().any(|value| value.abs() > 0.0);
-        let width = if records.iter().any(uses_dropped) {
-            self.history.columns().len()
-        } else {
-            current
-        };
+        let width =
+            if records.iter().any(uses_dropped) { self.history.columns().len() } else { current };
 
         let block = has_blocks.then(|| ("block".to_owned(), Style::Plain));
         let lead = [("id".to_owned(), Style::Text)].into_iter().chain(block);
         let mut table = Table::new(lead.chain(self.recipe_headings(width)));
         for record in records {
             let id = Cell::Text(self.history.label(record.id));
-            let lead = [id]
-                .into_iter()
-                .chain(has_blocks.then(|| block_cell(record)));
-            table
-                .rows
-                .push(lead.chain(self.recipe_cells(record, width)).collect());
+            let lead = [id].into_iter().chain(has_blocks.then(|| block_cell(record)));
+            table.rows.push(lead.chain(self.recipe_cells(record, width)).collect());
         }
         table
     }
@@ -108,19 +83,14 @@ impl Campaign {
     /// The first `width` inputs, then the objectives.
     fn recipe_headings(&self, width: usize) -> impl Iterator<Item = (String, Style)> {
         let space = &self.settings.space;
-        let inputs = self.history.columns()[..width]
-            .iter()
-            .enumerate()
-            .map(|(at, column)| {
-                let style = match column.kind {
-                    Kind::Label { .. } => Style::Text,
-                    _ if at < space.columns().len() => Style::Amount {
-                        decimals: space.decimals(at),
-                    },
-                    _ => Style::Plain,
-                };
-                (column.name.clone(), style)
-            });
+        let inputs = self.history.columns()[..width].iter().enumerate().map(|(at, column)| {
+            let style = match column.kind {
+                Kind::Label { .. } => Style::Text,
+                _ if at < space.columns().len() => Style::Amount { decimals: space.decimals(at) },
+                _ => Style::Plain,
+            };
+            (column.name.clone(), style)
+        });
         inputs.chain(
             self.settings
                 .objectives
@@ -142,7 +112,5 @@ impl Campaign {
 }
 
 fn block_cell(record: &Record) -> Cell {
-    record
-        .block
-        .map_or(Cell::Empty, |block| Cell::Number(block as f64))
+    record.block.map_or(Cell::Empty, |block| Cell::Number(block as f64))
 }

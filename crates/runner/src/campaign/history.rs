@@ -69,9 +69,7 @@ impl History {
 
     /// The recipes that have this status.
     pub fn with_status(&self, status: Status) -> impl Iterator<Item = &Record> {
-        self.records
-            .iter()
-            .filter(move |record| record.status() == status)
+        self.records.iter().filter(move |record| record.status() == status)
     }
 
     /// The recipe with this id.
@@ -82,10 +80,7 @@ impl History {
     /// The recipe with this id, which the user has named.
     pub(super) fn expect(&self, id: Id) -> Result<&Record> {
         self.get(id).ok_or_else(|| {
-            Error::input(format!(
-                "{} is not a recipe of this campaign",
-                self.label(id)
-            ))
+            Error::input(format!("{} is not a recipe of this campaign", self.label(id)))
         })
     }
 
@@ -128,16 +123,10 @@ impl History {
     fn position(&self, id: Id) -> Option<usize> {
         // Unless an import was undone, ids are positions.
         let guess = usize::try_from(id.checked_sub(self.first_id)?).ok()?;
-        if self
-            .records
-            .get(guess)
-            .is_some_and(|record| record.id == id)
-        {
+        if self.records.get(guess).is_some_and(|record| record.id == id) {
             return Some(guess);
         }
-        self.records
-            .binary_search_by_key(&id, |record| record.id)
-            .ok()
+        self.records.binary_search_by_key(&id, |record| record.id).ok()
     }
 
     /// The next unused id after an entry, given the one before it, or why the entry cannot follow.
@@ -146,9 +135,7 @@ impl History {
             if may_be_new && id == next {
                 next = next.saturating_add(1);
             } else if !(may_be_known && (self.first_id..next).contains(&id)) {
-                return Err(format!(
-                    "it speaks of recipe {id}, but the next id is {next}"
-                ));
+                return Err(format!("it speaks of recipe {id}, but the next id is {next}"));
             }
             Ok(())
         };
@@ -156,9 +143,9 @@ impl History {
             Entry::Asked { recipes, .. } => {
                 recipes.iter().try_for_each(|r| see(r.id, false, true))?
             }
-            Entry::Told { answers, .. } => answers
-                .iter()
-                .try_for_each(|a| see(a.id, true, a.row.is_some()))?,
+            Entry::Told { answers, .. } => {
+                answers.iter().try_for_each(|a| see(a.id, true, a.row.is_some()))?
+            }
             Entry::Evaluated { id, .. } => see(*id, true, false)?,
             Entry::Submitted(jobs) => jobs.iter().try_for_each(|job| see(job.id, true, false))?,
             Entry::Cancelled(ids) | Entry::Excluded(ids) | Entry::Restored(ids) => {
@@ -180,10 +167,7 @@ impl History {
             }
             Entry::Told { source, answers } => {
                 let source: Arc<str> = source.into();
-                self.tells.push(Tell {
-                    source: Arc::clone(&source),
-                    rows: answers.len(),
-                });
+                self.tells.push(Tell { source: Arc::clone(&source), rows: answers.len() });
                 for answer in answers {
                     if answer.id == self.next_id {
                         self.add(self.blank(Origin::Imported));
@@ -194,9 +178,7 @@ impl History {
             Entry::Evaluated { id, verdict } => self.update(id, |record| record.conclude(verdict)),
             Entry::Submitted(jobs) => {
                 for job in jobs {
-                    self.update(job.id, |record| {
-                        (record.job, record.error) = (Some(job), None)
-                    });
+                    self.update(job.id, |record| (record.job, record.error) = (Some(job), None));
                 }
             }
             Entry::Cancelled(ids) => self.update_all(&ids, |record| record.cancelled = true),
@@ -210,30 +192,14 @@ impl History {
 
     /// The record that a proposed recipe starts as.
     pub(super) fn pending(&self, batch: usize, recipe: Proposed) -> Record {
-        let Proposed {
-            id,
-            block,
-            origin,
-            row,
-        } = recipe;
-        Record {
-            id,
-            batch,
-            block,
-            row: row.numbers,
-            ..self.blank(origin)
-        }
+        let Proposed { id, block, origin, row } = recipe;
+        Record { id, batch, block, row: row.numbers, ..self.blank(origin) }
     }
 
     /// A record with the next id and nothing else.
     fn blank(&self, origin: Origin) -> Record {
         let outcomes = vec![f64::NAN; self.objectives];
-        Record {
-            id: self.next_id,
-            origin,
-            outcomes,
-            ..Record::default()
-        }
+        Record { id: self.next_id, origin, outcomes, ..Record::default() }
     }
 
     fn add(&mut self, record: Record) {

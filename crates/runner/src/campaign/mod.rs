@@ -144,10 +144,7 @@ impl Campaign {
         }
         self.journal.append(&entries)?;
         self.notices.append(&mut self.journal.notices);
-        if entries
-            .iter()
-            .any(|entry| matches!(entry, Entry::Undone {}))
-        {
+        if entries.iter().any(|entry| matches!(entry, Entry::Undone {})) {
             return self.replay();
         }
         for entry in entries {

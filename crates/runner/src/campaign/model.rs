@@ -75,10 +75,8 @@ impl fmt::Display for Fitted {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         for model in &self.models {
             let clusters = model.surrogate.clusters();
-            let (results, count) = (
-                counted(model.results.len(), "result"),
-                counted(clusters.len(), "cluster"),
-            );
+            let (results, count) =
+                (counted(model.results.len(), "result"), counted(clusters.len(), "cluster"));
             writeln!(f, "{}: {results} in {count}\n", model.objective)?;
             for (cluster, number) in clusters.iter().zip(1..) {
                 write_cluster(f, cluster, number)?;
@@ -93,10 +91,7 @@ impl fmt::Display for Fitted {
 }
 
 fn write_cluster(f: &mut fmt::Formatter, cluster: &Cluster, number: usize) -> fmt::Result {
-    let (size, winner) = (
-        counted(cluster.rows.len(), "result"),
-        &cluster.ranking[0].name,
-    );
+    let (size, winner) = (counted(cluster.rows.len(), "result"), &cluster.ranking[0].name);
     writeln!(f, "Cluster {number}: {size}, modelled by {winner}")?;
     let ranking = &cluster.ranking[..cluster.ranking.len().min(SHOWN)];
     let names = (cluster.hyperparameters.iter().map(|(name, _)| name))
@@ -108,11 +103,7 @@ fn write_cluster(f: &mut fmt::Formatter, cluster: &Cluster, number: usize) -> fm
     if ranking[0].mse.is_nan() {
         return writeln!(f, "      One recipe is too few to cross-validate.\n");
     }
-    writeln!(
-        f,
-        "\n      {:width$}  {:>12}  {:>12}",
-        "kernel or type", "MSE", "RMSE"
-    )?;
+    writeln!(f, "\n      {:width$}  {:>12}  {:>12}", "kernel or type", "MSE", "RMSE")?;
     for (Standing { name, mse }, place) in ranking.iter().zip(1..) {
         let [mse, root] = [*mse, mse.sqrt()].map(rounded);
         writeln!(f, "  {place:2}  {name:width$}  {mse:>12}  {root:>12}")?;

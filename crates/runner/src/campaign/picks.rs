@@ -16,32 +16,17 @@ pub(super) struct Picker<'a> {
     campaign: &'a Campaign,
     evidence: Evidence,
     menu: Option<&'a [Recipe]>,
-    remaining: Option<usize>,
     pub shortfall: Option<Shortfall>,
     pub models: Vec<ModelSummary>,
 }
 
 impl<'a> Picker<'a> {
-    pub fn new(
-        campaign: &'a Campaign,
-        menu: Option<&'a [Recipe]>,
-        remaining: Option<usize>,
-    ) -> Self {
-        Self {
-            campaign,
-            evidence: campaign.evidence(),
-            menu,
-            remaining,
-            shortfall: None,
-            models: Vec::new(),
-        }
+    pub fn new(campaign: &'a Campaign, menu: Option<&'a [Recipe]>) -> Self {
+        Self { campaign, evidence: campaign.evidence(), menu, shortfall: None, models: Vec::new() }
     }
 
     pub fn fill(&mut self, blocks: &mut [Block], rng: &mut impl Rng) -> Result<()> {
-        let (space, shared) = (
-            &self.campaign.settings.space,
-            &self.campaign.settings.shared[..],
-        );
+        let (space, shared) = (&self.campaign.settings.space, &self.campaign.settings.shared[..]);
         for block in blocks.iter() {
             block.repeats.iter().for_each(|well| self.expect(&well.row));
         }
@@ -52,9 +37,7 @@ impl<'a> Picker<'a> {
                 .iter()
                 .for_each(|reference| self.expect(&reference.row));
             let wanted = blocks.iter().map(|block| block.wanted(shared)).sum();
-            let mut rows = self
-                .search(space, self.menu, shared, vec![wanted])?
-                .concat();
+            let mut rows = self.search(space, self.menu, shared, vec![wanted])?.concat();
             // Otherwise the first block would get the most promising recipes.
             rows.shuffle(rng);
             let mut rows = rows.into_iter();
@@ -65,15 +48,9 @@ impl<'a> Picker<'a> {
         }
         let (pinned, free) =
             blocks.split_at_mut(blocks.partition_point(|block| !block.repeats.is_empty()));
-        pinned
-            .iter_mut()
-            .try_for_each(|block| self.fill_beside_repeats(block))?;
+        pinned.iter_mut().try_for_each(|block| self.fill_beside_repeats(block))?;
         let wanted = free.iter().map(|block| block.wanted(shared)).collect();
-        for (rows, block) in self
-            .search(space, self.menu, shared, wanted)?
-            .into_iter()
-            .zip(free)
-        {
+        for (rows, block) in self.search(space, self.menu, shared, wanted)?.into_iter().zip(free) {
             block.picks = rows;
         }
         Ok(())
@@ -81,10 +58,7 @@ impl<'a> Picker<'a> {
 
     /// A block with replicates has their shared values, so only the rest is searched.
     fn fill_beside_repeats(&mut self, block: &mut Block) -> Result<()> {
-        let (space, shared) = (
-            &self.campaign.settings.space,
-            &self.campaign.settings.shared[..],
-        );
+        let (space, shared) = (&self.campaign.settings.space, &self.campaign.settings.shared[..]);
         let Some(like) = space.recipe(&block.repeats[0].row) else {
             return Ok(());
         };
@@ -94,16 +68,10 @@ impl<'a> Picker<'a> {
         };
         let values = shared_values(&like);
         let fits = |recipe: &&Recipe| RowKey(&shared_values(recipe)) == RowKey(&values);
-        let menu: Option<Vec<_>> = self
-            .menu
-            .map(|menu| menu.iter().filter(fits).cloned().collect());
+        let menu: Option<Vec<_>> =
+            self.menu.map(|menu| menu.iter().filter(fits).cloned().collect());
         block.picks = self
-            .search(
-                &space.pin(shared, &like),
-                menu.as_deref(),
-                &[],
-                vec![block.wanted(shared)],
-            )?
+            .search(&space.pin(shared, &like), menu.as_deref(), &[], vec![block.wanted(shared)])?
             .concat();
         // That these shared values are used up says nothing of the whole space.
         self.shortfall = None;
@@ -120,20 +88,10 @@ impl<'a> Picker<'a> {
         if blocks.iter().all(|&wanted| wanted == 0) {
             return Ok(Vec::new());
         }
-        let request = Request {
-            blocks,
-            shared,
-            menu,
-            round: self.campaign.round(),
-            remaining: self.remaining,
-        };
-        let search = Search {
-            space,
-            ..self.campaign.search(&self.evidence)
-        };
-        let proposal = search
-            .propose(&request)
-            .map_err(|error| self.campaign.control_error(error))?;
+        let request = Request { blocks, shared, menu, round: self.campaign.round() };
+        let search = Search { space, ..self.campaign.search(&self.evidence) };
+        let proposal =
+            search.propose(&request).map_err(|error| self.campaign.control_error(error))?;
         self.shortfall = proposal.shortfall;
         self.models = proposal.models;
         let rows = |block: &Vec<Recipe>| block.iter().map(|recipe| space.row(recipe)).collect();
@@ -142,17 +100,13 @@ impl<'a> Picker<'a> {
         if blocks.iter().all(Vec::is_empty) {
             // An empty list of recipes does not say why it is empty; the sampler does.
             let rng = &mut ChaCha8Rng::seed_from_u64(self.campaign.settings.seed);
-            space
-                .sample(1, rng)
-                .map_err(|error| self.campaign.settings.space_error(error))?;
+            space.sample(1, rng).map_err(|error| self.campaign.settings.space_error(error))?;
         }
         Ok(blocks)
     }
 
     fn expect(&mut self, row: &[f64]) {
-        self.evidence
-            .pending
-            .push(self.campaign.history.widen(row.to_vec()));
+        self.evidence.pending.push(self.campaign.history.widen(row.to_vec()));
     }
 }
 
@@ -172,9 +126,8 @@ impl Campaign {
             })
             .map(|record| RowKey(&record.row[..width]))
             .collect();
-        for (well, leader) in blocks
-            .iter()
-            .flat_map(|block| block.iter().map(|well| (well, &block[0])))
+        for (well, leader) in
+            blocks.iter().flat_map(|block| block.iter().map(|well| (well, &block[0])))
         {
             let mut faults = space.violations(&well.row);
             if well.origin == Origin::Search && !tried.insert(RowKey(&well.row)) {

@@ -17,33 +17,18 @@ impl Campaign {
     /// The batch that [`Self::ask`] would give. Nothing is recorded.
     pub fn propose(&self, request: &AskRequest) -> Result<Batch> {
         self.guard_oracle()?;
-        let repeats = request
-            .repeat
-            .iter()
-            .map(|&id| self.replicate(id))
-            .collect::<Result<Vec<_>>>()?;
+        let repeats =
+            request.repeat.iter().map(|&id| self.replicate(id)).collect::<Result<Vec<_>>>()?;
         let asked = self.wells_asked(request)?;
         let (stop, left) = (self.stop(), self.budget_left());
-        let wells = if stop.is_some() {
-            0
-        } else {
-            asked.min(left.unwrap_or(asked))
-        }
-        .max(repeats.len());
+        let wells =
+            if stop.is_some() { 0 } else { asked.min(left.unwrap_or(asked)) }.max(repeats.len());
 
         let joined = self.batch_to_join(request);
         let is_due = |reference: &&Reference| {
-            !joined
-                .iter()
-                .any(|record| record.origin == Origin::Reference(reference.name.clone()))
+            !joined.iter().any(|record| record.origin == Origin::Reference(reference.name.clone()))
         };
-        let references: Vec<_> = self
-            .settings
-            .references
-            .iter()
-            .filter(is_due)
-            .cloned()
-            .collect();
+        let references: Vec<_> = self.settings.references.iter().filter(is_due).cloned().collect();
         let block_size = self.settings.budget.block.unwrap_or(wells);
         let plan = Plan {
             wells,
@@ -56,11 +41,7 @@ impl Campaign {
 
         let mut rng = ChaCha8Rng::seed_from_u64(self.settings.seed ^ WELL_ORDER);
         rng.set_stream(self.round());
-        let mut picker = Picker::new(
-            self,
-            request.menu,
-            left.map(|left| left.saturating_sub(wells)),
-        );
+        let mut picker = Picker::new(self, request.menu);
         picker.fill(&mut blocks, &mut rng)?;
         let mut notices = self.changes();
         let mut blocks = self.with_references(blocks, request, &mut notices);
@@ -75,13 +56,7 @@ impl Campaign {
             let stop = stop.or(self.settings.budget.evaluations.map(Stop::Budget));
             stop.filter(|_| wells < asked).map(Shortage::Stopped)
         };
-        Ok(Batch {
-            number,
-            records,
-            shortage,
-            models: picker.models,
-            notices,
-        })
+        Ok(Batch { number, records, shortage, models: picker.models, notices })
     }
 
     /// Differs for each ask, and is the same after `--fresh` as in a new campaign.
@@ -91,17 +66,14 @@ impl Campaign {
 
     fn wells_asked(&self, request: &AskRequest) -> Result<usize> {
         let repeats = request.repeat.len();
-        match request
-            .count
-            .unwrap_or(self.settings.budget.batch.max(repeats))
-        {
+        match request.count.unwrap_or(self.settings.budget.batch.max(repeats)) {
             0 => Err(Error::input("the count must be at least 1")),
-            count if count > MAX_BATCH => Err(Error::input(format!(
-                "{count} is past the limit of 10,000 recipes a batch"
-            ))),
-            count if count < repeats => Err(Error::input(format!(
-                "a count of {count} has no room for {repeats} repeats"
-            ))),
+            count if count > MAX_BATCH => {
+                Err(Error::input(format!("{count} is past the limit of 10,000 recipes a batch")))
+            }
+            count if count < repeats => {
+                Err(Error::input(format!("a count of {count} has no room for {repeats} repeats")))
+            }
             count => Ok(count),
         }
     }
@@ -124,20 +96,11 @@ impl Campaign {
 
     /// The recipes of the last batch, if this request adds to it.
     fn batch_to_join(&self, request: &AskRequest) -> Vec<&Record> {
-        let proposed = self
-            .history
-            .records()
-            .iter()
-            .rev()
-            .filter(|record| record.batch > 0);
+        let proposed = self.history.records().iter().rev().filter(|record| record.batch > 0);
         let last: Vec<_> = proposed
             .take_while(|record| request.top_up && record.batch == self.history.batches())
             .collect();
-        if last.len() < self.settings.budget.batch {
-            last
-        } else {
-            Vec::new()
-        }
+        if last.len() < self.settings.budget.batch { last } else { Vec::new() }
     }
 
     /// The wells of each block that has any.
@@ -151,9 +114,7 @@ impl Campaign {
         for block in blocks {
             let number = filled.len() + 1;
             if block.references.len() < self.settings.references.len() && !request.top_up {
-                notices.push(format!(
-                    "Block {number} is too small to hold every reference."
-                ));
+                notices.push(format!("Block {number} is too small to hold every reference."));
             }
             let wells = block.fill(&self.settings.shared, |reference| {
                 let violations = self.settings.space.violations(&reference.row).join("; ");
@@ -177,12 +138,7 @@ impl Campaign {
         joined: &[&Record],
     ) -> Vec<Record> {
         let has_blocks = self.settings.budget.block.is_some() || !self.settings.shared.is_empty();
-        let first_block = joined
-            .iter()
-            .filter_map(|record| record.block)
-            .max()
-            .unwrap_or(0)
-            + 1;
+        let first_block = joined.iter().filter_map(|record| record.block).max().unwrap_or(0) + 1;
         let wells = blocks
             .into_iter()
             .zip(first_block..)
@@ -191,12 +147,7 @@ impl Campaign {
             let row = self.history.widen(well.row).into();
             self.history.pending(
                 batch,
-                Proposed {
-                    id,
-                    block: has_blocks.then_some(block),
-                    origin: well.origin,
-                    row,
-                },
+                Proposed { id, block: has_blocks.then_some(block), origin: well.origin, row },
             )
         };
         wells.zip(self.history.next_id..).map(record).collect()

@@ -21,10 +21,7 @@ pub enum OracleChange {
 }
 
 pub(super) fn identity(settings: &Settings) -> String {
-    settings
-        .oracle
-        .as_ref()
-        .map_or_else(|| "laboratory".to_owned(), OracleSettings::identity)
+    settings.oracle.as_ref().map_or_else(|| "laboratory".to_owned(), OracleSettings::identity)
 }
 
 impl Campaign {
@@ -98,20 +95,12 @@ impl Campaign {
 
     /// The journal's oracle, if it is not today's and has given results or has jobs on a cluster.
     pub(super) fn former_oracle(&self) -> Option<&str> {
-        let former = self
-            .history
-            .oracle
-            .as_deref()
-            .filter(|former| *former != self.oracle)?;
+        let former = self.history.oracle.as_deref().filter(|former| *former != self.oracle)?;
         let has_result = |record: &Record| match record.status() {
             Status::Done | Status::Failed | Status::Excluded => true,
             Status::Pending => record.job.is_some(),
             Status::Error | Status::Cancelled => false,
         };
-        self.history
-            .records()
-            .iter()
-            .any(has_result)
-            .then_some(former)
+        self.history.records().iter().any(has_result).then_some(former)
     }
 }

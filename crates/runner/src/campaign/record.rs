@@ -117,10 +117,7 @@ impl Record {
 
     /// Values past the last objective belong to objectives that were dropped from the file.
     fn measure(&mut self, outcomes: &[f64]) {
-        for (objective, &value) in outcomes
-            .iter()
-            .enumerate()
-            .filter(|(_, value)| !value.is_nan())
+        for (objective, &value) in outcomes.iter().enumerate().filter(|(_, value)| !value.is_nan())
         {
             self.measured = true;
             self.failed = None;
@@ -138,13 +135,7 @@ pub struct RowKey<'a>(pub &'a [f64]);
 impl RowKey<'_> {
     fn bits(&self) -> impl Iterator<Item = u64> {
         // Adding zero turns −0 into 0.
-        self.0.iter().map(|value| {
-            if value.is_nan() {
-                u64::MAX
-            } else {
-                (value + 0.0).to_bits()
-            }
-        })
+        self.0.iter().map(|value| if value.is_nan() { u64::MAX } else { (value + 0.0).to_bits() })
     }
 }
 
@@ -159,7 +150,6 @@ impl Eq for RowKey<'_> {}
 impl Hash for RowKey<'_> {
     fn hash<H: Hasher>(&self, state: &mut H) {
         // Round numbers differ only in their top bits, which a multiplying hash would lose.
-        self.bits()
-            .for_each(|bits| state.write_u64(bits ^ (bits >> 32)));
+        self.bits().for_each(|bits| state.write_u64(bits ^ (bits >> 32)));
     }
 }

@@ -78,27 +78,18 @@ struct Reading {
 impl Reading {
     fn new(layout: Layout, settings: &Settings) -> Self {
         let today = |name: &String| {
-            settings
-                .objectives
-                .iter()
-                .position(|objective| objective.name == *name)
+            settings.objectives.iter().position(|objective| objective.name == *name)
         };
         let objectives = layout.objectives.iter().map(today).collect();
-        Self {
-            layout,
-            columns: Vec::new(),
-            template: Vec::new(),
-            objectives,
-        }
+        Self { layout, columns: Vec::new(), template: Vec::new(), objectives }
     }
 
     fn fits(values: &Values, lengths: std::ops::RangeInclusive<usize>) -> Result<(), String> {
         match values.numbers.len() {
             length if lengths.contains(&length) => Ok(()),
-            length => Err(format!(
-                "it has {length} values where the layout names {}",
-                lengths.end()
-            )),
+            length => {
+                Err(format!("it has {length} values where the layout names {}", lengths.end()))
+            }
         }
     }
 
@@ -109,21 +100,15 @@ impl Reading {
         settings: &Settings,
     ) -> Result<()> {
         if self.template.is_empty() {
-            self.columns = self
-                .layout
-                .columns
-                .iter()
-                .map(|(name, role)| columns.place(name, role))
-                .collect();
+            self.columns =
+                self.layout.columns.iter().map(|(name, role)| columns.place(name, role)).collect();
             self.template = vec![NOT_YET; settings.space.spec().variables.len()];
             columns.widen(&mut self.template);
         }
         let mut placed = self.template.clone();
         let mut labels = std::mem::take(&mut row.labels).into_iter().peekable();
         for (position, (&column, &number)) in self.columns.iter().zip(&row.numbers).enumerate() {
-            let label = labels
-                .next_if(|(at, _)| *at == position)
-                .map(|(_, label)| label);
+            let label = labels.next_if(|(at, _)| *at == position).map(|(_, label)| label);
             let became_label =
                 || !number.is_nan() && matches!(columns.all[column].kind, Kind::Label { .. });
             placed[column] = match label.or_else(|| became_label().then(|| number.to_string())) {
@@ -157,9 +142,7 @@ impl Reading {
 
 /// Gives every recipe every column: dropped ones as absent, new variables at their `earlier` value.
 fn complete_rows(history: &mut History, settings: &Settings) -> Result<()> {
-    let History {
-        columns, records, ..
-    } = history;
+    let History { columns, records, .. } = history;
     let width = settings.space.columns().len();
     let mut unknown = Vec::new();
     for record in records.iter_mut() {

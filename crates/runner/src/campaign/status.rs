@@ -60,12 +60,7 @@ impl Summary<'_> {
         let counts = listed(shown.map(|(count, status)| format!("{count} {status}")));
         let batches = counted(campaign.history.batches(), "batch");
         let spent = campaign.spent();
-        let budget = match campaign
-            .settings
-            .budget
-            .evaluations
-            .zip(campaign.budget_left())
-        {
+        let budget = match campaign.settings.budget.evaluations.zip(campaign.budget_left()) {
             Some((limit, left)) => format!("{spent} of {limit} spent, {left} left"),
             None => format!("{spent} spent, no limit"),
         };
@@ -79,10 +74,7 @@ impl Summary<'_> {
         for status in STATUSES {
             object[status.to_string()] = self.count(status).into();
         }
-        let best = self
-            .leaders
-            .iter()
-            .take(if self.is_front() { usize::MAX } else { 1 });
+        let best = self.leaders.iter().take(if self.is_front() { usize::MAX } else { 1 });
         object["batches"] = campaign.history.batches().into();
         object["budget"] = campaign.settings.budget.evaluations.into();
         object["spent"] = campaign.spent().into();
@@ -101,17 +93,13 @@ impl Summary<'_> {
         let mut row = Map::new();
         row.insert("id".into(), history.label(best.ids[0]).into());
         for (column, &value) in history.columns().iter().zip(&best.row) {
-            row.insert(
-                column.name.clone(),
-                label(column, value).map_or(value.into(), Value::from),
-            );
+            row.insert(column.name.clone(), label(column, value).map_or(value.into(), Value::from));
         }
         for (objective, &mean) in self.campaign.settings.objectives.iter().zip(&best.means) {
             row.insert(objective.name.clone(), mean.into());
         }
         row.entry("n").or_insert(best.ids.len().into());
-        row.entry("ids")
-            .or_insert(best.ids.iter().map(|&id| history.label(id)).collect());
+        row.entry("ids").or_insert(best.ids.iter().map(|&id| history.label(id)).collect());
         row.into()
     }
 
@@ -131,25 +119,12 @@ impl Summary<'_> {
         let outcomes = objectives.map(|(at, objective)| match best.counts[at] {
             0 => format!("{} not measured", objective.name),
             1 => format!("{} = {}", objective.name, rounded(best.means[at])),
-            n => format!(
-                "{} = {} (mean, n = {n})",
-                objective.name,
-                rounded(best.means[at])
-            ),
+            n => format!("{} = {} (mean, n = {n})", objective.name, rounded(best.means[at])),
         });
         let id = history.label(best.ids[0]);
         let indent = id.chars().count();
-        write!(
-            formatter,
-            "\n  {id}  {}",
-            outcomes.collect::<Vec<_>>().join(", ")
-        )?;
-        write!(
-            formatter,
-            "\n  {:indent$}  {}",
-            "",
-            describe(history.columns(), &best.row)
-        )
+        write!(formatter, "\n  {id}  {}", outcomes.collect::<Vec<_>>().join(", "))?;
+        write!(formatter, "\n  {:indent$}  {}", "", describe(history.columns(), &best.row))
     }
 }
 
@@ -166,11 +141,9 @@ impl fmt::Display for Summary<'_> {
                 formatter,
                 "No recipe qualifies as best: none has every outcome measured and within its limits."
             )?,
-            size if self.is_front() => write!(
-                formatter,
-                "Best trade-offs (the front has {}):",
-                counted(size, "recipe")
-            )?,
+            size if self.is_front() => {
+                write!(formatter, "Best trade-offs (the front has {}):", counted(size, "recipe"))?
+            }
             _ => write!(formatter, "Best so far:")?,
         }
         self.leaders
@@ -179,10 +152,7 @@ impl fmt::Display for Summary<'_> {
             .try_for_each(|best| self.write_recipe(formatter, best))?;
         match self.leaders.len().saturating_sub(FRONT_SHOWN) {
             0 => Ok(()),
-            more => write!(
-                formatter,
-                "\n  and {more} more, which `runner status --json` lists"
-            ),
+            more => write!(formatter, "\n  and {more} more, which `runner status --json` lists"),
         }
     }
 }

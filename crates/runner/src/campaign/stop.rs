@@ -22,38 +22,26 @@ impl fmt::Display for Stop {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         let (reason, key) = match self {
             Self::Target(id) => (format!("{id} has reached the target"), "target"),
-            Self::Patience(batches) => (
-                format!("No gain in the last {}", counted(*batches, "batch")),
-                "patience",
-            ),
-            Self::Budget(limit) => (
-                format!("The budget of {} is spent", counted(*limit, "evaluation")),
-                "evaluations",
-            ),
+            Self::Patience(batches) => {
+                (format!("No gain in the last {}", counted(*batches, "batch")), "patience")
+            }
+            Self::Budget(limit) => {
+                (format!("The budget of {} is spent", counted(*limit, "evaluation")), "evaluations")
+            }
         };
-        write!(
-            formatter,
-            "{reason}. To go on, change `{key}` under [budget]."
-        )
+        write!(formatter, "{reason}. To go on, change `{key}` under [budget].")
     }
 }
 
 impl Campaign {
     /// How many proposed recipes count against the budget. Pending ones do.
     pub fn spent(&self) -> usize {
-        self.history
-            .records()
-            .iter()
-            .filter(|record| record.spends_budget())
-            .count()
+        self.history.records().iter().filter(|record| record.spends_budget()).count()
     }
 
     /// How many more recipes may be proposed; `None` if there is no limit.
     pub fn budget_left(&self) -> Option<usize> {
-        self.settings
-            .budget
-            .evaluations
-            .map(|limit| limit.saturating_sub(self.spent()))
+        self.settings.budget.evaluations.map(|limit| limit.saturating_sub(self.spent()))
     }
 
     /// Why the campaign is over, if it is. Recipes may still be pending.
@@ -64,22 +52,12 @@ impl Campaign {
         } else {
             self.qualified()
         };
-        let target = || {
-            self.on_target(&recipes)
-                .map(|id| Stop::Target(self.history.label(id)))
-        };
+        let target = || self.on_target(&recipes).map(|id| Stop::Target(self.history.label(id)));
         let patience = || {
             let patience = budget.patience?;
-            Some(self.idle_batches(&recipes))
-                .filter(|&idle| idle >= patience)
-                .map(Stop::Patience)
+            Some(self.idle_batches(&recipes)).filter(|&idle| idle >= patience).map(Stop::Patience)
         };
-        let spent = || {
-            budget
-                .evaluations
-                .filter(|&limit| self.spent() >= limit)
-                .map(Stop::Budget)
-        };
+        let spent = || budget.evaluations.filter(|&limit| self.spent() >= limit).map(Stop::Budget);
         target().or_else(patience).or_else(spent)
     }
 
@@ -91,35 +69,23 @@ impl Campaign {
             };
             !target.is_empty() && target.iter().all(reached)
         };
-        recipes
-            .iter()
-            .find(reaches)
-            .map(|recipe| recipe.records[0].id)
+        recipes.iter().find(reaches).map(|recipe| recipe.records[0].id)
     }
 
     /// The finished batches that began after the newest of today's best outcomes first appeared.
     /// While no recipe is within the limits there is nothing to gain on, and none is counted.
     fn idle_batches(&self, recipes: &[Replicates]) -> usize {
         let objectives = &self.settings.objectives;
-        let Some(last_gain) = unbeaten(objectives, recipes)
-            .map(|best| best.records[0].id)
-            .max()
+        let Some(last_gain) = unbeaten(objectives, recipes).map(|best| best.records[0].id).max()
         else {
             return 0;
         };
         let mut batches: BTreeMap<usize, Vec<&Record>> = BTreeMap::new();
-        for record in self
-            .history
-            .records()
-            .iter()
-            .filter(|record| record.spends_budget())
-        {
+        for record in self.history.records().iter().filter(|record| record.spends_budget()) {
             batches.entry(record.batch).or_default().push(record);
         }
         let is_idle = |batch: &&Vec<&Record>| {
-            batch
-                .iter()
-                .all(|record| record.id > last_gain && record.status() != Status::Pending)
+            batch.iter().all(|record| record.id > last_gain && record.status() != Status::Pending)
         };
         batches.values().filter(is_idle).count()
     }

@@ -16,10 +16,7 @@ pub struct Values {
 
 impl From<Vec<f64>> for Values {
     fn from(numbers: Vec<f64>) -> Self {
-        Self {
-            numbers,
-            labels: Vec::new(),
-        }
+        Self { numbers, labels: Vec::new() }
     }
 }
 

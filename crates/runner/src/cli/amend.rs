@@ -50,11 +50,7 @@ pub fn undo(context: &Context) -> Result<()> {
     let mut campaign = context.open_to_amend()?;
     let tell = campaign.undo()?;
     notify(campaign.take_notices());
-    say!(
-        "Took back {} told from {}.",
-        counted(tell.rows, "row"),
-        tell.source
-    );
+    say!("Took back {} told from {}.", counted(tell.rows, "row"), tell.source);
     Ok(())
 }
 

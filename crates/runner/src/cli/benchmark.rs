@@ -22,12 +22,7 @@ pub struct Args {
     #[arg(long, value_name = "NAMES", value_delimiter = ',', ignore_case = true)]
     controls: Vec<Control>,
     /// Whether later results reach the model; `true,false` compares both
-    #[arg(
-        long,
-        value_name = "VALUES",
-        value_delimiter = ',',
-        default_value = "true"
-    )]
+    #[arg(long, value_name = "VALUES", value_delimiter = ',', default_value = "true")]
     retrain: Vec<bool>,
     /// Campaigns for each control
     #[arg(long, value_name = "N", default_value_t = 20)]
@@ -88,21 +83,16 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
     let comparison = comparison?;
     say!("{comparison}");
     folder.write(&comparison)?;
-    notify([format!(
-        "Wrote {} to {}.",
-        listed(Folder::FILES),
-        path.display()
-    )]);
+    notify([format!("Wrote {} to {}.", listed(Folder::FILES), path.display())]);
     Ok(())
 }
 
 /// The campaign to compare the controls on, and the folder that is named after it.
 fn campaign(builtin: Option<Builtin>, context: &Context) -> Result<(Settings, PathBuf)> {
     match (builtin, context.config()) {
-        (Some(builtin), Err(_)) => Ok((
-            benchmark::campaign_on(builtin)?,
-            format!("{builtin}.benchmark").into(),
-        )),
+        (Some(builtin), Err(_)) => {
+            Ok((benchmark::campaign_on(builtin)?, format!("{builtin}.benchmark").into()))
+        }
         (None, Ok(config)) => Ok((context.settings()?, config.with_extension("benchmark"))),
         _ => Err(Error::input(
             "name either a builtin function, as in `runner benchmark valero`, or a campaign file with --config FILE",

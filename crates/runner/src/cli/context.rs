@@ -55,9 +55,7 @@ impl Context {
     pub fn open(&self, flags: &OracleFlags) -> Result<Campaign> {
         let change = match flags {
             OracleFlags { fresh: true, .. } => OracleChange::Fresh,
-            OracleFlags {
-                keep_results: true, ..
-            } => OracleChange::Keep,
+            OracleFlags { keep_results: true, .. } => OracleChange::Keep,
             _ => OracleChange::Refuse,
         };
         Campaign::open_for(self.settings()?, change).map(announced)

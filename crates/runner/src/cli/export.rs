@@ -22,19 +22,11 @@ pub struct Args {
 
 pub fn run(args: Args, context: &Context) -> Result<()> {
     let campaign = context.read()?;
-    let table = if args.pending {
-        campaign.export_pending()
-    } else {
-        campaign.export()
-    };
+    let table = if args.pending { campaign.export_pending() } else { campaign.export() };
     match &args.out {
         Some(out) => {
             campaign.write_export(&table, out, Overwrite::forced(args.force))?;
-            say!(
-                "Wrote {} to {}.",
-                counted(table.rows.len(), "recipe"),
-                out.display()
-            );
+            say!("Wrote {} to {}.", counted(table.rows.len(), "recipe"), out.display());
         }
         None => say!("{}", sheet::to_csv(&table).trim_end_matches('\n')),
     }

@@ -31,16 +31,10 @@ pub struct Args {
 
 pub fn run(args: Args, context: &Context) -> Result<()> {
     let path = context.config().unwrap_or(Path::new(DEFAULT_FILE));
-    let goals = Goals {
-        maximize: args.maximize,
-        minimize: args.minimize,
-    };
+    let goals = Goals { maximize: args.maximize, minimize: args.minimize };
     let starter = match &args.results {
         Some(results) => Starter::from_sheet(
-            Source::File {
-                path: results,
-                worksheet: args.sheet.as_deref(),
-            },
+            Source::File { path: results, worksheet: args.sheet.as_deref() },
             &goals,
         )?,
         None => Starter::blank(),

@@ -105,9 +105,7 @@ fn dispatch(cli: Cli) -> Result<()> {
         return run::run(&cli.oracle, context);
     };
     if cli.oracle != OracleFlags::default() {
-        return Err(Error::input(
-            "put --fresh or --keep-results after the command's name",
-        ));
+        return Err(Error::input("put --fresh or --keep-results after the command's name"));
     }
     match command {
         Command::Init(args) => init::run(args, context),
@@ -134,14 +132,9 @@ fn trace(verbose: u8) {
         1 => Level::DEBUG,
         _ => Level::TRACE,
     };
-    let subscriber = tracing_subscriber::fmt()
-        .with_max_level(level)
-        .with_writer(io::stderr);
+    let subscriber = tracing_subscriber::fmt().with_max_level(level).with_writer(io::stderr);
     // A program that embeds this one may have its own subscriber already.
-    subscriber
-        .with_timer(tracing_subscriber::fmt::time::uptime())
-        .try_init()
-        .ok();
+    subscriber.with_timer(tracing_subscriber::fmt::time::uptime()).try_init().ok();
 }
 
 /// A reader that has seen enough, such as `head`, is no fault.

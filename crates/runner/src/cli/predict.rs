@@ -25,10 +25,7 @@ pub struct Args {
 
 pub fn run(args: Args, context: &Context) -> Result<()> {
     let campaign = context.read()?;
-    let source = Source::File {
-        path: &args.recipes,
-        worksheet: args.sheet.as_deref(),
-    };
+    let source = Source::File { path: &args.recipes, worksheet: args.sheet.as_deref() };
     let Some(out) = &args.out else {
         let predicted = campaign.predict(source)?;
         notify(&predicted.notices);
@@ -37,10 +34,6 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
     };
     let predicted = campaign.predict_to_file(source, out, Overwrite::forced(args.force))?;
     notify(&predicted.notices);
-    say!(
-        "Wrote predictions for {} to {}.",
-        counted(predicted.rows, "recipe"),
-        out.display()
-    );
+    say!("Wrote predictions for {} to {}.", counted(predicted.rows, "recipe"), out.display());
     Ok(())
 }

@@ -30,16 +30,10 @@ pub fn run(flags: &OracleFlags, context: &Context) -> Result<()> {
             bar.set_position(finished as u64);
             bar.set_message(format!("{running} running"));
         }
-        Event::Batch {
-            number,
-            campaign,
-            models,
-        } => bar.suspend(|| {
+        Event::Batch { number, campaign, models } => bar.suspend(|| {
             notify([format!("Batch {number}: {}", best_so_far(campaign))]);
             notify(
-                models
-                    .iter()
-                    .map(|model| format!("  {}", model.to_string().replace('\n', "\n  "))),
+                models.iter().map(|model| format!("  {}", model.to_string().replace('\n', "\n  "))),
             );
         }),
         Event::Notice(notice) => bar.suspend(|| notify([notice])),
@@ -93,11 +87,7 @@ fn best_so_far(campaign: &Campaign) -> String {
             let outcomes = campaign.settings().objectives.iter().zip(&best.means);
             let outcomes = outcomes
                 .map(|(objective, &mean)| format!("{} = {}", objective.name, rounded(mean)));
-            format!(
-                "best so far {} ({})",
-                listed(outcomes),
-                campaign.history().label(best.ids[0])
-            )
+            format!("best so far {} ({})", listed(outcomes), campaign.history().label(best.ids[0]))
         }
         front => format!("{} on the front", counted(front.len(), "recipe")),
     }

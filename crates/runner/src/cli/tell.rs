@@ -36,23 +36,9 @@ pub struct Args {
 }
 
 pub fn run(args: Args, context: &Context) -> Result<()> {
-    let Args {
-        as_made,
-        correct,
-        replicates,
-        outside,
-        ..
-    } = args;
-    let request = TellRequest {
-        as_made,
-        correct,
-        replicates,
-        outside,
-    };
-    let source = Source::File {
-        path: &args.results,
-        worksheet: args.sheet.as_deref(),
-    };
+    let Args { as_made, correct, replicates, outside, .. } = args;
+    let request = TellRequest { as_made, correct, replicates, outside };
+    let source = Source::File { path: &args.results, worksheet: args.sheet.as_deref() };
     let mut campaign = context.open(&args.oracle)?;
     let told = if args.dry_run {
         campaign.preview_tell(source, &request)

@@ -30,11 +30,7 @@ pub struct Budget {
 pub fn check(file: &CampaignFile, objectives: &[Objective], source: &Source) -> Result<Budget> {
     let given = &file.budget;
     let refuse = |key, message: String| source.error_at(&["budget", key], message);
-    let counts = [
-        ("batch", given.batch),
-        ("block", given.block),
-        ("patience", given.patience),
-    ];
+    let counts = [("batch", given.batch), ("block", given.block), ("patience", given.patience)];
     if let Some((key, _)) = counts.into_iter().find(|(_, count)| *count == Some(0)) {
         return Err(refuse(key, format!("`{key}` must be at least 1")));
     }
@@ -47,11 +43,7 @@ pub fn check(file: &CampaignFile, objectives: &[Objective], source: &Source) -> 
     }
     let wells = given.block.unwrap_or(batch);
     if file.references.len() >= wells {
-        let key = if given.block.is_some() {
-            "block"
-        } else {
-            "batch"
-        };
+        let key = if given.block.is_some() { "block" } else { "batch" };
         return Err(refuse(
             key,
             format!(
@@ -61,9 +53,7 @@ pub fn check(file: &CampaignFile, objectives: &[Objective], source: &Source) -> 
     }
     Ok(Budget {
         batch,
-        evaluations: given
-            .evaluations
-            .or(file.oracle.as_ref().map(|_| DEFAULT_BATCHES * batch)),
+        evaluations: given.evaluations.or(file.oracle.as_ref().map(|_| DEFAULT_BATCHES * batch)),
         block: given.block,
         target: target(given.target.as_ref(), objectives)
             .map_err(|message| refuse("target", message))?,
@@ -72,9 +62,8 @@ pub fn check(file: &CampaignFile, objectives: &[Objective], source: &Source) -> 
 }
 
 fn target(given: Option<&Target>, objectives: &[Objective]) -> Result<Vec<(usize, f64)>, String> {
-    let goals: Vec<usize> = (0..objectives.len())
-        .filter(|&at| objectives[at].goal.is_some())
-        .collect();
+    let goals: Vec<usize> =
+        (0..objectives.len()).filter(|&at| objectives[at].goal.is_some()).collect();
     let names = || goals.iter().map(|&at| &objectives[at].name);
     match (given, &goals[..]) {
         (None, _) => Ok(Vec::new()),
@@ -87,15 +76,13 @@ fn target(given: Option<&Target>, objectives: &[Objective]) -> Result<Vec<(usize
         }
         (Some(Target::Named(values)), _) => values
             .iter()
-            .map(
-                |(name, value)| match goals.iter().find(|&&at| objectives[at].name == *name) {
-                    Some(&goal) => Ok((goal, *value)),
-                    None => Err(format!(
-                        "`{name}` is not an objective with a goal; those are {}",
-                        listed(names())
-                    )),
-                },
-            )
+            .map(|(name, value)| match goals.iter().find(|&&at| objectives[at].name == *name) {
+                Some(&goal) => Ok((goal, *value)),
+                None => Err(format!(
+                    "`{name}` is not an objective with a goal; those are {}",
+                    listed(names())
+                )),
+            })
             .collect(),
     }
 }

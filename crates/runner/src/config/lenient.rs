@@ -26,10 +26,7 @@ pub struct Fault {
 
 impl de::Error for Fault {
     fn custom<T: Display>(message: T) -> Self {
-        Self {
-            message: message.to_string(),
-            span: None,
-        }
+        Self { message: message.to_string(), span: None }
     }
 
     fn missing_field(key: &'static str) -> Self {
@@ -44,10 +41,7 @@ impl de::Error for Fault {
 impl Fault {
     /// The innermost place wins.
     fn at(self, span: Range<usize>) -> Self {
-        Self {
-            span: self.span.or(Some(span)),
-            ..self
-        }
+        Self { span: self.span.or(Some(span)), ..self }
     }
 }
 
@@ -58,11 +52,7 @@ fn refuse<T>(message: impl Display) -> Result<T, Fault> {
 /// Whether two spellings are the same key or keyword.
 pub fn same_word(typed: &str, known: &str) -> bool {
     let fold = |byte: u8| {
-        if matches!(byte, b'-' | b' ') {
-            b'_'
-        } else {
-            byte.to_ascii_lowercase()
-        }
+        if matches!(byte, b'-' | b' ') { b'_' } else { byte.to_ascii_lowercase() }
     };
     typed.trim().bytes().map(fold).eq(known.bytes().map(fold))
 }
@@ -83,10 +73,7 @@ fn known_word(
     }
     match nearest(typed, known.iter().copied()) {
         Some(word) => refuse(format!("unknown {what} `{typed}`; did you mean `{word}`?")),
-        None => refuse(format!(
-            "unknown {what} `{typed}`; known here: {}",
-            known.join(", ")
-        )),
+        None => refuse(format!("unknown {what} `{typed}`; known here: {}", known.join(", "))),
     }
 }
 
@@ -118,27 +105,17 @@ impl<'a> Node<'a> {
 
     fn number(self) -> Result<f64, Fault> {
         let number = self.text().and_then(|text| text.trim().parse::<f64>().ok());
-        number
-            .filter(|number| number.is_finite())
-            .map_or_else(|| self.expected("a number"), Ok)
+        number.filter(|number| number.is_finite()).map_or_else(|| self.expected("a number"), Ok)
     }
 
     fn whole_number(self) -> Result<u64, Fault> {
         let exact = self.text().and_then(|text| text.trim().parse().ok());
-        let round = || {
-            self.number()
-                .ok()
-                .filter(|&n| n as u64 as f64 == n)
-                .map(|n| n as u64)
-        };
-        exact
-            .or_else(round)
-            .map_or_else(|| self.expected("a whole number, 0 or more"), Ok)
+        let round = || self.number().ok().filter(|&n| n as u64 as f64 == n).map(|n| n as u64);
+        exact.or_else(round).map_or_else(|| self.expected("a whole number, 0 or more"), Ok)
     }
 
     fn read<S: DeserializeSeed<'a>>(self, seed: S) -> Result<S::Value, Fault> {
-        seed.deserialize(self)
-            .map_err(|fault| fault.at(self.0.span()))
+        seed.deserialize(self).map_err(|fault| fault.at(self.0.span()))
     }
 }
 
@@ -183,10 +160,8 @@ impl<'a> Deserializer<'a> for Node<'a> {
     }
 
     fn deserialize_string<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value, Fault> {
-        self.text().map_or_else(
-            || self.expected("a single value"),
-            |text| visitor.visit_string(text),
-        )
+        self.text()
+            .map_or_else(|| self.expected("a single value"), |text| visitor.visit_string(text))
     }
 
     fn deserialize_option<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value, Fault> {

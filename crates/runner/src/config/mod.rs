@@ -68,10 +68,7 @@ impl Settings {
         let path = std::path::absolute(path).map_err(|error| Error::file("find", path, &error))?;
         let stem = path.file_stem().unwrap_or_default().to_string_lossy();
         let settings = Self::check(source, &stem, path.parent().unwrap_or(&path))?;
-        Ok(Self {
-            state: path.with_extension("run"),
-            ..settings
-        })
+        Ok(Self { state: path.with_extension("run"), ..settings })
     }
 
     /// Settings from a value shaped like the file, with null for a key that is left out.
@@ -105,11 +102,7 @@ impl Settings {
 
     fn check(source: Source, default_name: &str, home: &Path) -> Result<Self> {
         let file: CampaignFile = source.parse()?;
-        let name = file
-            .name
-            .as_ref()
-            .map_or(default_name, |name| name.trim())
-            .to_owned();
+        let name = file.name.as_ref().map_or(default_name, |name| name.trim()).to_owned();
         if name.is_empty() || name.chars().count() > 100 || name.contains(char::is_control) {
             let message = "the name starts every id, so it must be one line of 1 to 100 characters";
             return Err(source.error_at(&["name"], message));

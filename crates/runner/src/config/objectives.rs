@@ -10,20 +10,15 @@ const MAX_OBJECTIVES: usize = 100;
 
 pub fn check(file: &CampaignFile, space: &ga::Space, source: &Source) -> Result<Vec<Objective>> {
     if file.objectives.len() > MAX_OBJECTIVES {
-        let message = format!(
-            "{} objectives are past the limit of {MAX_OBJECTIVES}",
-            file.objectives.len()
-        );
+        let message =
+            format!("{} objectives are past the limit of {MAX_OBJECTIVES}", file.objectives.len());
         return Err(source.error_at(&["objectives"], message));
     }
     let mut objectives = Vec::new();
     for (name, given) in &file.objectives {
         check_name(name, &["objectives", name], source)?;
         let checked = if space.columns().iter().any(|column| column.name == *name) {
-            Err((
-                "",
-                "this is also the name of a variable or component; rename one of them",
-            ))
+            Err(("", "this is also the name of a variable or component; rename one of them"))
         } else {
             objective(name, given)
         };
@@ -58,19 +53,12 @@ fn objective(
         (None, None) => None,
     };
     match (goal.is_some(), given.at_least, given.at_most) {
-        (false, None, None) => Err((
-            "",
-            "give it a `goal`, or a limit with `at_least` or `at_most`",
-        )),
-        (_, Some(least), Some(most)) if least > most => Err((
-            "at_least",
-            "`at_least` is above `at_most`, so no result could count",
-        )),
-        (_, at_least, at_most) => Ok(Objective {
-            name: name.to_owned(),
-            goal,
-            at_least,
-            at_most,
-        }),
+        (false, None, None) => {
+            Err(("", "give it a `goal`, or a limit with `at_least` or `at_most`"))
+        }
+        (_, Some(least), Some(most)) if least > most => {
+            Err(("at_least", "`at_least` is above `at_most`, so no result could count"))
+        }
+        (_, at_least, at_most) => Ok(Objective { name: name.to_owned(), goal, at_least, at_most }),
     }
 }

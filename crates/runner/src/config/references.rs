@@ -22,9 +22,7 @@ impl Reference {
     /// The reference as it is made in the block that holds `neighbour`.
     pub fn beside(&self, neighbour: &[f64], shared: &[usize]) -> Self {
         let mut reference = self.clone();
-        shared
-            .iter()
-            .for_each(|&column| reference.row[column] = neighbour[column]);
+        shared.iter().for_each(|&column| reference.row[column] = neighbour[column]);
         reference
     }
 }
@@ -37,14 +35,9 @@ pub fn check(
 ) -> Result<Vec<Reference>> {
     let reference =
         |(name, values): (&String, &IndexMap<String, Scalar>)| match row(values, space, shared) {
-            Ok(row) => Ok(Reference {
-                name: name.clone(),
-                row,
-            }),
-            Err((key, message)) => Err(source.error_at(
-                &["references", name, key],
-                format!("reference `{name}`: {message}"),
-            )),
+            Ok(row) => Ok(Reference { name: name.clone(), row }),
+            Err((key, message)) => Err(source
+                .error_at(&["references", name, key], format!("reference `{name}`: {message}"))),
         };
     file.references.iter().map(reference).collect()
 }
@@ -56,30 +49,20 @@ fn row<'a>(
 ) -> Result<Vec<f64>, (&'a str, String)> {
     let columns = space.columns();
     let left_out = |column: &Column| {
-        if matches!(column.kind, Kind::Component { .. }) {
-            0.0
-        } else {
-            f64::NAN
-        }
+        if matches!(column.kind, Kind::Component { .. }) { 0.0 } else { f64::NAN }
     };
     let mut row: Vec<f64> = columns.iter().map(left_out).collect();
     for (key, text) in values {
         let Some(at) = columns.iter().position(|column| column.name == *key) else {
             let near = nearest(key, columns.iter().map(|column| column.name.as_str()));
-            let hint = near
-                .map(|name| format!("; did you mean `{name}`?"))
-                .unwrap_or_default();
+            let hint = near.map(|name| format!("; did you mean `{name}`?")).unwrap_or_default();
             return Err((key, format!("`{key}` is not a variable or component{hint}")));
         };
         row[at] = value(&text.0, &columns[at]).map_err(|message| (key.as_str(), message))?;
     }
     let is_missing =
         |&at: &usize| row[at].is_nan() && !columns[at].conditional && !shared.contains(&at);
-    let missing = listed(
-        (0..row.len())
-            .filter(is_missing)
-            .map(|at| &columns[at].name),
-    );
+    let missing = listed((0..row.len()).filter(is_missing).map(|at| &columns[at].name));
     if !missing.is_empty() {
         return Err(("", format!("it needs a value for {missing}")));
     }
@@ -87,10 +70,7 @@ fn row<'a>(
     if shared.iter().all(|&at| !row[at].is_nan()) {
         let violations = space.violations(&row);
         if !violations.is_empty() {
-            return Err((
-                "",
-                format!("it is not a legal recipe: {}", violations.join("; ")),
-            ));
+            return Err(("", format!("it is not a legal recipe: {}", violations.join("; "))));
         }
     }
     Ok(row)
@@ -102,10 +82,6 @@ fn value(text: &str, column: &Column) -> Result<f64, String> {
     };
     let index = choices.iter().position(|choice| choice == text);
     index.map(|index| index as f64).ok_or_else(|| {
-        format!(
-            "`{text}` is not a choice of `{}`: {}",
-            column.name,
-            listed(choices)
-        )
+        format!("`{text}` is not a choice of `{}`: {}", column.name, listed(choices))
     })
 }

@@ -35,24 +35,16 @@ impl Source {
                 "{name} is past the limit of 10 MB for a campaign file"
             )));
         }
-        Ok(Self {
-            name,
-            text: crate::sheet::decode(&bytes).into_owned(),
-        })
+        Ok(Self { name, text: crate::sheet::decode(&bytes).into_owned() })
     }
 
     /// The value is written out as a file would be, so it gets the same checks and messages.
     pub fn from_json(mut value: serde_json::Value) -> Result<Self> {
         drop_nulls(&mut value);
         let text = toml::to_string(&value).map_err(|error| {
-            Error::input(format!(
-                "the settings are not shaped like a campaign file: {error}"
-            ))
+            Error::input(format!("the settings are not shaped like a campaign file: {error}"))
         })?;
-        Ok(Self {
-            name: "settings".to_owned(),
-            text,
-        })
+        Ok(Self { name: "settings".to_owned(), text })
     }
 
     pub fn parse<T: DeserializeOwned>(&self) -> Result<T> {
@@ -63,12 +55,7 @@ impl Source {
     /// Whether the file gives this key of a top-level table.
     pub fn gives(&self, table: &str) -> impl Fn(&str) -> bool {
         let document = self.document().ok();
-        move |key| {
-            document
-                .as_ref()
-                .and_then(|root| child(child(root, table)?, key))
-                .is_some()
-        }
+        move |key| document.as_ref().and_then(|root| child(child(root, table)?, key)).is_some()
     }
 
     /// An error at a key's value, or at the nearest table around it that the file has.
@@ -94,21 +81,14 @@ impl Source {
             let hint = error.span().map_or("", |span| self.syntax_hint(span.start));
             self.error_in(error.span(), format!("{}{hint}", error.message()))
         })?;
-        Ok(Spanned::new(
-            table.span(),
-            DeValue::Table(table.into_inner()),
-        ))
+        Ok(Spanned::new(table.span(), DeValue::Table(table.into_inner())))
     }
 
     /// The likely cause of a syntax error, for those who do not know TOML.
     fn syntax_hint(&self, offset: usize) -> &'static str {
-        let start = self.text[..self.text.floor_char_boundary(offset)]
-            .rfind('\n')
-            .map_or(0, |at| at + 1);
-        let line = self.text[start..]
-            .split(['\n', '#'])
-            .next()
-            .unwrap_or_default();
+        let start =
+            self.text[..self.text.floor_char_boundary(offset)].rfind('\n').map_or(0, |at| at + 1);
+        let line = self.text[start..].split(['\n', '#']).next().unwrap_or_default();
         let decimal_comma =
             |w: &[u8]| w[0].is_ascii_digit() && w[1] == b',' && w[2].is_ascii_digit();
         if line.contains(['“', '”', '„', '‘', '’']) {
@@ -158,12 +138,8 @@ impl Source {
 
 fn child<'a, 'i>(node: &'a Spanned<DeValue<'i>>, key: &str) -> Option<&'a Spanned<DeValue<'i>>> {
     let table = node.get_ref().as_table()?;
-    let respelled = || {
-        table
-            .iter()
-            .find(|(typed, _)| same_word(typed.get_ref(), key))
-            .map(|(_, value)| value)
-    };
+    let respelled =
+        || table.iter().find(|(typed, _)| same_word(typed.get_ref(), key)).map(|(_, value)| value);
     table.get(key).or_else(respelled)
 }
 

@@ -14,11 +14,7 @@ const MAX_COLUMNS: usize = 2_000;
 const MAX_RULES: usize = 10_000;
 
 pub fn check(file: &CampaignFile, source: &Source) -> Result<Space> {
-    let components: usize = file
-        .mixtures
-        .values()
-        .map(|mixture| mixture.components.len())
-        .sum();
+    let components: usize = file.mixtures.values().map(|mixture| mixture.components.len()).sum();
     let columns = file.variables.len() + components;
     if file.variables.is_empty() && file.mixtures.is_empty() {
         let message = "there is nothing to vary; add a [variables] table with a line such as \
@@ -31,10 +27,8 @@ pub fn check(file: &CampaignFile, source: &Source) -> Result<Space> {
         return Err(source.error_at(&[], message));
     }
     if file.constraints.len() > MAX_RULES {
-        let message = format!(
-            "{} constraints are past the limit of 10,000 rules",
-            file.constraints.len()
-        );
+        let message =
+            format!("{} constraints are past the limit of 10,000 rules", file.constraints.len());
         return Err(source.error_at(&["constraints"], message));
     }
     let variables = file.variables.iter().map(|(name, variable)| {
@@ -42,11 +36,7 @@ pub fn check(file: &CampaignFile, source: &Source) -> Result<Space> {
         let domain = domain(variable).map_err(|(key, message)| {
             source.error_at(&["variables", name, key], format!("`{name}`: {message}"))
         })?;
-        Ok(VariableSpec {
-            name: name.clone(),
-            domain,
-            when: variable.when.clone(),
-        })
+        Ok(VariableSpec { name: name.clone(), domain, when: variable.when.clone() })
     });
     let mixtures = file.mixtures.iter().map(|(name, mixture)| {
         for component in &mixture.components {
@@ -62,10 +52,10 @@ pub fn check(file: &CampaignFile, source: &Source) -> Result<Space> {
             step: mixture.step,
         })
     });
-    let rules = file.constraints.iter().map(|(name, text)| RuleSpec {
-        name: name.clone(),
-        text: text.clone(),
-    });
+    let rules = file
+        .constraints
+        .iter()
+        .map(|(name, text)| RuleSpec { name: name.clone(), text: text.clone() });
     let spec = SpaceSpec {
         variables: variables.collect::<Result<_>>()?,
         mixtures: mixtures.collect::<Result<_>>()?,
@@ -96,16 +86,9 @@ fn domain(variable: &Variable) -> Result<Domain, (&'static str, String)> {
         ("step", variable.step.is_some()),
         ("scale", variable.scale.is_some()),
     ];
-    let range_key = range_keys
-        .into_iter()
-        .find(|(_, given)| *given)
-        .map(|(key, _)| key);
-    let clash = |key, list| {
-        Err((
-            key,
-            format!("`{key}` does not go with `{list}`; keep one of them"),
-        ))
-    };
+    let range_key = range_keys.into_iter().find(|(_, given)| *given).map(|(key, _)| key);
+    let clash =
+        |key, list| Err((key, format!("`{key}` does not go with `{list}`; keep one of them")));
     if variable.descriptors.is_some() && variable.choices.is_none() {
         return Err(("descriptors", "only `choices` can have descriptors".into()));
     }
@@ -120,9 +103,9 @@ fn domain(variable: &Variable) -> Result<Domain, (&'static str, String)> {
         (Some(_), Some(_), _) => clash("values", "choices"),
         (Some(_), _, Some(key)) => clash(key, "choices"),
         (_, Some(_), Some(key)) => clash(key, "values"),
-        (Some(choices), ..) => Ok(Domain::Choices(
-            choices.iter().map(|label| label.0.clone()).collect(),
-        )),
+        (Some(choices), ..) => {
+            Ok(Domain::Choices(choices.iter().map(|label| label.0.clone()).collect()))
+        }
         (_, Some(values), _) => Ok(Domain::Values(values.clone())),
         _ => match variable.min.zip(variable.max) {
             Some((min, max)) => Ok(Domain::Range {
@@ -131,19 +114,16 @@ fn domain(variable: &Variable) -> Result<Domain, (&'static str, String)> {
                 step: variable.step,
                 log: variable.scale == Some(Scale::Log),
             }),
-            None => Err((
-                "",
-                "give both `min` and `max`, or a list of `values` or `choices`".into(),
-            )),
+            None => {
+                Err(("", "give both `min` and `max`, or a list of `values` or `choices`".into()))
+            }
         },
     }
 }
 
 /// The variables come first in a row, so a variable's position is its column.
 pub fn shared(file: &CampaignFile) -> Vec<usize> {
-    (0..file.variables.len())
-        .filter(|&column| file.variables[column].shared)
-        .collect()
+    (0..file.variables.len()).filter(|&column| file.variables[column].shared).collect()
 }
 
 pub fn earlier(file: &CampaignFile, source: &Source) -> Result<Vec<Option<Value>>> {
@@ -159,11 +139,7 @@ pub fn earlier(file: &CampaignFile, source: &Source) -> Result<Vec<Option<Value>
 }
 
 pub fn number(text: &str) -> Result<f64, String> {
-    let number = text
-        .trim()
-        .parse::<f64>()
-        .ok()
-        .filter(|number| number.is_finite());
+    let number = text.trim().parse::<f64>().ok().filter(|number| number.is_finite());
     number.ok_or_else(|| format!("expected a number, found `{text}`"))
 }
 
@@ -194,10 +170,7 @@ pub fn descriptors(
         end = columns.end;
         if let Some(path) = &mixture.descriptors {
             let values = read("mixtures", name, path, &mixture.components)?;
-            all.push(Descriptors::Components {
-                columns: columns.collect(),
-                values,
-            });
+            all.push(Descriptors::Components { columns: columns.collect(), values });
         }
     }
     Ok(all)
@@ -205,12 +178,7 @@ pub fn descriptors(
 
 pub fn explain(error: SpaceError, source: &Source) -> Error {
     match error {
-        SpaceError::Invalid {
-            part,
-            key,
-            message,
-            span,
-        } => {
+        SpaceError::Invalid { part, key, message, span } => {
             let (table, name, key) = match &part {
                 Part::Variable(name) => ("variables", name, key),
                 Part::When(name) => ("variables", name, Some("when")),

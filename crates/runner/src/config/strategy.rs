@@ -16,12 +16,7 @@ pub fn check(file: &CampaignFile, source: &Source) -> Result<Strategy> {
     };
     let strategy = Strategy {
         control: overlay(preset.control, file.control.as_ref(), "control", source)?,
-        surrogate: overlay(
-            preset.surrogate,
-            file.surrogate.as_ref(),
-            "surrogate",
-            source,
-        )?,
+        surrogate: overlay(preset.surrogate, file.surrogate.as_ref(), "surrogate", source)?,
         ga: overlay(preset.ga, file.ga.as_ref(), "ga", source)?,
     };
     let checks = [

@@ -7,14 +7,11 @@ use nalgebra::DMatrix;
 use surrogate::{Belief, Surrogate};
 
 use super::frontier::Frontier;
-use super::models::{Models, Viability};
+use super::models::Models;
 use super::normal::{log_between, log_difference, log_excess};
 use super::objective::gains;
+use super::viability::Viability;
 use super::{Goal, Objective, Observation};
-
-/// Recipes less likely than this to work come after all others. Without it, a result that rises
-/// toward a region of failures would outweigh any probability.
-const LEAST_VIABILITY: f64 = 0.7;
 
 #[derive(Clone)]
 pub(super) struct Acquisition {
@@ -46,11 +43,7 @@ fn log_gain_above(goal: Goal, belief: &Belief, level: f64) -> f64 {
 
 /// Keeps the order of hopeless scores, but brings them within reach of a fixed penalty.
 fn compressed(score: f64) -> f64 {
-    if score > -30.0 {
-        score
-    } else {
-        -30.0 - (-29.0 - score.max(-1e30)).ln()
-    }
+    if score > -30.0 { score } else { -30.0 - (-29.0 - score.max(-1e30)).ln() }
 }
 
 impl Acquisition {
@@ -66,28 +59,15 @@ impl Acquisition {
             let Some(model) = model else { continue };
             let scale = |value| model.surrogate.warp().apply(value);
             let goal = objective.goal.map(|goal| {
-                if let Goal::Match(target) = goal {
-                    Goal::Match(scale(target))
-                } else {
-                    goal
-                }
+                if let Goal::Match(target) = goal { Goal::Match(scale(target)) } else { goal }
             });
             let (at_least, at_most) = (objective.at_least.map(scale), objective.at_most.map(scale));
-            scaled.push(Objective {
-                name: objective.name.clone(),
-                goal,
-                at_least,
-                at_most,
-            });
+            scaled.push(Objective { name: objective.name.clone(), goal, at_least, at_most });
             surrogates.push(model.surrogate);
             indices.push(index);
         }
-        let mut acquisition = Self {
-            objectives: scaled,
-            surrogates,
-            viability,
-            frontier: Frontier::new(&[]),
-        };
+        let mut acquisition =
+            Self { objectives: scaled, surrogates, viability, frontier: Frontier::new(&[]) };
 
         // Predicted rather than measured gains, or one lucky measurement would set the bar.
         let rows: Vec<&[f64]> = leaders.iter().map(|result| result.row.as_slice()).collect();
@@ -101,28 +81,17 @@ impl Acquisition {
                 .collect()
         };
         let qualifies = |&row: &usize| {
-            indices
-                .iter()
-                .all(|&index| objectives[index].allows(leaders[row].outcomes[index]))
+            indices.iter().all(|&index| objectives[index].allows(leaders[row].outcomes[index]))
         };
         let all: Vec<Vec<f64>> = (0..rows.len()).map(gains_of).collect();
-        let mut reached: Vec<&Vec<f64>> = (0..rows.len())
-            .filter(qualifies)
-            .map(|row| &all[row])
-            .collect();
+        let mut reached: Vec<&Vec<f64>> =
+            (0..rows.len()).filter(qualifies).map(|row| &all[row]).collect();
         // In falling order of the first goal, points cut the fewest boxes.
         reached.sort_by(|a, b| b.partial_cmp(a).unwrap_or(std::cmp::Ordering::Equal));
-        let worst = |goal: usize| {
-            all.iter()
-                .map(|gains| gains[goal])
-                .fold(f64::INFINITY, f64::min)
-                - 0.5
-        };
-        acquisition.frontier = Frontier::new(
-            &(0..all.first().map_or(0, Vec::len))
-                .map(worst)
-                .collect::<Vec<_>>(),
-        );
+        let worst =
+            |goal: usize| all.iter().map(|gains| gains[goal]).fold(f64::INFINITY, f64::min) - 0.5;
+        acquisition.frontier =
+            Frontier::new(&(0..all.first().map_or(0, Vec::len)).map(worst).collect::<Vec<_>>());
         reached
             .into_iter()
             .filter(|gains| !gains.is_empty())
@@ -131,10 +100,7 @@ impl Acquisition {
     }
 
     fn beliefs(&self, x: &DMatrix<f64>) -> Vec<Vec<Belief>> {
-        self.surrogates
-            .iter()
-            .map(|surrogate| surrogate.beliefs(x))
-            .collect()
+        self.surrogates.iter().map(|surrogate| surrogate.beliefs(x)).collect()
     }
 
     /// The score of each row of features.
@@ -144,10 +110,7 @@ impl Acquisition {
         let goals: Vec<(Goal, &Vec<Belief>)> = outcomes()
             .filter_map(|(objective, beliefs)| Some((objective.goal?, beliefs)))
             .collect();
-        let chances = self
-            .viability
-            .as_ref()
-            .map(|viability| viability.log_chances(x));
+        let chances = self.viability.as_ref().map(|viability| viability.log_chances(x));
         let score = |row: usize| {
             let mut score = match goals.is_empty() {
                 // With limits alone, what is left to learn spreads the batch.
@@ -168,9 +131,12 @@ impl Acquisition {
                     objective.at_most.map_or(f64::INFINITY, z),
                 );
             }
-            match chances.as_ref().map(|chances| chances[row]) {
-                Some(chance) if chance < LEAST_VIABILITY.ln() => compressed(chance) - 200.0,
-                chance => compressed(score + chance.unwrap_or(0.0)),
+            match self.viability.as_ref().zip(chances.as_ref()) {
+                Some((viability, chances)) if viability.is_risky(chances[row]) => {
+                    compressed(chances[row]) - 200.0
+                }
+                Some((_, chances)) => compressed(score + chances[row]),
+                None => compressed(score),
             }
         };
         (0..x.nrows()).map(score).collect()
@@ -189,18 +155,11 @@ impl Acquisition {
                 Some(Goal::Match(_)) | None => mean,
             }
         };
-        let means: Vec<f64> = self
-            .objectives
-            .iter()
-            .zip(&beliefs)
-            .map(hoped_for)
-            .collect();
+        let means: Vec<f64> = self.objectives.iter().zip(&beliefs).map(hoped_for).collect();
         if let Some(gains) = gains(&self.objectives, &means).filter(|gains| !gains.is_empty()) {
             self.frontier.reach(&gains);
         }
-        self.surrogates
-            .iter_mut()
-            .for_each(|surrogate| surrogate.expect(features));
+        self.surrogates.iter_mut().for_each(|surrogate| surrogate.expect(features));
     }
 }
 
@@ -210,11 +169,7 @@ mod tests {
 
     #[test]
     fn expected_gains_agree_with_quadrature() {
-        let belief = Belief {
-            mean: 0.4,
-            variance: 0.25,
-            noise_variance: 0.0,
-        };
+        let belief = Belief { mean: 0.4, variance: 0.25, noise_variance: 0.0 };
         for (goal, level) in [
             (Goal::Maximize, 0.7),
             (Goal::Minimize, 0.1),
@@ -222,9 +177,7 @@ mod tests {
             (Goal::Match(0.3), -0.9),
         ] {
             let term = |z: f64| (goal.gain(0.4 + 0.5 * z) - level).max(0.0) * (-0.5 * z * z).exp();
-            let sum: f64 = (-8000..8000)
-                .map(|step| term(f64::from(step) / 1000.0))
-                .sum();
+            let sum: f64 = (-8000..8000).map(|step| term(f64::from(step) / 1000.0)).sum();
             let expected = sum / 1000.0 / std::f64::consts::TAU.sqrt();
             assert!(
                 (log_gain_above(goal, &belief, level).exp() - expected).abs() < 1e-6,

@@ -59,10 +59,7 @@ fn best_block(
     taken: &Taken,
     rng: &mut Random,
 ) -> Result<Picks, SpaceError> {
-    let scouts = picker
-        .clone()
-        .pick(region, SCOUTS.min(size), taken, rng)?
-        .recipes;
+    let scouts = picker.clone().pick(region, SCOUTS.min(size), taken, rng)?.recipes;
     // Random recipes follow the scouts, in case all of those allow only short blocks.
     let reserves = region.draw(4 * SCOUTS, taken, rng)?;
     let (mut tried, mut best, mut best_picker) = (Vec::new(), Picks::default(), None);

@@ -27,12 +27,7 @@ pub(super) struct Design<'a> {
 /// Conditions the covariance on a measurement of entry `index`.
 fn measure(covariance: &mut DMatrix<f64>, index: usize) {
     let column = covariance.column(index).into_owned();
-    covariance.ger(
-        -1.0 / (column[index] + NOISE_VARIANCE),
-        &column,
-        &column,
-        1.0,
-    );
+    covariance.ger(-1.0 / (column[index] + NOISE_VARIANCE), &column, &column, 1.0);
 }
 
 impl Picker for Design<'_> {
@@ -44,19 +39,13 @@ impl Picker for Design<'_> {
         rng: &mut Random,
     ) -> Result<Picks, SpaceError> {
         if self.kind == FirstBatch::Random {
-            return Ok(Picks {
-                recipes: region.draw(count, taken, rng)?,
-                worth: 0.0,
-            });
+            return Ok(Picks { recipes: region.draw(count, taken, rng)?, worth: 0.0 });
         }
         let sample = region.draw(count + SAMPLE, taken, rng)?;
-        let mut rows: Vec<Vec<f64>> = sample
-            .iter()
-            .map(|recipe| self.features.row(&region.space, recipe))
-            .collect();
-        let mut picked: Vec<usize> = (SAMPLE..sample.len())
-            .take(count.saturating_sub(SAMPLE / 2))
-            .collect();
+        let mut rows: Vec<Vec<f64>> =
+            sample.iter().map(|recipe| self.features.row(&region.space, recipe)).collect();
+        let mut picked: Vec<usize> =
+            (SAMPLE..sample.len()).take(count.saturating_sub(SAMPLE / 2)).collect();
         let size = sample.len().min(SAMPLE);
         rows.truncate(size);
         rows.extend(self.known.iter().rev().take(SAMPLE).cloned());
@@ -71,11 +60,8 @@ impl Picker for Design<'_> {
             let gain = |&i: &usize| {
                 covariance.column(i).norm_squared() / (covariance[(i, i)] + NOISE_VARIANCE)
             };
-            let Some((place, gain)) = open
-                .iter()
-                .map(gain)
-                .enumerate()
-                .max_by(|a, b| a.1.total_cmp(&b.1))
+            let Some((place, gain)) =
+                open.iter().map(gain).enumerate().max_by(|a, b| a.1.total_cmp(&b.1))
             else {
                 break;
             };
@@ -83,15 +69,8 @@ impl Picker for Design<'_> {
             measure(&mut covariance, open[place]);
             picked.push(open.swap_remove(place));
         }
-        let recipes: Vec<_> = picked
-            .into_iter()
-            .map(|index| sample[index].clone())
-            .collect();
-        self.known.extend(
-            recipes
-                .iter()
-                .map(|recipe| self.features.row(&region.space, recipe)),
-        );
+        let recipes: Vec<_> = picked.into_iter().map(|index| sample[index].clone()).collect();
+        self.known.extend(recipes.iter().map(|recipe| self.features.row(&region.space, recipe)));
         Ok(Picks { recipes, worth })
     }
 }

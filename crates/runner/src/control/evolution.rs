@@ -8,8 +8,9 @@ use rand::seq::SliceRandom;
 use super::blocks::{Picker, Picks};
 use super::features::Features;
 use super::merit::{HOPELESS, Merit};
-use super::models::{Models, Viability};
+use super::models::Models;
 use super::region::{Region, Taken};
+use super::viability::Viability;
 use super::{ControlKind, Observation, Random, Select, Strategy};
 
 /// Rounds of breeding in which children that are new must turn up.
@@ -33,16 +34,9 @@ impl Evolution<'_> {
     fn real_population(&self, space: &Space, size: usize, rng: &mut Random) -> Vec<Individual> {
         let individual = |result: &&Observation| {
             let recipe = space.nearest(&result.row[..space.columns().len()], rng)?;
-            Some(Individual {
-                recipe,
-                fitness: self.merit.of_result(result),
-            })
+            Some(Individual { recipe, fitness: self.merit.of_result(result) })
         };
-        self.ranked
-            .iter()
-            .take(size)
-            .filter_map(individual)
-            .collect()
+        self.ranked.iter().take(size).filter_map(individual).collect()
     }
 
     /// Different children that are not taken; random recipes where breeding finds too few.
@@ -57,13 +51,9 @@ impl Evolution<'_> {
         let mut children = indexmap::IndexSet::new();
         for _ in 0..if parents.is_empty() { 0 } else { ATTEMPTS } {
             let bred =
-                self.strategy
-                    .ga
-                    .offspring(&region.space, parents, count - children.len(), rng);
+                self.strategy.ga.offspring(&region.space, parents, count - children.len(), rng);
             children.extend(
-                self.within_list(region, bred)
-                    .into_iter()
-                    .filter(|child| !taken.contains(child)),
+                self.within_list(region, bred).into_iter().filter(|child| !taken.contains(child)),
             );
             if children.len() == count {
                 return Ok(children.into_iter().collect());
@@ -84,23 +74,17 @@ impl Evolution<'_> {
         };
         let [x, targets] =
             [&recipes, listed].map(|recipes| self.features.of_recipes(&region.space, recipes));
-        surrogate::nearest(&x, &targets)
-            .into_iter()
-            .map(|index| listed[index].clone())
-            .collect()
+        surrogate::nearest(&x, &targets).into_iter().map(|index| listed[index].clone()).collect()
     }
 
     fn judged(&self, models: &Models, space: &Space, recipes: Vec<Recipe>) -> Vec<Individual> {
-        let rows: Vec<Vec<f64>> = recipes
-            .iter()
-            .map(|recipe| self.features.row(space, recipe))
-            .collect();
+        let rows: Vec<Vec<f64>> =
+            recipes.iter().map(|recipe| self.features.row(space, recipe)).collect();
         let forecasts = models.predict(&rows);
-        let chances = self
-            .viability
-            .map(|viability| viability.log_chances(&self.features.of_rows(&rows)));
-        let fitness = |row: usize| match &chances {
-            Some(chances) if chances[row] < 0.5_f64.ln() => HOPELESS,
+        let chances =
+            self.viability.map(|viability| viability.log_chances(&self.features.of_rows(&rows)));
+        let fitness = |row: usize| match self.viability.zip(chances.as_ref()) {
+            Some((viability, chances)) if viability.is_risky(chances[row]) => HOPELESS,
             _ => self.merit.of(&forecasts
                 .iter()
                 .map(|f| f.as_ref().map_or(f64::NAN, |f| f.mean[row]))
@@ -109,10 +93,7 @@ impl Evolution<'_> {
         recipes
             .into_iter()
             .enumerate()
-            .map(|(row, recipe)| Individual {
-                recipe,
-                fitness: fitness(row),
-            })
+            .map(|(row, recipe)| Individual { recipe, fitness: fitness(row) })
             .collect()
     }
 
@@ -124,17 +105,14 @@ impl Evolution<'_> {
         count: usize,
         rng: &mut Random,
     ) {
-        let x = self.features.of_recipes(
-            space,
-            population.iter().map(|individual| &individual.recipe),
-        );
+        let x =
+            self.features.of_recipes(space, population.iter().map(|individual| &individual.recipe));
         let (centres, mut rows) = (surrogate::centres(&x, count, rng.random()), x.transpose());
         for (place, centre) in centres.transpose().column_iter().enumerate() {
             let distances = (place..rows.ncols())
                 .map(|other| (other, rows.column(other).metric_distance(&centre)));
-            let nearest = distances
-                .min_by(|a, b| a.1.total_cmp(&b.1))
-                .map_or(place, |(other, _)| other);
+            let nearest =
+                distances.min_by(|a, b| a.1.total_cmp(&b.1)).map_or(place, |(other, _)| other);
             population.swap(place, nearest);
             rows.swap_columns(place, nearest);
         }
@@ -164,11 +142,8 @@ impl Picker for Evolution<'_> {
         let mut population = Vec::new();
         for generation in 0..control.generations {
             let parents = if generation == 0 { &real } else { &population };
-            let children = self.judged(
-                models,
-                space,
-                self.children(region, parents, size, taken, rng)?,
-            );
+            let children =
+                self.judged(models, space, self.children(region, parents, size, taken, rng)?);
             population = self.strategy.ga.survivors(population, children, size);
         }
 
@@ -187,10 +162,7 @@ impl Picker for Evolution<'_> {
         population.truncate(count);
         let worth = population.iter().map(|individual| individual.fitness).sum();
         Ok(Picks {
-            recipes: population
-                .into_iter()
-                .map(|individual| individual.recipe)
-                .collect(),
+            recipes: population.into_iter().map(|individual| individual.recipe).collect(),
             worth,
         })
     }

@@ -10,18 +10,9 @@ use super::{Descriptors, Evidence};
 #[derive(Clone)]
 enum Feature {
     /// The place in the range; the middle where there is no value.
-    Scaled {
-        column: usize,
-        log: bool,
-        low: f64,
-        width: f64,
-    },
+    Scaled { column: usize, log: bool, low: f64, width: f64 },
     /// `height` where the column has this value, which may be NaN.
-    Is {
-        column: usize,
-        value: f64,
-        height: f64,
-    },
+    Is { column: usize, value: f64, height: f64 },
     /// A descriptor of the chosen label.
     OfChoice { column: usize, values: Vec<f64> },
     /// A descriptor's mean over the components, weighted by their amounts.
@@ -31,24 +22,11 @@ enum Feature {
 impl Feature {
     fn of(&self, row: &[f64]) -> f64 {
         match self {
-            &Self::Scaled {
-                column,
-                log,
-                low,
-                width,
-            } => {
+            &Self::Scaled { column, log, low, width } => {
                 let place = (if log { row[column].ln() } else { row[column] } - low) / width;
-                if place.is_nan() {
-                    0.5
-                } else {
-                    place.clamp(-1e3, 1e3)
-                }
+                if place.is_nan() { 0.5 } else { place.clamp(-1e3, 1e3) }
             }
-            &Self::Is {
-                column,
-                value,
-                height,
-            } => {
+            &Self::Is { column, value, height } => {
                 let same = row[column] == value || row[column].is_nan() && value.is_nan();
                 if same { height } else { 0.0 }
             }
@@ -58,10 +36,7 @@ impl Feature {
             }
             Self::OfMixture { parts } => {
                 let total: f64 = parts.iter().map(|&(column, _)| row[column]).sum();
-                let weighted: f64 = parts
-                    .iter()
-                    .map(|&(column, value)| row[column] * value)
-                    .sum();
+                let weighted: f64 = parts.iter().map(|&(column, value)| row[column] * value).sum();
                 if total > 0.0 { weighted / total } else { 0.0 }
             }
         }
@@ -81,16 +56,12 @@ pub(super) struct Features {
 fn standardised(items: &[Vec<f64>]) -> Vec<Vec<f64>> {
     let count = items.iter().map(Vec::len).max().unwrap_or(0);
     let one = |descriptor: usize| {
-        let known: Vec<f64> = items
-            .iter()
-            .filter_map(|item| item.get(descriptor).copied())
-            .collect();
+        let known: Vec<f64> =
+            items.iter().filter_map(|item| item.get(descriptor).copied()).collect();
         let known = nalgebra::DVector::from_vec(known);
         let (mean, scale) = (known.mean(), (2.0 * count as f64 * known.variance()).sqrt());
-        let place = |item: &Vec<f64>| {
-            item.get(descriptor)
-                .map_or(0.0, |value| (value - mean) / scale)
-        };
+        let place =
+            |item: &Vec<f64>| item.get(descriptor).map_or(0.0, |value| (value - mean) / scale);
         scale.is_normal().then(|| items.iter().map(place).collect())
     };
     (0..count).filter_map(one).collect()
@@ -100,35 +71,14 @@ impl Features {
     pub fn new(space: &Space, evidence: &Evidence) -> Self {
         let mut blank_row = vec![0.0; space.columns().len()];
         blank_row.extend(&evidence.dropped_values);
-        let mut all = Self {
-            layout: Layout::default(),
-            features: Vec::new(),
-            blank_row,
-        };
+        let mut all = Self { layout: Layout::default(), features: Vec::new(), blank_row };
         for (column, about) in evidence.columns.iter().enumerate() {
-            let is = |value, height| Feature::Is {
-                column,
-                value,
-                height,
-            };
+            let is = |value, height| Feature::Is { column, value, height };
             let mut group = match about.kind {
                 Kind::Number { min, max, log } => {
-                    let (low, high) = if log {
-                        (min.ln(), max.ln())
-                    } else {
-                        (min, max)
-                    };
-                    let width = if high > low {
-                        high - low
-                    } else {
-                        low.abs().max(1.0)
-                    };
-                    vec![Feature::Scaled {
-                        column,
-                        log,
-                        low,
-                        width,
-                    }]
+                    let (low, high) = if log { (min.ln(), max.ln()) } else { (min, max) };
+                    let width = if high > low { high - low } else { low.abs().max(1.0) };
+                    vec![Feature::Scaled { column, log, low, width }]
                 }
                 Kind::Label { ref choices } => (0..choices.len())
                     .map(|choice| is(choice as f64, std::f64::consts::FRAC_1_SQRT_2))
@@ -139,25 +89,14 @@ impl Features {
                         .mixtures
                         .get(mixture)
                         .filter(|_| column < space.columns().len());
-                    let most = spec
-                        .and_then(|spec| spec.max)
-                        .map_or(total, |max| max.min(total));
+                    let most = spec.and_then(|spec| spec.max).map_or(total, |max| max.min(total));
                     let width = if most > 0.0 { most } else { 1.0 };
-                    all.features.push(Feature::Scaled {
-                        column,
-                        log: false,
-                        low: 0.0,
-                        width,
-                    });
+                    all.features.push(Feature::Scaled { column, log: false, low: 0.0, width });
                     all.layout.push_share(&about.name);
                     continue;
                 }
             };
-            group.extend(
-                about
-                    .conditional
-                    .then(|| is(f64::NAN, std::f64::consts::FRAC_1_SQRT_2)),
-            );
+            group.extend(about.conditional.then(|| is(f64::NAN, std::f64::consts::FRAC_1_SQRT_2)));
             all.push(&about.name, group);
         }
         for descriptors in &evidence.descriptors {
@@ -193,10 +132,7 @@ impl Features {
     }
 
     pub fn of_row(&self, row: &[f64]) -> Vec<f64> {
-        self.features
-            .iter()
-            .map(|feature| feature.of(row))
-            .collect()
+        self.features.iter().map(|feature| feature.of(row)).collect()
     }
 
     pub fn of_rows<Row: AsRef<[f64]>>(&self, rows: &[Row]) -> DMatrix<f64> {
@@ -218,11 +154,6 @@ impl Features {
         space: &Space,
         recipes: impl IntoIterator<Item = &'r Recipe>,
     ) -> DMatrix<f64> {
-        self.of_rows(
-            &recipes
-                .into_iter()
-                .map(|recipe| self.row(space, recipe))
-                .collect::<Vec<_>>(),
-        )
+        self.of_rows(&recipes.into_iter().map(|recipe| self.row(space, recipe)).collect::<Vec<_>>())
     }
 }

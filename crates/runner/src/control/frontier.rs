@@ -18,14 +18,8 @@ pub(super) struct Frontier {
 impl Frontier {
     /// Everything above `reference` is an improvement.
     pub fn new(reference: &[f64]) -> Self {
-        let edges = reference
-            .iter()
-            .map(|&gain| vec![f64::INFINITY, gain])
-            .collect();
-        Self {
-            edges,
-            boxes: vec![vec![(1, 0); reference.len()]],
-        }
+        let edges = reference.iter().map(|&gain| vec![f64::INFINITY, gain]).collect();
+        Self { edges, boxes: vec![vec![(1, 0); reference.len()]] }
     }
 
     /// Takes out all that `gains` beats.
@@ -34,16 +28,11 @@ impl Frontier {
         let is_cut =
             |sides: &Vec<(usize, usize)>| (0..gains.len()).all(|j| edges[j][sides[j].0] < gains[j]);
         let cut: Vec<_>;
-        (cut, self.boxes) = std::mem::take(&mut self.boxes)
-            .into_iter()
-            .partition(is_cut);
+        (cut, self.boxes) = std::mem::take(&mut self.boxes).into_iter().partition(is_cut);
         if cut.is_empty() {
             return;
         }
-        edges
-            .iter_mut()
-            .zip(gains)
-            .for_each(|(edges, &gain)| edges.push(gain));
+        edges.iter_mut().zip(gains).for_each(|(edges, &gain)| edges.push(gain));
         for mut rest in cut {
             for (j, edges) in edges.iter().enumerate() {
                 if gains[j] < edges[rest[j].1] {
@@ -67,8 +56,7 @@ impl Frontier {
                     .map(|(&(low, high), edges)| (edges[high] - edges[low]).min(1.0))
                     .product()
             };
-            self.boxes
-                .sort_by_cached_key(|sides| std::cmp::Reverse(volume(sides).to_bits()));
+            self.boxes.sort_by_cached_key(|sides| std::cmp::Reverse(volume(sides).to_bits()));
             self.boxes.truncate(MOST_BOXES);
         }
         for (j, edges) in self.edges.iter_mut().enumerate() {
@@ -98,9 +86,7 @@ impl Frontier {
             values.extend(edges[1..].iter().map(|&edge| log_excess(j, edge)));
             let largest = values.iter().copied().fold(f64::MIN, f64::max);
             log_scale += largest;
-            values
-                .iter_mut()
-                .for_each(|value| *value = (*value - largest).exp());
+            values.iter_mut().for_each(|value| *value = (*value - largest).exp());
             values
         };
         let excess: Vec<Vec<f64>> = self.edges.iter().enumerate().map(&mut relative).collect();
@@ -111,14 +97,7 @@ impl Frontier {
                 .map(|(&(low, high), excess)| excess[low] - excess[high])
                 .product()
         };
-        log_scale
-            + self
-                .boxes
-                .iter()
-                .map(volume)
-                .sum::<f64>()
-                .max(f64::MIN_POSITIVE)
-                .ln()
+        log_scale + self.boxes.iter().map(volume).sum::<f64>().max(f64::MIN_POSITIVE).ln()
     }
 }
 
@@ -142,13 +121,9 @@ mod tests {
                     .filter(|&cell| below(cell) && !std::mem::replace(&mut beaten[cell], true))
                     .count();
                 let gains: Vec<f64> = point.iter().map(|&gain| gain as f64).collect();
-                let expected = frontier
-                    .log_improvement(|j, edge| (gains[j] - edge).max(0.0).ln())
-                    .exp();
-                assert!(
-                    (expected - added as f64).abs() < 1e-9,
-                    "{expected} for {added}"
-                );
+                let expected =
+                    frontier.log_improvement(|j, edge| (gains[j] - edge).max(0.0).ln()).exp();
+                assert!((expected - added as f64).abs() < 1e-9, "{expected} for {added}");
                 frontier.reach(&gains);
             }
         }

@@ -33,8 +33,7 @@ fn neighbour(space: &Space, recipe: &Recipe, rng: &mut Random) -> Recipe {
 
 impl Improvement<'_> {
     fn score(&self, space: &Space, recipes: &[Recipe]) -> Vec<f64> {
-        self.acquisition
-            .scores(&self.features.of_recipes(space, recipes))
+        self.acquisition.scores(&self.features.of_recipes(space, recipes))
     }
 
     /// Three quarters offspring, and a quarter neighbours of the best few.
@@ -48,10 +47,7 @@ impl Improvement<'_> {
         if parents.is_empty() {
             return Vec::new();
         }
-        let mut children = self
-            .strategy
-            .ga
-            .offspring(space, parents, count - count / 4, rng);
+        let mut children = self.strategy.ga.offspring(space, parents, count - count / 4, rng);
         let best = parents.iter().take(4).cycle().take(count / 4);
         children.extend(best.map(|parent| neighbour(space, &parent.recipe, rng)));
         children
@@ -81,16 +77,11 @@ impl Improvement<'_> {
         rng: &mut Random,
     ) -> Result<Vec<Recipe>, SpaceError> {
         let (space, size) = (&*region.space, self.strategy.control.population);
-        let nearest = self
-            .leaders
-            .iter()
-            .filter_map(|row| space.nearest(&row[..space.columns().len()], rng));
+        let nearest =
+            self.leaders.iter().filter_map(|row| space.nearest(&row[..space.columns().len()], rng));
         let parents: Vec<_> = nearest
             .zip(0..)
-            .map(|(recipe, rank)| Individual {
-                recipe,
-                fitness: -f64::from(rank),
-            })
+            .map(|(recipe, rank)| Individual { recipe, fitness: -f64::from(rank) })
             .collect();
         let mut founders = region.draw(2 * size + count, taken, rng)?;
         founders.extend(self.breed(space, &parents, 2 * size, rng));
@@ -108,10 +99,8 @@ impl Picker for Improvement<'_> {
     ) -> Result<Picks, SpaceError> {
         let (space, control) = (&*region.space, &self.strategy.control);
         let mut pool = Pool::default();
-        let founders = region
-            .listed
-            .clone()
-            .map_or_else(|| self.founders(region, count, taken, rng), Ok)?;
+        let founders =
+            region.listed.clone().map_or_else(|| self.founders(region, count, taken, rng), Ok)?;
         pool.add(founders, taken, &|recipes| self.score(space, recipes));
         let (mut picks, mut effort) = (Picks::default(), (control.population, control.generations));
         while picks.recipes.len() < count {
@@ -124,15 +113,11 @@ impl Picker for Improvement<'_> {
             });
             let Some(first) = best.first() else { break };
             self.acquisition.expect(
-                &self
-                    .features
-                    .of_row(&self.features.row(space, &first.recipe)),
+                &self.features.of_row(&self.features.row(space, &first.recipe)),
                 control.optimism,
             );
             picks.worth += first.fitness.exp();
-            picks
-                .recipes
-                .extend(best.into_iter().map(|individual| individual.recipe));
+            picks.recipes.extend(best.into_iter().map(|individual| individual.recipe));
         }
         Ok(picks)
     }

@@ -26,67 +26,34 @@ struct Term {
 impl Merit {
     pub fn new(objectives: &[Objective], results: &[Observation], rng: &mut impl Rng) -> Self {
         let term = |(index, objective): (usize, &Objective)| {
-            let values = results
-                .iter()
-                .map(|result| result.outcomes[index])
-                .filter(|value| !value.is_nan());
+            let values =
+                results.iter().map(|result| result.outcomes[index]).filter(|value| !value.is_nan());
             let gains = values.map(|value| objective.gain(value).unwrap_or(value));
-            let range = gains
-                .map(|gain| (gain, gain))
-                .reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)));
-            Term {
-                objective: objective.clone(),
-                range,
-                weight: rng.sample(Exp1),
-            }
+            let range = gains.map(|gain| (gain, gain)).reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)));
+            Term { objective: objective.clone(), range, weight: rng.sample(Exp1) }
         };
         Self(objectives.iter().enumerate().map(term).collect())
     }
 
     pub fn of(&self, outcomes: &[f64]) -> f64 {
         let (mut least, mut sum, mut breach) = (None, 0.0, 0.0);
-        for (
-            Term {
-                objective,
-                range,
-                weight,
-            },
-            &value,
-        ) in self.0.iter().zip(outcomes)
-        {
+        for (Term { objective, range, weight }, &value) in self.0.iter().zip(outcomes) {
             let Some((low, high)) = *range else { continue };
             if value.is_nan() {
                 return HOPELESS;
             }
             let width = if high > low { high - low } else { 1.0 };
-            breach += objective
-                .at_least
-                .map_or(0.0, |limit| (limit - value).max(0.0))
-                / width;
-            breach += objective
-                .at_most
-                .map_or(0.0, |limit| (value - limit).max(0.0))
-                / width;
-            if let Some(gain) = objective
-                .gain(value)
-                .map(|gain| weight * (gain - low) / width)
-            {
+            breach += objective.at_least.map_or(0.0, |limit| (limit - value).max(0.0)) / width;
+            breach += objective.at_most.map_or(0.0, |limit| (value - limit).max(0.0)) / width;
+            if let Some(gain) = objective.gain(value).map(|gain| weight * (gain - low) / width) {
                 least = Some(gain.min(least.unwrap_or(gain)));
                 sum += gain;
             }
         }
-        if breach > 0.0 {
-            -10.0 - breach
-        } else {
-            least.unwrap_or(0.0) + 0.05 * sum
-        }
+        if breach > 0.0 { -10.0 - breach } else { least.unwrap_or(0.0) + 0.05 * sum }
     }
 
     pub fn of_result(&self, result: &Observation) -> f64 {
-        if result.failed {
-            HOPELESS
-        } else {
-            self.of(&result.outcomes)
-        }
+        if result.failed { HOPELESS } else { self.of(&result.outcomes) }
     }
 }

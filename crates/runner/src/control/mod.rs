@@ -18,6 +18,7 @@ mod pool;
 mod propose;
 mod region;
 mod settings;
+mod viability;
 
 pub use evidence::{Descriptors, Evidence, Observation};
 use ga::{Recipe, Space};
@@ -57,8 +58,6 @@ pub struct Request<'a> {
     pub menu: Option<&'a [Recipe]>,
     /// A number that differs from one request of a campaign to the next.
     pub round: u64,
-    /// How many evaluations are left after this batch.
-    pub remaining: Option<usize>,
 }
 
 /// The batch that was found.

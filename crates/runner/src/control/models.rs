@@ -1,10 +1,10 @@
-//! A surrogate for each measured outcome, and one for whether a recipe works at all.
+//! A surrogate for each measured outcome.
 
 use std::fmt;
 
 use nalgebra::DVector;
 use rayon::prelude::*;
-use surrogate::{Forecast, KernelList, Surrogate, SurrogateSettings};
+use surrogate::{Forecast, Surrogate, SurrogateSettings};
 
 use super::features::Features;
 use super::{ControlError, Goal, Observation, Search};
@@ -45,13 +45,7 @@ pub struct ModelSummary {
 
 impl fmt::Display for ModelSummary {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let Self {
-            objective,
-            cluster,
-            size,
-            kernel,
-            error,
-        } = self;
+        let Self { objective, cluster, size, kernel, error } = self;
         let decimals = (2.0 - error.log10().floor()).clamp(0.0, 12.0) as usize;
         write!(
             f,
@@ -68,12 +62,8 @@ impl Models {
         admit: impl Fn(&Observation) -> bool + Sync,
     ) -> Result<Self, ControlError> {
         let all = &search.evidence.results;
-        let several_goals = search
-            .objectives
-            .iter()
-            .filter(|objective| objective.goal.is_some())
-            .count()
-            > 1;
+        let several_goals =
+            search.objectives.iter().filter(|objective| objective.goal.is_some()).count() > 1;
         let fit_one = |(index, objective): (usize, &super::Objective)| -> Result<_, ControlError> {
             let has_value =
                 |&result: &usize| admit(&all[result]) && !all[result].outcomes[index].is_nan();
@@ -81,12 +71,8 @@ impl Models {
             if results.is_empty() {
                 return Ok(None);
             }
-            let x = features.of_rows(
-                &results
-                    .iter()
-                    .map(|&result| &all[result].row)
-                    .collect::<Vec<_>>(),
-            );
+            let x = features
+                .of_rows(&results.iter().map(|&result| &all[result].row).collect::<Vec<_>>());
             let y = DVector::from_iterator(
                 results.len(),
                 results.iter().map(|&result| all[result].outcomes[index]),
@@ -95,33 +81,20 @@ impl Models {
             let straight = several_goals && objective.goal.is_some()
                 || matches!(objective.goal, Some(Goal::Match(_)));
             let settings = &search.strategy.surrogate;
-            let settings = SurrogateSettings {
-                warp: settings.warp && !straight,
-                ..settings.clone()
-            };
+            let settings =
+                SurrogateSettings { warp: settings.warp && !straight, ..settings.clone() };
             let surrogate = settings.fit(&features.layout, &x, &y, search.seed)?;
-            Ok(Some(OutcomeModel {
-                objective: objective.name.clone(),
-                surrogate,
-                results,
-            }))
+            Ok(Some(OutcomeModel { objective: objective.name.clone(), surrogate, results }))
         };
-        let outcomes = search
-            .objectives
-            .par_iter()
-            .enumerate()
-            .map(fit_one)
-            .collect::<Result<_, _>>()?;
+        let outcomes =
+            search.objectives.par_iter().enumerate().map(fit_one).collect::<Result<_, _>>()?;
         Ok(Self { features, outcomes })
     }
 
     /// For each objective that has a model, what a measurement of each row would give.
     pub fn predict(&self, rows: &[Vec<f64>]) -> Vec<Option<Forecast>> {
         let x = self.features.of_rows(rows);
-        self.outcomes
-            .iter()
-            .map(|model| Some(model.as_ref()?.surrogate.predict(&x)))
-            .collect()
+        self.outcomes.iter().map(|model| Some(model.as_ref()?.surrogate.predict(&x))).collect()
     }
 
     pub(super) fn summaries(&self) -> Vec<ModelSummary> {
@@ -138,54 +111,5 @@ impl Models {
             ));
         }
         summaries
-    }
-}
-
-/// Which recipes work: a regression on +1 for those that did and −1 for those that failed.
-#[derive(Clone)]
-pub(super) struct Viability(Surrogate);
-
-impl Viability {
-    /// `None` while no recipe has failed, or none has worked.
-    pub fn fit(search: &Search, features: &Features) -> Result<Option<Self>, ControlError> {
-        let results = &search.evidence.results;
-        if results
-            .iter()
-            .all(|result| result.failed == results[0].failed)
-        {
-            return Ok(None);
-        }
-        let x = features.of_rows(&results.iter().map(|result| &result.row).collect::<Vec<_>>());
-        let y = DVector::from_iterator(
-            results.len(),
-            results
-                .iter()
-                .map(|result| if result.failed { -1.0 } else { 1.0 }),
-        );
-        // The roughest kernel follows a sharp edge without ringing, and carries a failure outward.
-        let kernels = KernelList::One("matern1-ard".into());
-        let settings = SurrogateSettings {
-            kernels,
-            warp: false,
-            roots: false,
-            ..SurrogateSettings::default()
-        };
-        Ok(Some(Self(settings.fit(
-            &features.layout,
-            &x,
-            &y,
-            search.seed,
-        )?)))
-    }
-
-    /// For each row, the log probability that it works.
-    pub fn log_chances(&self, x: &nalgebra::DMatrix<f64>) -> Vec<f64> {
-        let edge = self.0.warp().apply(0.0);
-        let chance = |belief: surrogate::Belief| {
-            super::normal::log_cdf(
-                (belief.mean - edge) / (belief.variance + belief.noise_variance).sqrt(),
-            )
-        };
-        self.0.beliefs(x).into_iter().map(chance).collect()
     }
 }

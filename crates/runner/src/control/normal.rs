@@ -15,11 +15,7 @@ fn log_density(z: f64) -> f64 {
 
 /// ln Φ(z).
 pub(super) fn log_cdf(z: f64) -> f64 {
-    if z > FAR {
-        cdf(z).ln()
-    } else {
-        log_density(z) - (-z).ln() + (-1.0 / (z * z)).ln_1p()
-    }
+    if z > FAR { cdf(z).ln() } else { log_density(z) - (-z).ln() + (-1.0 / (z * z)).ln_1p() }
 }
 
 /// ln E[max(Z + z, 0)] = ln(φ(z) + zΦ(z)).
@@ -33,20 +29,12 @@ pub(super) fn log_excess(z: f64) -> f64 {
 
 /// ln(eᵃ − eᵇ) for a ≥ b; rounding cannot take it to −∞.
 pub(super) fn log_difference(a: f64, b: f64) -> f64 {
-    if b == f64::NEG_INFINITY {
-        a
-    } else {
-        a + (-(b - a).exp_m1()).max(1e-15).ln()
-    }
+    if b == f64::NEG_INFINITY { a } else { a + (-(b - a).exp_m1()).max(1e-15).ln() }
 }
 
 /// ln P(low < Z < high), from the tail on the interval's side.
 pub(super) fn log_between(low: f64, high: f64) -> f64 {
-    let (low, high) = if low > -high {
-        (-high, -low)
-    } else {
-        (low, high)
-    };
+    let (low, high) = if low > -high { (-high, -low) } else { (low, high) };
     log_difference(log_cdf(high), log_cdf(low))
 }
 
@@ -68,22 +56,13 @@ mod tests {
     #[test]
     fn tails_agree_with_quadrature() {
         for z in [-60.0, -20.1, -19.9, -5.0, 0.0, 2.0] {
-            assert!(
-                (log_cdf(z) - integral(-z, 10.0 - z, |_| 1.0)).abs() < 1e-3,
-                "{z}"
-            );
-            assert!(
-                (log_excess(z) - integral(-z, 10.0 - z, |t| t + z)).abs() < 1e-3,
-                "{z}"
-            );
+            assert!((log_cdf(z) - integral(-z, 10.0 - z, |_| 1.0)).abs() < 1e-3, "{z}");
+            assert!((log_excess(z) - integral(-z, 10.0 - z, |t| t + z)).abs() < 1e-3, "{z}");
             assert!(
                 (log_between(-z, 0.1 - z) - integral(-z, 0.1 - z, |_| 1.0)).abs() < 1e-3,
                 "{z}"
             );
-            assert!(
-                (log_between(-z, f64::INFINITY) - log_cdf(z)).abs() < 1e-12,
-                "{z}"
-            );
+            assert!((log_between(-z, f64::INFINITY) - log_cdf(z)).abs() < 1e-12, "{z}");
         }
     }
 }

@@ -51,9 +51,7 @@ impl Objective {
 /// The gain in each goal, if all are measured and every limit holds.
 pub(super) fn gains(objectives: &[Objective], outcomes: &[f64]) -> Option<Vec<f64>> {
     let pairs = || objectives.iter().zip(outcomes.iter().copied());
-    let gains: Vec<f64> = pairs()
-        .filter_map(|(objective, value)| objective.gain(value))
-        .collect();
+    let gains: Vec<f64> = pairs().filter_map(|(objective, value)| objective.gain(value)).collect();
     let allowed = pairs().all(|(objective, value)| objective.allows(value));
     (allowed && !gains.iter().any(|gain| gain.is_nan())).then_some(gains)
 }
@@ -98,9 +96,8 @@ mod tests {
                 at_most: Some(0.9),
             };
             let objectives: Vec<Objective> = goals[..count].iter().map(objective).collect();
-            let mut rows: Vec<Vec<f64>> = (0..80)
-                .map(|_| (0..count).map(|_| rng.random()).collect())
-                .collect();
+            let mut rows: Vec<Vec<f64>> =
+                (0..80).map(|_| (0..count).map(|_| rng.random()).collect()).collect();
             rows[7][0] = f64::NAN;
             let allowed = |row: &[f64]| row.iter().all(|&value| value <= 0.9);
             let beats = |a: &[f64], b: &[f64]| {
@@ -109,10 +106,7 @@ mod tests {
             let unbeaten = |&i: &usize| {
                 allowed(&rows[i]) && !rows.iter().any(|row| allowed(row) && beats(row, &rows[i]))
             };
-            let mut found = front(
-                &objectives,
-                &rows.iter().map(Vec::as_slice).collect::<Vec<_>>(),
-            );
+            let mut found = front(&objectives, &rows.iter().map(Vec::as_slice).collect::<Vec<_>>());
             found.sort_unstable();
             assert_eq!(found, (0..80).filter(unbeaten).collect::<Vec<_>>());
         }

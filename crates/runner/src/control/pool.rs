@@ -57,10 +57,7 @@ impl Pool {
 
     fn insert(&mut self, recipes: Vec<Recipe>, score: Score) {
         let (scores, picks) = (score(&recipes), self.picks);
-        let entry = |(recipe, fitness)| Entry {
-            individual: Individual { recipe, fitness },
-            picks,
-        };
+        let entry = |(recipe, fitness)| Entry { individual: Individual { recipe, fitness }, picks };
         self.heap.extend(recipes.into_iter().zip(scores).map(entry));
     }
 
@@ -74,20 +71,12 @@ impl Pool {
                 best.push(top);
                 continue;
             }
-            let next: Vec<Entry> = std::iter::from_fn(|| self.heap.pop())
-                .take(RENEWALS - 1)
-                .collect();
-            let (fresh, old): (Vec<_>, Vec<_>) = next
-                .into_iter()
-                .chain([top])
-                .partition(|entry| entry.picks == self.picks);
+            let next: Vec<Entry> =
+                std::iter::from_fn(|| self.heap.pop()).take(RENEWALS - 1).collect();
+            let (fresh, old): (Vec<_>, Vec<_>) =
+                next.into_iter().chain([top]).partition(|entry| entry.picks == self.picks);
             self.heap.extend(fresh);
-            self.insert(
-                old.into_iter()
-                    .map(|entry| entry.individual.recipe)
-                    .collect(),
-                score,
-            );
+            self.insert(old.into_iter().map(|entry| entry.individual.recipe).collect(), score);
         }
         best
     }
@@ -95,10 +84,7 @@ impl Pool {
     /// The best `count`, which stay in the pool.
     pub fn best(&mut self, count: usize, score: Score) -> Vec<Individual> {
         let entries = self.pop(count, score);
-        let best = entries
-            .iter()
-            .map(|entry| entry.individual.clone())
-            .collect();
+        let best = entries.iter().map(|entry| entry.individual.clone()).collect();
         self.heap.extend(entries);
         best
     }

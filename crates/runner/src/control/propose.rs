@@ -13,8 +13,9 @@ use super::evolution::Evolution;
 use super::features::Features;
 use super::improvement::{Improvement, MOST_EXPECTED};
 use super::merit::Merit;
-use super::models::{Models, Viability};
+use super::models::Models;
 use super::region::{Region, Taken};
+use super::viability::Viability;
 use super::{
     ControlError, ControlKind, FEW_RECIPES, Observation, Proposal, Random, Request, Search, Select,
     Shortfall, front,
@@ -40,14 +41,8 @@ impl Search<'_> {
         rng.set_stream(request.round);
         let (taken, wanted) = (self.taken(), request.blocks.iter().sum::<usize>());
         let few = FEW_RECIPES.max(2 * (taken.len() + wanted));
-        let listed = request
-            .menu
-            .map(<[Recipe]>::to_vec)
-            .or_else(|| self.space.list(few));
-        let region = Region {
-            space: Cow::Borrowed(self.space),
-            listed,
-        };
+        let listed = request.menu.map(<[Recipe]>::to_vec).or_else(|| self.space.list(few));
+        let region = Region { space: Cow::Borrowed(self.space), listed };
         let left = region.untried(&taken).map(|untried| untried.len());
 
         let (blocks, models) = match left {
@@ -55,16 +50,8 @@ impl Search<'_> {
             _ => self.pick(request, &region, taken, rng)?,
         };
         let found: usize = blocks.iter().map(Vec::len).sum();
-        let shortfall = if left == Some(found) {
-            Shortfall::AllTried
-        } else {
-            Shortfall::GaveUp
-        };
-        Ok(Proposal {
-            blocks,
-            shortfall: (found < wanted).then_some(shortfall),
-            models,
-        })
+        let shortfall = if left == Some(found) { Shortfall::AllTried } else { Shortfall::GaveUp };
+        Ok(Proposal { blocks, shortfall: (found < wanted).then_some(shortfall), models })
     }
 
     fn pick(
@@ -74,12 +61,7 @@ impl Search<'_> {
         taken: Taken,
         rng: &mut Random,
     ) -> Result<(Vec<Vec<Recipe>>, Vec<super::ModelSummary>), ControlError> {
-        let (
-            Self {
-                strategy, evidence, ..
-            },
-            Request { blocks, shared, .. },
-        ) = (self, request);
+        let (Self { strategy, evidence, .. }, Request { blocks, shared, .. }) = (self, request);
         let features = &Features::new(self.space, evidence);
         let Some(first_lesson) = self.first_instructive_batch() else {
             let known = evidence
@@ -91,11 +73,7 @@ impl Search<'_> {
                 .collect();
             return Ok((
                 fill(
-                    Design {
-                        kind: strategy.control.first_batch,
-                        features,
-                        known,
-                    },
+                    Design { kind: strategy.control.first_batch, features, known },
                     region,
                     blocks,
                     shared,
@@ -145,15 +123,8 @@ impl Search<'_> {
             }
             _ => {
                 let (models, viability) = (models.as_ref(), viability.as_ref());
-                let picker = Evolution {
-                    strategy,
-                    features,
-                    models,
-                    viability,
-                    merit,
-                    ranked,
-                    batch,
-                };
+                let picker =
+                    Evolution { strategy, features, models, viability, merit, ranked, batch };
                 fill(picker, region, blocks, shared, taken, rng)?
             }
         };
@@ -171,9 +142,7 @@ impl Search<'_> {
                 .all(|(had, has)| had == has || has.is_nan())
         };
         let rows = results.chain(&evidence.pending).chain(&evidence.barred);
-        rows.filter(possible)
-            .filter_map(|row| self.space.recipe(&row[..own]))
-            .collect()
+        rows.filter(possible).filter_map(|row| self.space.recipe(&row[..own])).collect()
     }
 
     /// The first batch after which there was something to learn: enough results, and not all alike.
@@ -184,10 +153,8 @@ impl Search<'_> {
         let (mut earlier, mut differ) = (vec![f64::NAN; self.objectives.len()], false);
         for (result, count) in results.iter().zip(1..) {
             differ |= result.failed != first.failed;
-            for (earlier, &value) in earlier
-                .iter_mut()
-                .zip(&result.outcomes)
-                .filter(|(_, value)| !value.is_nan())
+            for (earlier, &value) in
+                earlier.iter_mut().zip(&result.outcomes).filter(|(_, value)| !value.is_nan())
             {
                 differ |= !earlier.is_nan() && *earlier != value;
                 *earlier = value;
@@ -201,12 +168,8 @@ impl Search<'_> {
 
     /// The results, best first.
     fn ranked(&self, merit: &Merit) -> Vec<&Observation> {
-        let mut rated: Vec<_> = self
-            .evidence
-            .results
-            .iter()
-            .map(|result| (result, merit.of_result(result)))
-            .collect();
+        let mut rated: Vec<_> =
+            self.evidence.results.iter().map(|result| (result, merit.of_result(result))).collect();
         rated.sort_by(|a, b| b.1.total_cmp(&a.1));
         rated.into_iter().map(|(result, _)| result).collect()
     }
@@ -215,16 +178,10 @@ impl Search<'_> {
     fn leaders<'r>(&self, ranked: &[&'r Observation], count: usize) -> Vec<&'r Observation> {
         let front = front(
             self.objectives,
-            &ranked
-                .iter()
-                .map(|result| result.outcomes.as_slice())
-                .collect::<Vec<_>>(),
+            &ranked.iter().map(|result| result.outcomes.as_slice()).collect::<Vec<_>>(),
         );
-        let mut places: indexmap::IndexSet<usize> = front
-            .iter()
-            .copied()
-            .step_by(front.len().div_ceil(count).max(1))
-            .collect();
+        let mut places: indexmap::IndexSet<usize> =
+            front.iter().copied().step_by(front.len().div_ceil(count).max(1)).collect();
         places.extend(0..ranked.len().min(count));
         places
             .into_iter()

@@ -32,19 +32,13 @@ impl Region<'_> {
             ),
             None => space.list(super::FEW_RECIPES),
         };
-        Self {
-            space: Cow::Owned(space),
-            listed,
-        }
+        Self { space: Cow::Owned(space), listed }
     }
 
     /// The recipe's values in these columns, in a form that can be compared.
     pub fn values(&self, columns: &[usize], recipe: &Recipe) -> Vec<u64> {
         let row = self.space.row(recipe);
-        columns
-            .iter()
-            .map(|&column| row[column].to_bits())
-            .collect()
+        columns.iter().map(|&column| row[column].to_bits()).collect()
     }
 
     /// All recipes that are not taken, if they are listed.
@@ -72,15 +66,9 @@ impl Region<'_> {
         let (mut drawn, mut fruitless) = (indexmap::IndexSet::new(), 0);
         while drawn.len() < count && fruitless < PATIENCE {
             let before = drawn.len();
-            let sample = self
-                .space
-                .sample((count - before).max(32 * fruitless), rng)?;
+            let sample = self.space.sample((count - before).max(32 * fruitless), rng)?;
             drawn.extend(sample.into_iter().filter(|recipe| !taken.contains(recipe)));
-            fruitless = if drawn.len() > before {
-                0
-            } else {
-                fruitless + 1
-            };
+            fruitless = if drawn.len() > before { 0 } else { fruitless + 1 };
         }
         Ok(drawn.into_iter().take(count).collect())
     }

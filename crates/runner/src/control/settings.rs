@@ -24,11 +24,7 @@ impl Strategy {
             first_batch: FirstBatch::Random,
             ..ControlSettings::default()
         };
-        Self {
-            control,
-            surrogate: SurrogateSettings::genacat(),
-            ga: GaSettings::genacat(),
-        }
+        Self { control, surrogate: SurrogateSettings::genacat(), ga: GaSettings::genacat() }
     }
 }
 
@@ -102,7 +98,7 @@ impl Default for ControlSettings {
             generations: 10,
             retrain: true,
             first_batch: FirstBatch::Informative,
-            optimism: 1.0,
+            optimism: 0.8,
         }
     }
 }
@@ -123,10 +119,7 @@ impl ControlSettings {
             ));
         }
         if !(0.0..=10.0).contains(&self.optimism) {
-            return Err((
-                "optimism",
-                format!("must be from 0 to 10, not {}", self.optimism),
-            ));
+            return Err(("optimism", format!("must be from 0 to 10, not {}", self.optimism)));
         }
         Ok(())
     }

@@ -50,11 +50,7 @@ impl Task {
 /// News from an evaluator.
 pub enum Report {
     /// A task is over. `log` is what to show if the run ends because of it.
-    Finished {
-        id: Id,
-        verdict: Verdict,
-        log: String,
-    },
+    Finished { id: Id, verdict: Verdict, log: String },
     /// Tasks are with a cluster.
     Submitted(Vec<Job>),
     /// Something the user should hear.

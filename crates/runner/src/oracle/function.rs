@@ -35,19 +35,12 @@ pub struct Function<F> {
 impl<F: FnMut(&Task) -> Result<Verdict>> Function<F> {
     /// For a function whose every result is worth recording before the next call.
     pub fn costly(function: F) -> Self {
-        Self {
-            function,
-            at_once: 1,
-            tasks: Vec::new(),
-        }
+        Self { function, at_once: 1, tasks: Vec::new() }
     }
 
     /// For a function that is quicker than the disk: a whole batch is recorded at once.
     pub fn cheap(batch: usize, function: F) -> Self {
-        Self {
-            at_once: batch,
-            ..Self::costly(function)
-        }
+        Self { at_once: batch, ..Self::costly(function) }
     }
 }
 

@@ -51,19 +51,12 @@ impl<'a> Oracle<'a> {
         } else if let Some(path) = &oracle.table {
             let table = Table::read(path, settings)?;
             (menu, hints) = (Some(table.menu()), table.hints());
-            Box::new(Function::cheap(batch, move |task| {
-                Ok(table.look_up(&task.row))
-            }))
+            Box::new(Function::cheap(batch, move |task| Ok(table.look_up(&task.row))))
         } else {
             hints = command::hints(oracle, settings)?;
             command::evaluator(oracle, settings)?
         };
-        Ok(Some(Self {
-            evaluator,
-            menu,
-            identity: oracle.identity(),
-            hints,
-        }))
+        Ok(Some(Self { evaluator, menu, identity: oracle.identity(), hints }))
     }
 
     /// A function as the oracle. It is called on the thread of the run, one recipe at a time, and
@@ -99,12 +92,8 @@ impl<'a> Oracle<'a> {
 
 /// The only recipes that may be proposed, if the campaign replays a table.
 pub fn menu(settings: &Settings) -> Result<Option<Vec<Recipe>>> {
-    let path = settings
-        .oracle
-        .as_ref()
-        .and_then(|oracle| oracle.table.as_ref());
-    path.map(|path| Ok(Table::read(path, settings)?.menu()))
-        .transpose()
+    let path = settings.oracle.as_ref().and_then(|oracle| oracle.table.as_ref());
+    path.map(|path| Ok(Table::read(path, settings)?.menu())).transpose()
 }
 
 /// Checks that the oracle fits the campaign, and points out what looks like a slip.

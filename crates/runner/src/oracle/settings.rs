@@ -101,10 +101,7 @@ pub struct SlurmSettings {
 
 /// A time or a size, passed to sbatch as it is.
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
-#[serde(
-    untagged,
-    expecting = "expected a whole number, or text in Slurm's notation"
-)]
+#[serde(untagged, expecting = "expected a whole number, or text in Slurm's notation")]
 pub enum SlurmAmount {
     /// In Slurm's default unit.
     Number(u64),

@@ -23,11 +23,7 @@ impl Table {
     pub fn read(path: &Path, settings: &Settings) -> Result<Self> {
         let space = settings.space.clone();
         let rows = sheet::read_measured(&settings.home.join(path), &space, &settings.objectives)?;
-        let mut table = Self {
-            space,
-            replicates: BTreeMap::new(),
-            outside: 0,
-        };
+        let mut table = Self { space, replicates: BTreeMap::new(), outside: 0 };
         let mut first_fault = None;
         for row in rows {
             if !row.failed && row.outcomes.iter().all(|outcome| outcome.is_nan()) {
@@ -65,10 +61,7 @@ impl Table {
 
     /// Replicates count by their mean, and a recipe has failed if all of them have.
     pub fn look_up(&self, row: &[f64]) -> Verdict {
-        let Some(rows) = self
-            .space
-            .recipe(row)
-            .and_then(|recipe| self.replicates.get(&recipe))
+        let Some(rows) = self.space.recipe(row).and_then(|recipe| self.replicates.get(&recipe))
         else {
             return Verdict::Error("the table has no such recipe".into());
         };
@@ -77,17 +70,9 @@ impl Table {
             return Verdict::Failed("the table says that it failed".into());
         };
         let mean = |objective: usize| {
-            let values = made
-                .iter()
-                .map(|row| row.outcomes[objective])
-                .filter(|v| !v.is_nan());
+            let values = made.iter().map(|row| row.outcomes[objective]).filter(|v| !v.is_nan());
             values.clone().sum::<f64>() / values.count() as f64
         };
-        Verdict::Done(
-            (0..first.outcomes.len())
-                .map(mean)
-                .collect::<Vec<_>>()
-                .into(),
-        )
+        Verdict::Done((0..first.outcomes.len()).map(mean).collect::<Vec<_>>().into())
     }
 }

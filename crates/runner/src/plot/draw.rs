@@ -133,11 +133,7 @@ fn draw_marks(
     };
     // On a log scale, a range that reaches down to 0 runs off the foot of the chart.
     let floored = |low: f64| {
-        if low <= 0.0 && !y.shows(low) {
-            y.base()
-        } else {
-            low
-        }
+        if low <= 0.0 && !y.shows(low) { y.base() } else { low }
     };
     let is_bars = |series: &&Series| matches!(series.marks, Marks::Bars(_));
     let bar_width = 0.8 / chart.series.iter().filter(is_bars).count() as f64;
@@ -208,10 +204,7 @@ mod tests {
     fn a_crowd_is_thinned_and_its_stray_is_kept() {
         let crowd = (0..20_000).map(|i| (f64::from(i % 141), f64::from(i / 141)));
         let svg = Chart::new("", Axis::linear(""), Axis::linear(""))
-            .with(Series::points(
-                "",
-                crowd.chain([(70.0, 300.0), (f64::NAN, 1.0)]),
-            ))
+            .with(Series::points("", crowd.chain([(70.0, 300.0), (f64::NAN, 1.0)])))
             .svg();
         let height = |dot: &str| dot.split('"').next().unwrap().parse::<i32>().unwrap();
         let heights: Vec<_> = svg.split("cy=\"").skip(1).map(height).collect();

@@ -121,14 +121,7 @@ impl Colour {
 impl Chart {
     /// A chart without data.
     pub fn new(title: impl Into<String>, x: Axis, y: Axis) -> Self {
-        Self {
-            title: title.into(),
-            x,
-            y,
-            series: Vec::new(),
-            sideways: false,
-            size: (640, 400),
-        }
+        Self { title: title.into(), x, y, series: Vec::new(), sideways: false, size: (640, 400) }
     }
 
     /// The chart with one more series, unless that is empty.
@@ -160,11 +153,7 @@ impl Chart {
 impl Axis {
     /// An axis with this spacing that spans the data.
     pub fn new(label: impl Into<String>, spacing: Spacing) -> Self {
-        Self {
-            label: label.into(),
-            spacing,
-            range: None,
-        }
+        Self { label: label.into(), spacing, range: None }
     }
 
     /// An ordinary axis.
@@ -197,11 +186,7 @@ impl Axis {
 
 impl Series {
     fn new(name: impl Into<String>, marks: Marks) -> Self {
-        Self {
-            name: name.into(),
-            colour: None,
-            marks,
-        }
+        Self { name: name.into(), colour: None, marks }
     }
 
     /// See [`Marks::Line`].
@@ -254,18 +239,15 @@ impl Marks {
     fn extent(&self) -> Vec<(f64, f64)> {
         match self {
             Self::Line(points) | Self::Points(points) => points.clone(),
-            Self::Intervals(points) => points
-                .iter()
-                .flat_map(|&(x, y, low, high)| [(x, y), (x, low), (x, high)])
-                .collect(),
-            Self::Band(edges) => edges
-                .iter()
-                .flat_map(|&(x, low, high)| [(x, low), (x, high)])
-                .collect(),
-            Self::Bars(tops) => tops
-                .iter()
-                .flat_map(|&(x, y)| [(x - 0.5, 0.0), (x + 0.5, y)])
-                .collect(),
+            Self::Intervals(points) => {
+                points.iter().flat_map(|&(x, y, low, high)| [(x, y), (x, low), (x, high)]).collect()
+            }
+            Self::Band(edges) => {
+                edges.iter().flat_map(|&(x, low, high)| [(x, low), (x, high)]).collect()
+            }
+            Self::Bars(tops) => {
+                tops.iter().flat_map(|&(x, y)| [(x - 0.5, 0.0), (x + 0.5, y)]).collect()
+            }
             &Self::Level(y) => vec![(f64::NAN, y)],
             &Self::Upright(x) => vec![(x, f64::NAN)],
         }

@@ -22,11 +22,8 @@ pub struct Scale {
 impl Scale {
     /// A scale with at most `most` ticks, but for names, which all get one.
     pub fn new(axis: &Axis, data: impl Iterator<Item = f64>, most: usize) -> Self {
-        let mut scale = Self {
-            log: axis.spacing == Spacing::Log,
-            ends: (0.0, 1.0),
-            ticks: Vec::new(),
-        };
+        let mut scale =
+            Self { log: axis.spacing == Spacing::Log, ends: (0.0, 1.0), ticks: Vec::new() };
         if let Spacing::Names(names) = &axis.spacing {
             scale.ends = (-0.5, names.len().max(1) as f64 - 0.5);
             scale.ticks = (0..).map(f64::from).zip(names.iter().cloned()).collect();
@@ -169,10 +166,7 @@ mod tests {
         assert_eq!(linear(&[-0.1, 0.3]), ["-0.1", "0", "0.1", "0.2", "0.3"]);
         assert_eq!(linear(&[0.0, 3e-20]), ["0", "1e-20", "2e-20", "3e-20"]);
         assert_eq!(labels(Axis::counting(""), &[1.0, 2.0]), ["1", "2"]);
-        assert_eq!(
-            labels(Axis::log(""), &[0.0, 0.01, 10.0]),
-            ["0.01", "0.1", "1", "10"]
-        );
+        assert_eq!(labels(Axis::log(""), &[0.0, 0.01, 10.0]), ["0.01", "0.1", "1", "10"]);
     }
 
     #[test]

@@ -68,21 +68,15 @@ impl Ternary {
     /// The hexagon of places nearest to this one, cut off at the triangle's sides.
     fn cell(&self, centre: [f64; 3]) -> Vec<Pixel> {
         // In sixths of a step: a third of the way round, by corners and the middles of sides.
-        const THIRD: [[f64; 3]; 4] = [
-            [4.0, -2.0, -2.0],
-            [3.0, 0.0, -3.0],
-            [2.0, 2.0, -4.0],
-            [0.0, 3.0, -3.0],
-        ];
+        const THIRD: [[f64; 3]; 4] =
+            [[4.0, -2.0, -2.0], [3.0, 0.0, -3.0], [2.0, 2.0, -4.0], [0.0, 3.0, -3.0]];
         let sixth = 1.0 / (6 * self.steps) as f64;
         let vertex = |offset: [f64; 3], turn: usize| {
             let place = [0, 1, 2].map(|i| centre[i] + sixth * offset[(i + 3 - turn) % 3]);
             let outside = place.iter().any(|&share| share < 0.0);
             pixel(if outside { centre } else { place })
         };
-        (0..3)
-            .flat_map(|turn| THIRD.map(|offset| vertex(offset, turn)))
-            .collect()
+        (0..3).flat_map(|turn| THIRD.map(|offset| vertex(offset, turn))).collect()
     }
 }
 

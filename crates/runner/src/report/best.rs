@@ -26,10 +26,7 @@ pub fn section(study: &Study) -> Markup {
             1 => rounded(mean),
             _ => format!("{} (mean of {count})", rounded(mean)),
         });
-        [study.label(best.ids[0])]
-            .into_iter()
-            .chain(values)
-            .collect()
+        [study.label(best.ids[0])].into_iter().chain(values).collect()
     };
     let first = study.label(shown[0].ids[0]);
     let names = study.objectives.iter().map(|objective| &*objective.name);
@@ -64,10 +61,7 @@ pub fn section(study: &Study) -> Markup {
 
 /// All leaders or, of a long front, its ends and some from between.
 fn shown<'s>(study: &'s Study) -> Vec<&'s Best> {
-    let ends = study
-        .goals()
-        .into_iter()
-        .filter_map(|(at, _)| study.best_in(at));
+    let ends = study.goals().into_iter().filter_map(|(at, _)| study.best_in(at));
     let chosen = ends.chain(evenly(&study.leaders, LEADERS));
     let ids: Vec<_> = chosen.map(|best| best.ids[0]).collect();
     let leaders = study.leaders.iter();
@@ -102,10 +96,7 @@ fn no_best(study: &Study) -> Markup {
         let end = |pick| values().reduce(pick).map_or("–".to_owned(), rounded);
         let ends = [f64::min as fn(f64, f64) -> f64, f64::max].map(end);
         let counts = [values().count(), within].map(|count| count.to_string());
-        [objective.name.clone()]
-            .into_iter()
-            .chain(counts)
-            .chain(ends)
+        [objective.name.clone()].into_iter().chain(counts).chain(ends)
     });
     html! {
         @if done.next().is_none() {
@@ -150,9 +141,7 @@ fn certainty(study: &Study, at: usize, goal: &Objective, forecast: Option<&Forec
 fn replicate_scatter(study: &Study, at: usize) -> Option<(f64, usize)> {
     let (mut squares, mut freedom) = (0.0, 0);
     for recipe in study.campaign.replicates() {
-        let misses = recipe
-            .measurements(at)
-            .map(|value| value - recipe.means[at]);
+        let misses = recipe.measurements(at).map(|value| value - recipe.means[at]);
         squares += misses.map(|miss| miss * miss).sum::<f64>();
         freedom += recipe.measurements(at).count().saturating_sub(1);
     }
@@ -171,8 +160,6 @@ fn chart(study: &Study, shown: &[&Best], at: usize, forecast: &Forecast) -> Char
         .sized(WIDTH, 80 + 18 * shown.len() as u32)
         .with(Series::intervals("expected of a repeat", expected))
         .with(Series::points("measured", measured).coloured(Colour::RED));
-    chart
-        .series
-        .extend(page::marks(&study.objectives[at], Series::level));
+    chart.series.extend(page::marks(&study.objectives[at], Series::level));
     chart
 }

@@ -51,16 +51,11 @@ pub fn section(study: &Study) -> Markup {
     let drifting = pairs().filter(|(_, trend)| trend.as_ref().is_some_and(Trend::is_drift));
     let drifting: Vec<_> = drifting.map(|(track, _)| &track.name).collect();
     let rows = pairs().map(|(track, trend)| {
-        let [change, scatter] = trend
-            .as_ref()
-            .map_or(["–", "–"].map(String::from), |trend| {
-                let beside = trend.reach.max(trend.slope.abs() / 100.0);
-                let [slope, reach] = [trend.slope, trend.reach].map(|v| rounded_beside(v, beside));
-                [
-                    format!("{slope} ± {reach}"),
-                    rounded_beside(trend.scatter, trend.scatter.max(beside)),
-                ]
-            });
+        let [change, scatter] = trend.as_ref().map_or(["–", "–"].map(String::from), |trend| {
+            let beside = trend.reach.max(trend.slope.abs() / 100.0);
+            let [slope, reach] = [trend.slope, trend.reach].map(|v| rounded_beside(v, beside));
+            [format!("{slope} ± {reach}"), rounded_beside(trend.scatter, trend.scatter.max(beside))]
+        });
         let count = track.groups.values().map(Vec::len).sum::<usize>();
         [track.name.clone(), count.to_string(), change, scatter]
     });
@@ -117,11 +112,7 @@ impl Track<'_> {
         let slope = sum(&|x, y| x * y) / width;
         let scatter = (sum(&|x, y| (y - slope * x).powi(2)) / freedom as f64).sqrt();
         let reach = t95(freedom) * scatter / width.sqrt();
-        Some(Trend {
-            slope,
-            reach,
-            scatter,
-        })
+        Some(Trend { slope, reach, scatter })
     }
 
     fn chart(&self) -> Option<Chart> {

@@ -53,9 +53,8 @@ pub fn of(study: &Study, models: &Models) -> Vec<Vec<Effect>> {
     let done = study.results.iter().filter(|one| one.failed.is_none());
     let rows: Vec<&[f64]> = done.map(|result| &result.row[..]).collect();
     let rng = &mut ChaCha8Rng::seed_from_u64(settings.seed);
-    let mut tried: Vec<Recipe> = (evenly(&rows, 1000))
-        .filter_map(|row| space.nearest(row, rng))
-        .collect();
+    let mut tried: Vec<Recipe> =
+        (evenly(&rows, 1000)).filter_map(|row| space.nearest(row, rng)).collect();
     tried.sort_unstable();
     tried.dedup();
     let tried: Vec<Vec<f64>> = tried.iter().map(|recipe| space.row(recipe)).collect();
@@ -163,9 +162,8 @@ fn moved(
         _ => None,
     };
     let is_fellow = |at: usize| mixture_of(at).is_some() && mixture_of(at) == mixture_of(column);
-    let fellows: Vec<usize> = (0..row.len())
-        .filter(|&at| at != column && is_fellow(at) && row[at] > 0.0)
-        .collect();
+    let fellows: Vec<usize> =
+        (0..row.len()).filter(|&at| at != column && is_fellow(at) && row[at] > 0.0).collect();
     let mut rest: f64 = fellows.iter().map(|&at| row[at]).sum();
     let mut room = rest + from[column] - value;
     for &at in &fellows {
@@ -207,19 +205,13 @@ fn summarise(
         let total: f64 = curve.iter().map(|&(level, _)| weights[level]).sum();
         let shares = || curve.iter().map(|&(level, y)| (weights[level] / total, y));
         let centre: f64 = shares().map(|(share, y)| share * y).sum();
-        shares()
-            .map(|(share, y)| share * (y - centre).powi(2))
-            .sum()
+        shares().map(|(share, y)| share * (y - centre).powi(2)).sum()
     };
     let levels = aligned(&curves, values.len()).into_iter().zip(values);
     let levels = levels.filter_map(|(heights, &value)| {
         let [low, _, high] = spread(heights.iter().copied())?;
         let (mean, spread) = (mean(heights), (low, high));
-        Some(Level {
-            value,
-            mean,
-            spread,
-        })
+        Some(Level { value, mean, spread })
     });
     (!curves.is_empty()).then(|| Effect {
         column,
@@ -252,10 +244,7 @@ mod tests {
     #[test]
     fn holes_in_the_table_do_not_bend_the_effect() {
         // y = a + 1·level, and the good recipe may not go to the last level.
-        let curves = [
-            vec![(0, 100.0), (1, 101.0)],
-            vec![(0, 0.0), (1, 1.0), (2, 2.0)],
-        ];
+        let curves = [vec![(0, 100.0), (1, 101.0)], vec![(0, 0.0), (1, 1.0), (2, 2.0)]];
         let effect: Vec<f64> = aligned(&curves, 3).into_iter().map(mean).collect();
         for (level, expected) in [50.0, 51.0, 52.0].into_iter().enumerate() {
             assert!((effect[level] - expected).abs() < 1e-6, "{effect:?}");

@@ -52,10 +52,7 @@ fn reasons(study: &Study, records: &[&Record], reason: fn(&Record) -> &Option<St
         let mut letters = reason.unwrap_or("none given").chars();
         let mut reason: String = letters.by_ref().take(REASON_LENGTH).collect();
         reason.extend(letters.next().map(|_| '…'));
-        groups
-            .entry(reason)
-            .or_default()
-            .push(study.label(record.id));
+        groups.entry(reason).or_default().push(study.label(record.id));
     }
     groups.sort_by(|_, a, _, b| b.len().cmp(&a.len()));
     let rows =
@@ -71,16 +68,9 @@ fn by_batch(study: &Study) -> Option<Chart> {
     }
     let is_worth_it = (2..=100).contains(&batches.len());
     let bars = (batches.into_iter()).map(|(batch, failed)| (batch as f64, mean(failed)));
-    let chart = Chart::new(
-        "Failures by batch",
-        Axis::counting("batch"),
-        Axis::linear("failed (%)"),
-    );
-    is_worth_it.then(|| {
-        chart
-            .sized(WIDTH, 200)
-            .with(Series::bars("", bars).coloured(Colour::RED))
-    })
+    let chart =
+        Chart::new("Failures by batch", Axis::counting("batch"), Axis::linear("failed (%)"));
+    is_worth_it.then(|| chart.sized(WIDTH, 200).with(Series::bars("", bars).coloured(Colour::RED)))
 }
 
 /// How many recipes there are, and how many of them failed.
@@ -99,10 +89,7 @@ impl Tally {
     }
 
     fn minus(self, other: Self) -> Self {
-        Self {
-            all: self.all - other.all,
-            failed: self.failed - other.failed,
-        }
+        Self { all: self.all - other.all, failed: self.failed - other.failed }
     }
 
     fn rate(self) -> f64 {
@@ -130,11 +117,7 @@ fn patterns(study: &Study) -> Vec<String> {
             break;
         };
         left.retain(|result| !split.values.contains(&result.row[split.column]));
-        let start = if sentences.is_empty() {
-            "Where"
-        } else {
-            "Of the rest, where"
-        };
+        let start = if sentences.is_empty() { "Where" } else { "Of the rest, where" };
         sentences.push(format!("{start} {}.", split.finding));
     }
     sentences

@@ -70,9 +70,7 @@ fn part(
     let (open, folded) = drawn.split_at(drawn.len().min(OPEN));
 
     let top = &effects[..effects.len().min(MOST_BARS)];
-    let bars = (0..)
-        .map(f64::from)
-        .zip(top.iter().map(|one| one.importance));
+    let bars = (0..).map(f64::from).zip(top.iter().map(|one| one.importance));
     let title = match top.len() < effects.len() {
         true => format!("Importance: the first {} of {}", top.len(), effects.len()),
         false => "Importance".to_owned(),
@@ -133,8 +131,5 @@ fn curve(column: &Column, effect: &Effect, y: Axis) -> Chart {
     Chart::new(name, x, y)
         .sized(width, height)
         .with(Series::band("", band))
-        .with(Series::line(
-            "",
-            levels.iter().map(|level| (level.value, level.mean)),
-        ))
+        .with(Series::line("", levels.iter().map(|level| (level.value, level.mean))))
 }

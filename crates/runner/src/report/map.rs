@@ -64,11 +64,7 @@ fn one(study: &Study, models: &Models, objective: usize, mixture: usize) -> Opti
     let tried = study.measured(objective).map(|(result, _)| &result.row);
     let tried = tried.filter(|row| sum(row, &main) > DOTTED_SHARE * sum(row, &parts));
     let map = Ternary {
-        title: format!(
-            "Predicted {} over {}",
-            goal.name,
-            space.spec().mixtures[mixture].name
-        ),
+        title: format!("Predicted {} over {}", goal.name, space.spec().mixtures[mixture].name),
         corners: main.map(|at| space.columns()[at].name.clone()),
         steps,
         values: values.map(|value| value.unwrap_or(f64::NAN)).collect(),

@@ -71,9 +71,7 @@ fn aim(objective: &Objective) -> String {
 
 /// An objective's limits and target, each as a line that `line` makes.
 pub fn marks(objective: &Objective, line: fn(&'static str, f64) -> Series) -> Vec<Series> {
-    let limits = [objective.at_least, objective.at_most]
-        .into_iter()
-        .flatten();
+    let limits = [objective.at_least, objective.at_most].into_iter().flatten();
     let limits = limits.map(|limit| line("limit", limit).coloured(Colour::BLACK));
     let target = match objective.goal {
         Some(Goal::Match(target)) => Some(line("target", target)),

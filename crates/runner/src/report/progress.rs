@@ -35,10 +35,7 @@ pub fn section(study: &Study) -> Markup {
     let goals = study.goals();
     let gains: Vec<_> = goals.iter().map(|&(at, _)| gains(study, at)).collect();
     let charts = goals.iter().zip(&gains).flat_map(|(&(at, _), gains)| {
-        let best = study
-            .measured(at)
-            .next()
-            .map(|_| best_chart(study, at, gains));
+        let best = study.measured(at).next().map(|_| best_chart(study, at, gains));
         [best, batch_chart(study, at)]
     });
     let one_batch = (study.results.iter()).all(|result| result.batch == batch);
@@ -116,15 +113,11 @@ fn best_chart(study: &Study, at: usize, gains: &[(usize, f64)]) -> Chart {
     let steps = (gains.iter().zip(ends.chain([study.results.len()])))
         .flat_map(|(&(from, value), to)| [(from as f64, value), (to as f64, value)]);
     let title = format!("Best {} so far", goal.name);
-    let mut chart = Chart::new(
-        title,
-        Axis::counting("evaluation"),
-        Axis::linear(&goal.name),
-    )
-    .sized(WIDTH, HEIGHT)
-    .with(Series::points("outside a limit", results(false)).coloured(Colour::GREY))
-    .with(Series::points("result", results(true)).coloured(Colour::BLUE))
-    .with(Series::line("best so far", steps).coloured(Colour::RED));
+    let mut chart = Chart::new(title, Axis::counting("evaluation"), Axis::linear(&goal.name))
+        .sized(WIDTH, HEIGHT)
+        .with(Series::points("outside a limit", results(false)).coloured(Colour::GREY))
+        .with(Series::points("result", results(true)).coloured(Colour::BLUE))
+        .with(Series::line("best so far", steps).coloured(Colour::RED));
     chart.series.extend(page::marks(goal, Series::level));
     chart
 }

@@ -37,12 +37,7 @@ fn predict_without(search: &Search, objective: usize, trials: &mut [Trial]) {
     }
     let row = |trial: &Trial| evidence.results[trial.result].row.clone();
     let rows: Vec<_> = trials.iter().map(row).collect();
-    let models = Search {
-        evidence: &evidence,
-        ..*search
-    }
-    .fit()
-    .ok();
+    let models = Search { evidence: &evidence, ..*search }.fit().ok();
     if let Some(forecast) = models.and_then(|models| models.predict(&rows).swap_remove(objective)) {
         for (row, trial) in trials.iter_mut().enumerate() {
             (trial.predicted, trial.sd) = (forecast.mean[row], forecast.sd[row]);

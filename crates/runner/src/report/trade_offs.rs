@@ -84,11 +84,7 @@ fn chart(study: &Study, x: usize, y: usize, is_front: bool) -> Chart {
         let kept = (study.measured(x)).filter(move |one| study.keeps_limits(one.0) == within);
         kept.map(|(result, value)| (value, result.outcomes[y]))
     };
-    let (name, count) = if is_front {
-        ("front", usize::MAX)
-    } else {
-        ("best", 1)
-    };
+    let (name, count) = if is_front { ("front", usize::MAX) } else { ("best", 1) };
     let leaders = study.leaders.iter().take(count);
     let leaders = leaders.map(|best| (best.means[x], best.means[y]));
     let title = format!("{} against {}", up.name, across.name);

@@ -38,12 +38,7 @@ pub fn section(study: &Study) -> Markup {
 }
 
 fn verdict(validation: &Validation) -> Markup {
-    let &Validation {
-        error,
-        explained,
-        coverage,
-        ..
-    } = validation;
+    let &Validation { error, explained, coverage, .. } = validation;
     // Twice the standard error of a share of 95 %, and a little grace.
     let slack = 0.03 + 2.0 * (0.95 * 0.05 / validation.trials.len() as f64).sqrt();
     html! {
@@ -62,12 +57,8 @@ fn verdict(validation: &Validation) -> Markup {
 }
 
 fn parity(name: &str, validation: &Validation) -> Chart {
-    let is_suspect = |trial: &&Trial| {
-        validation
-            .suspects
-            .iter()
-            .any(|one| one.result == trial.result)
-    };
+    let is_suspect =
+        |trial: &&Trial| validation.suspects.iter().any(|one| one.result == trial.result);
     let point = |trial: &Trial| (trial.measured, trial.predicted);
     let values = || (validation.trials.iter()).flat_map(|trial| [trial.measured, trial.predicted]);
     let ends = [f64::min, f64::max].map(|pick| values().fold(f64::NAN, pick));
@@ -77,11 +68,8 @@ fn parity(name: &str, validation: &Validation) -> Chart {
         .with(Series::line("perfect", ends.map(|end| (end, end))).coloured(Colour::GREY))
         .with(Series::points("result", validation.trials.iter().map(point)).coloured(Colour::BLUE))
         .with(
-            Series::points(
-                "suspect",
-                validation.trials.iter().filter(is_suspect).map(point),
-            )
-            .coloured(Colour::RED),
+            Series::points("suspect", validation.trials.iter().filter(is_suspect).map(point))
+                .coloured(Colour::RED),
         )
 }
 
@@ -93,23 +81,17 @@ fn coverage(validation: &Validation) -> Chart {
         (100.0 * claimed, 100.0 * mean(inside))
     });
     let (x, y) = ("interval (%)", "results inside it (%)");
-    Chart::new(
-        "Coverage: below the line is too sure",
-        Axis::linear(x),
-        Axis::linear(y),
-    )
-    .sized(WIDTH, HEIGHT)
-    .with(Series::line("perfect", [(0.0, 0.0), (100.0, 100.0)]).coloured(Colour::GREY))
-    .with(Series::line("model", held).coloured(Colour::BLUE))
+    Chart::new("Coverage: below the line is too sure", Axis::linear(x), Axis::linear(y))
+        .sized(WIDTH, HEIGHT)
+        .with(Series::line("perfect", [(0.0, 0.0), (100.0, 100.0)]).coloured(Colour::GREY))
+        .with(Series::line("model", held).coloured(Colour::BLUE))
 }
 
 fn clusters(clusters: &[Cluster]) -> Markup {
     let rows = clusters.iter().enumerate().map(|(index, cluster)| {
         let error = |mse: f64| rounded_beside(mse.sqrt(), mse.sqrt());
         let (winner, others) = (&cluster.ranking[0], &cluster.ranking[1..]);
-        let others = others
-            .iter()
-            .map(|one| format!("{} ({})", one.name, error(one.mse)));
+        let others = others.iter().map(|one| format!("{} ({})", one.name, error(one.mse)));
         let others = Some(listed(others)).filter(|text| !text.is_empty());
         [
             (index + 1).to_string(),
@@ -119,16 +101,7 @@ fn clusters(clusters: &[Cluster]) -> Markup {
             others.unwrap_or("–".to_owned()),
         ]
     });
-    page::table(
-        [
-            "cluster",
-            "results",
-            "kernel",
-            "its miss",
-            "kernels that it beat",
-        ],
-        rows,
-    )
+    page::table(["cluster", "results", "kernel", "its miss", "kernels that it beat"], rows)
 }
 
 fn suspect_table(study: &Study, suspects: &[Trial]) -> Markup {

@@ -61,11 +61,7 @@ impl Validation {
         let squared_miss = average(&|trial| (trial.measured - trial.predicted).powi(2));
         Self {
             error: squared_miss.sqrt(),
-            explained: if variance > 0.0 {
-                1.0 - squared_miss / variance
-            } else {
-                0.0
-            },
+            explained: if variance > 0.0 { 1.0 - squared_miss / variance } else { 0.0 },
             coverage: average(&|trial| f64::from(trial.surprise() <= Z95)),
             trials,
             is_refitted,
@@ -111,9 +107,7 @@ pub fn of(search: &Search, models: &Models) -> Vec<Option<Validation>> {
         validation
     };
     let models = models.outcomes.iter().enumerate();
-    models
-        .map(|(objective, model)| Some(validate(objective, model.as_ref()?)))
-        .collect()
+    models.map(|(objective, model)| Some(validate(objective, model.as_ref()?))).collect()
 }
 
 struct Refits {
@@ -127,24 +121,15 @@ fn refit(search: &Search) -> Option<Refits> {
     let results = &search.evidence.results;
     let rows: Vec<Vec<f64>> = results.iter().map(|result| result.row.clone()).collect();
     let mut recipes = IndexSet::new();
-    let folds: Vec<usize> = (rows.iter())
-        .map(|row| recipes.insert_full(RowKey(row)).0 % FOLDS)
-        .collect();
+    let folds: Vec<usize> =
+        (rows.iter()).map(|row| recipes.insert_full(RowKey(row)).0 % FOLDS).collect();
     let without = |fold| {
         let kept = results.iter().zip(&folds).filter(|(_, its)| **its != fold);
         let evidence = &Evidence {
             results: kept.map(|(result, _)| result.clone()).collect(),
             ..search.evidence.clone()
         };
-        Some(
-            Search {
-                evidence,
-                ..*search
-            }
-            .fit()
-            .ok()?
-            .predict(&rows),
-        )
+        Some(Search { evidence, ..*search }.fit().ok()?.predict(&rows))
     };
     let forecasts = (0..FOLDS).into_par_iter().map(without);
     let forecasts = forecasts.collect::<Option<_>>()?;

@@ -41,16 +41,9 @@ pub fn run(
     campaign.guard_oracle()?;
     let settings = campaign.settings().oracle.as_ref();
     let mut run = Run {
-        asynchronous: settings
-            .and_then(|oracle| oracle.asynchronous)
-            .unwrap_or(false),
+        asynchronous: settings.and_then(|oracle| oracle.asynchronous).unwrap_or(false),
         errors: ErrorCount::new(settings),
-        finished: campaign
-            .history()
-            .records()
-            .iter()
-            .filter(|record| is_finished(record))
-            .count(),
+        finished: campaign.history().records().iter().filter(|record| is_finished(record)).count(),
         queue: VecDeque::new(),
         running: 0,
         retried: HashSet::new(),
@@ -122,19 +115,14 @@ impl Run<'_, '_> {
         if !withdrawn.is_empty() {
             let labels = listed(withdrawn.iter().map(|&id| history.label(id)));
             self.campaign.cancel(&withdrawn)?;
-            self.notify([format!(
-                "Cancelled {labels}, which the campaign file no longer allows."
-            )]);
+            self.notify([format!("Cancelled {labels}, which the campaign file no longer allows.")]);
         }
         Ok(())
     }
 
     fn until(&mut self, stop: &AtomicBool) -> Result<End> {
         loop {
-            (self.observer)(Event::Progress {
-                finished: self.finished,
-                running: self.running,
-            });
+            (self.observer)(Event::Progress { finished: self.finished, running: self.running });
             if stop.load(Ordering::Relaxed) {
                 let reports = self.oracle.evaluator.halt();
                 self.record(reports)?;
@@ -170,10 +158,8 @@ impl Run<'_, '_> {
 
     fn ask(&mut self, free: usize) -> Result<()> {
         // An error that is tried again holds no budget in the journal, but may yet spend some.
-        let unpromised = self
-            .campaign
-            .budget_left()
-            .map(|left| left.saturating_sub(self.retried.len()));
+        let unpromised =
+            self.campaign.budget_left().map(|left| left.saturating_sub(self.retried.len()));
         if unpromised == Some(0) && self.running > 0 {
             self.shortage = Some(Shortage::Stopped(Stop::Budget(self.campaign.spent())));
             return Ok(());
@@ -186,16 +172,10 @@ impl Run<'_, '_> {
             menu: self.oracle.menu.as_deref(),
             top_up: self.asynchronous,
         })?;
-        let (history, columns) = (
-            self.campaign.history(),
-            self.campaign.settings().space.columns().len(),
-        );
-        self.queue.extend(
-            batch
-                .records
-                .iter()
-                .map(|record| Task::new(record, history, columns, false)),
-        );
+        let (history, columns) =
+            (self.campaign.history(), self.campaign.settings().space.columns().len());
+        self.queue
+            .extend(batch.records.iter().map(|record| Task::new(record, history, columns, false)));
         if batch.records.is_empty() {
             self.shortage = Some(batch.shortage.unwrap_or(Shortage::GaveUp));
         } else {
@@ -236,8 +216,7 @@ impl Run<'_, '_> {
         let notice = format!("{}: {why}", self.campaign.history().label(id));
         // Old errors come first, so recipes that always crash would stop every later run at once.
         if !was_an_error || self.finished == 0 {
-            self.errors
-                .error(format!("{notice}\n{log}").trim_end().into());
+            self.errors.error(format!("{notice}\n{log}").trim_end().into());
         }
         Some(notice)
     }
@@ -253,11 +232,7 @@ impl Run<'_, '_> {
         };
         if number > self.reported {
             self.reported = number;
-            (self.observer)(Event::Batch {
-                number,
-                campaign: self.campaign,
-                models: &self.models,
-            });
+            (self.observer)(Event::Batch { number, campaign: self.campaign, models: &self.models });
         }
     }
 

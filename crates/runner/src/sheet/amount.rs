@@ -31,10 +31,7 @@ pub(super) struct Marks {
 
 impl Marks {
     fn or(self, other: Marks) -> Marks {
-        Marks {
-            point: self.point || other.point,
-            comma: self.comma || other.comma,
-        }
+        Marks { point: self.point || other.point, comma: self.comma || other.comma }
     }
 
     fn only(self) -> Option<Mark> {
@@ -80,10 +77,7 @@ impl Sheet {
                 "{value:e} is past the limit of {LARGEST:e}; is it an instrument's overflow code?"
             ));
         }
-        Ok(Amount {
-            value,
-            percent: bare.is_some(),
-        })
+        Ok(Amount { value, percent: bare.is_some() })
     }
 
     /// Whether `mark` is this column's decimal mark: by the column, then the sheet, then the separator.
@@ -121,10 +115,8 @@ impl Sheet {
                 if let Some(Spelled::Sure(_, Some(mark))) =
                     spelled(strip_percent(field.text).unwrap_or(field.text))
                 {
-                    *marks = marks.or(Marks {
-                        point: mark == Mark::Point,
-                        comma: mark == Mark::Comma,
-                    });
+                    *marks =
+                        marks.or(Marks { point: mark == Mark::Point, comma: mark == Mark::Comma });
                 }
             }
         }

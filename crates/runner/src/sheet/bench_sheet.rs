@@ -28,10 +28,7 @@ fn build(table: &Table) -> std::result::Result<Vec<u8>, XlsxError> {
     let mut workbook = Workbook::new();
     let sheet = workbook.add_worksheet().set_name("Recipes")?;
     sheet.set_freeze_panes(1, 1)?.set_repeat_rows(0, 0)?;
-    sheet
-        .set_landscape()
-        .set_print_fit_to_pages(1, 0)
-        .set_print_gridlines(true);
+    sheet.set_landscape().set_print_fit_to_pages(1, 0).set_print_gridlines(true);
     let heading = Format::new()
         .set_bold()
         .set_background_color(HEADER_FILL)
@@ -41,14 +38,8 @@ fn build(table: &Table) -> std::result::Result<Vec<u8>, XlsxError> {
         let column = u16::try_from(index).map_err(|_| XlsxError::RowColumnLimitError)?;
         let style = table.styles.get(index).copied().unwrap_or_default();
         let cells = || table.rows.iter().map(|row| &row[index]);
-        let has_text = cells()
-            .take(ROWS_MEASURED)
-            .any(|cell| matches!(cell, Cell::Text(_)));
-        let align = if has_text {
-            FormatAlign::Left
-        } else {
-            FormatAlign::Right
-        };
+        let has_text = cells().take(ROWS_MEASURED).any(|cell| matches!(cell, Cell::Text(_)));
+        let align = if has_text { FormatAlign::Left } else { FormatAlign::Right };
         sheet.write_string_with_format(0, column, name, &heading.clone().set_align(align))?;
         sheet.set_column_width(column, width(name, style, cells()))?;
 
@@ -75,12 +66,10 @@ fn cell_format(style: Style) -> Format {
     match style {
         Style::Plain | Style::Amount { decimals: None } => format,
         Style::Text => format.set_num_format_index(TEXT_FORMAT),
-        Style::Amount {
-            decimals: Some(places),
-        } => format.set_num_format(format!("{:.places$}", 0.0)),
-        Style::Result => format
-            .set_background_color(RESULT_FILL)
-            .set_border(FormatBorder::Thin),
+        Style::Amount { decimals: Some(places) } => {
+            format.set_num_format(format!("{:.places$}", 0.0))
+        }
+        Style::Result => format.set_background_color(RESULT_FILL).set_border(FormatBorder::Thin),
     }
 }
 
@@ -91,19 +80,13 @@ fn hides_digits(style: Style, value: f64) -> bool {
 /// In characters: the longest entry and a margin, with room to write a result by hand.
 fn width<'a>(name: &str, style: Style, cells: impl Iterator<Item = &'a Cell>) -> f64 {
     let length = |cell: &Cell| match (cell, style) {
-        (
-            Cell::Number(value),
-            Style::Amount {
-                decimals: Some(places),
-            },
-        ) => format!("{value:.places$}").len(),
+        (Cell::Number(value), Style::Amount { decimals: Some(places) }) => {
+            format!("{value:.places$}").len()
+        }
         (Cell::Number(value), _) => value.to_string().len().min(12),
         _ => cell.to_string().chars().count(),
     };
-    let longest = cells
-        .take(ROWS_MEASURED)
-        .map(length)
-        .fold(name.chars().count(), usize::max);
+    let longest = cells.take(ROWS_MEASURED).map(length).fold(name.chars().count(), usize::max);
     let least = if style == Style::Result { 12 } else { 7 };
     (longest + 3).clamp(least, 50) as f64
 }

@@ -24,10 +24,7 @@ pub(super) fn data_rows(
     let mut notices = Vec::new();
     let mut first = header.index + 1;
     if first + 1 < grid.len() && is_units(grid, first, expected) {
-        notices.push(format!(
-            "row {} was taken for units and passed over",
-            grid.row(first).number
-        ));
+        notices.push(format!("row {} was taken for units and passed over", grid.row(first).number));
         first += 1;
     }
     let summaries = summary_rows(grid, first, header, expected);
@@ -42,44 +39,27 @@ pub(super) fn data_rows(
         summaries.binary_search(index).is_err()
             && !grid.fields(*index).eq(grid.fields(header.index))
     };
-    (
-        (first..grid.len())
-            .filter(is_data)
-            .map(|index| index as u32)
-            .collect(),
-        notices,
-    )
+    ((first..grid.len()).filter(is_data).map(|index| index as u32).collect(), notices)
 }
 
 fn lead(grid: &Grid, index: usize) -> &str {
-    grid.fields(index)
-        .map(|field| field.text)
-        .find(|text| !text.is_empty())
-        .unwrap_or_default()
+    grid.fields(index).map(|field| field.text).find(|text| !text.is_empty()).unwrap_or_default()
 }
 
 fn summary_rows(grid: &Grid, first: usize, header: &Header, expected: &Expected) -> Vec<usize> {
     let words = |list: &'static str, is_sure| list.split(' ').map(move |word| (word, is_sure));
-    let is_sure: FxHashMap<&str, bool> = words(SUMMARIES, true)
-        .chain(words(MAYBE_SUMMARIES, false))
-        .collect();
+    let is_sure: FxHashMap<&str, bool> =
+        words(SUMMARIES, true).chain(words(MAYBE_SUMMARIES, false)).collect();
     let candidate = |index| {
         let text = Some(lead(grid, index)).filter(|text| text.starts_with(char::is_alphabetic))?;
         let is_sure = *is_sure.get(fold(text.trim_end_matches([':', '.'])).as_str())?;
-        expected
-            .labels
-            .iter()
-            .all(|label| label != text)
-            .then_some((index, text, is_sure))
+        expected.labels.iter().all(|label| label != text).then_some((index, text, is_sure))
     };
     let candidates: Vec<_> = (first..grid.len()).filter_map(candidate).collect();
     let is_summary = |run: &&[(usize, &str, bool)]| {
         // Where the labels are not known, only the rows at the very end can be told from data.
         let is_placed = header.found > 0 || run[run.len() - 1].0 + 1 == grid.len();
-        is_placed
-            && run
-                .iter()
-                .any(|(_, text, is_sure)| *is_sure || *text != run[0].1)
+        is_placed && run.iter().any(|(_, text, is_sure)| *is_sure || *text != run[0].1)
     };
     candidates
         .chunk_by(|a, b| a.0 + 1 == b.0)
@@ -95,19 +75,15 @@ fn is_units(grid: &Grid, index: usize, expected: &Expected) -> bool {
         let is_data = is_number(text)
             || failure(text).is_some()
             || expected.labels.iter().any(|label| label == text);
-        let is_id = text
-            .rsplit_once('-')
-            .is_some_and(|(_, number)| number.len() > 2 && is_number(number));
+        let is_id =
+            text.rsplit_once('-').is_some_and(|(_, number)| number.len() > 2 && is_number(number));
         let has_amount =
             text.starts_with(|first: char| first.is_ascii_digit()) && !text.starts_with("1/");
         !is_data && !is_id && !has_amount && text.chars().count() <= 24
     };
     let (row, next) = (grid.row(index), grid.row(index + 1));
     // A row that has words wherever the next has words is more likely data with a fault in it.
-    let mut words = next
-        .filled()
-        .filter(|(_, text)| !is_number(text))
-        .peekable();
+    let mut words = next.filled().filter(|(_, text)| !is_number(text)).peekable();
     let has_labels = words.peek().is_some()
         && words.all(|(column, _)| row.text(column).starts_with(char::is_alphabetic));
     !has_labels

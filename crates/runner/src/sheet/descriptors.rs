@@ -20,15 +20,9 @@ pub fn read_descriptors(path: &Path, names: &[String]) -> Result<Vec<Vec<f64>>> 
     let wanted: FxHashMap<String, usize> =
         names.iter().map(|name| appearance(name)).zip(0..).collect();
     let named = |column: &usize| {
-        sheet
-            .texts(*column)
-            .filter(|text| wanted.contains_key(&appearance(text)))
-            .count()
+        sheet.texts(*column).filter(|text| wanted.contains_key(&appearance(text))).count()
     };
-    let key = (0..sheet.titles.len())
-        .rev()
-        .max_by_key(named)
-        .unwrap_or_default();
+    let key = (0..sheet.titles.len()).rev().max_by_key(named).unwrap_or_default();
 
     let mut rows: Vec<Option<super::Row>> = names.iter().map(|_| None).collect();
     for row in sheet.rows() {
@@ -36,10 +30,8 @@ pub fn read_descriptors(path: &Path, names: &[String]) -> Result<Vec<Vec<f64>>> 
             continue;
         };
         if let Some(first) = &rows[name] {
-            let message = format!(
-                "`{}` is also in row {}; keep one of them",
-                names[name], first.number
-            );
+            let message =
+                format!("`{}` is also in row {}; keep one of them", names[name], first.number);
             return Err(sheet.fault(row.number, key, message));
         }
         rows[name] = Some(row);
@@ -80,12 +72,7 @@ pub fn read_descriptors(path: &Path, names: &[String]) -> Result<Vec<Vec<f64>>> 
     };
     let values = rows
         .iter()
-        .map(|row| {
-            properties
-                .iter()
-                .map(|&column| number(row, column))
-                .collect()
-        })
+        .map(|row| properties.iter().map(|&column| number(row, column)).collect())
         .collect();
     faults.into_result().map(|()| values)
 }

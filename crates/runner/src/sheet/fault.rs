@@ -15,10 +15,7 @@ impl Faults {
     pub fn push(&mut self, fault: impl ToString) {
         let fault = (self.shown.len() < SHOWN).then(|| fault.to_string());
         // Every row runs into a fault of the header.
-        if fault
-            .as_ref()
-            .is_none_or(|fault| !self.shown.contains(fault))
-        {
+        if fault.as_ref().is_none_or(|fault| !self.shown.contains(fault)) {
             self.count += 1;
             self.shown.extend(fault);
         }
@@ -33,9 +30,7 @@ impl Faults {
     pub fn text(&self, advice: &str) -> Option<String> {
         let more = (self.count > SHOWN).then(|| format!("and {} more", self.count - SHOWN));
         let lines = self.shown.iter().map(String::as_str).chain(more.as_deref());
-        let lines: Vec<_> = lines
-            .chain(Some(advice).filter(|advice| !advice.is_empty()))
-            .collect();
+        let lines: Vec<_> = lines.chain(Some(advice).filter(|advice| !advice.is_empty())).collect();
         (self.count > 0).then(|| lines.join("\n"))
     }
 
@@ -51,12 +46,5 @@ pub(crate) fn quoted(text: &str) -> String {
         .take(60)
         .map(|letter| if letter.is_control() { ' ' } else { letter })
         .collect();
-    format!(
-        "`{shown}{}`",
-        if text.chars().nth(60).is_some() {
-            "…"
-        } else {
-            ""
-        }
-    )
+    format!("`{shown}{}`", if text.chars().nth(60).is_some() { "…" } else { "" })
 }

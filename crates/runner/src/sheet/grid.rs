@@ -70,11 +70,7 @@ impl<'a> Row<'a> {
 
     /// The cells that hold something, with their columns.
     pub fn filled(&self) -> impl Iterator<Item = (usize, &'a str)> {
-        self.fields
-            .iter()
-            .map(|field| field.text)
-            .enumerate()
-            .filter(|(_, text)| !text.is_empty())
+        self.fields.iter().map(|field| field.text).enumerate().filter(|(_, text)| !text.is_empty())
     }
 }
 
@@ -104,10 +100,7 @@ impl Grid {
     /// An in-memory table, with its header as row 0.
     pub fn from_table(table: &Table) -> Result<Grid, TooLarge> {
         // Text in it comes from a program, which writes decimal points as a comma-separated file has them.
-        let mut grid = Grid {
-            separator: Some(b','),
-            ..Grid::default()
-        };
+        let mut grid = Grid { separator: Some(b','), ..Grid::default() };
         for (column, name) in table.columns.iter().enumerate() {
             grid.put_text(0, column, name)?;
         }
@@ -162,11 +155,7 @@ impl Grid {
         if self.rows.len() >= MAX_ROWS + TOP_ROWS {
             return Err(TooLarge::Rows);
         }
-        self.rows.push(RowStart {
-            number,
-            offset: self.text.len() as u32,
-            fields: 0,
-        });
+        self.rows.push(RowStart { number, offset: self.text.len() as u32, fields: 0 });
         self.last_width = 0;
         Ok(())
     }
@@ -203,17 +192,11 @@ impl Grid {
     pub fn row(&self, index: usize) -> Row<'_> {
         let mut fields = Vec::with_capacity(self.filled.len().min(64));
         fields.extend(self.fields(index));
-        Row {
-            number: self.rows[index].number,
-            fields,
-        }
+        Row { number: self.rows[index].number, fields }
     }
 
     pub fn fields(&self, index: usize) -> impl Iterator<Item = Field<'_>> {
-        let end = self
-            .rows
-            .get(index + 1)
-            .map_or(self.text.len(), |next| next.offset as usize);
+        let end = self.rows.get(index + 1).map_or(self.text.len(), |next| next.offset as usize);
         let mut rest = &self.text[self.rows[index].offset as usize..end];
         // Cells are a few bytes long, too short for `split` to pay for its set-up.
         std::iter::from_fn(move || {
@@ -221,10 +204,7 @@ impl Grid {
             let cell = &rest[..length];
             rest = &rest[length + 1..];
             let number = cell.strip_prefix(STORED);
-            Some(Field {
-                text: number.unwrap_or(cell),
-                stored: number.is_some(),
-            })
+            Some(Field { text: number.unwrap_or(cell), stored: number.is_some() })
         })
     }
 
@@ -235,18 +215,12 @@ impl Grid {
 
     /// The rows among which the header is looked for.
     pub fn top(&self) -> Vec<Row<'_>> {
-        (0..self.len().min(TOP_ROWS))
-            .map(|index| self.row(index))
-            .collect()
+        (0..self.len().min(TOP_ROWS)).map(|index| self.row(index)).collect()
     }
 }
 
 /// A column as a spreadsheet names it: A, B, …, AA.
 pub(super) fn letters(column: usize) -> String {
     let last = char::from(b'A' + (column % 26) as u8);
-    if column < 26 {
-        last.to_string()
-    } else {
-        format!("{}{last}", letters(column / 26 - 1))
-    }
+    if column < 26 { last.to_string() } else { format!("{}{last}", letters(column / 26 - 1)) }
 }

@@ -26,10 +26,7 @@ impl Expected {
     /// A table with some of the objectives, and perhaps inputs and `others`.
     pub fn results(objectives: &[Objective], others: &[&str], inputs: &[ga::Column]) -> Self {
         Self::new(
-            &objectives
-                .iter()
-                .map(|objective| objective.name.as_str())
-                .collect::<Vec<_>>(),
+            &objectives.iter().map(|objective| objective.name.as_str()).collect::<Vec<_>>(),
             others,
             inputs,
         )
@@ -40,10 +37,7 @@ impl Expected {
         let names: Vec<&str> = inputs.iter().map(|input| input.name.as_str()).collect();
         Self::new(
             &names,
-            &objectives
-                .iter()
-                .map(|objective| objective.name.as_str())
-                .collect::<Vec<_>>(),
+            &objectives.iter().map(|objective| objective.name.as_str()).collect::<Vec<_>>(),
             inputs,
         )
     }
@@ -86,11 +80,7 @@ impl Expected {
         let mut loose = Vec::new();
         for (column, title) in titles.iter().enumerate() {
             let alike = self.alike(title);
-            match alike
-                .iter()
-                .map(|&name| &self.names[name])
-                .find(|name| *name == title)
-            {
+            match alike.iter().map(|&name| &self.names[name]).find(|name| *name == title) {
                 Some(name) => claim(&mut found, name, column)?,
                 None if alike.is_empty() => {}
                 None => loose.push((column, title, alike)),
@@ -104,9 +94,8 @@ impl Expected {
                 .iter()
                 .map(|&name| &self.names[name])
                 .filter(|name| !exact.contains_key(*name));
-            let fitting: Vec<_> = open
-                .filter(|name| all_capitals || !are_twins(title, name))
-                .collect();
+            let fitting: Vec<_> =
+                open.filter(|name| all_capitals || !are_twins(title, name)).collect();
             match fitting[..] {
                 [] => {}
                 [name] => claim(&mut found, name, column)?,
@@ -130,10 +119,7 @@ pub(super) enum Doubt {
 
 fn claim(found: &mut FxHashMap<String, usize>, name: &str, column: usize) -> Result<(), Doubt> {
     match found.insert(name.to_owned(), column) {
-        Some(first) => Err(Doubt::Twice {
-            name: name.to_owned(),
-            columns: [first, column],
-        }),
+        Some(first) => Err(Doubt::Twice { name: name.to_owned(), columns: [first, column] }),
         None => Ok(()),
     }
 }
@@ -149,18 +135,10 @@ fn are_twins(title: &str, name: &str) -> bool {
 pub(crate) fn fold(name: &str) -> String {
     let counts = |letter: &char| !letter.is_whitespace() && *letter != '_';
     if name.is_ascii() {
-        return name
-            .chars()
-            .filter(counts)
-            .map(|letter| letter.to_ascii_lowercase())
-            .collect();
+        return name.chars().filter(counts).map(|letter| letter.to_ascii_lowercase()).collect();
     }
     // Through capitals, so that ß meets SS.
-    name.nfkc()
-        .filter(counts)
-        .flat_map(char::to_uppercase)
-        .flat_map(char::to_lowercase)
-        .collect()
+    name.nfkc().filter(counts).flat_map(char::to_uppercase).flat_map(char::to_lowercase).collect()
 }
 
 /// Whether `title` is `name` with a unit behind it, as `Yield (%)` is for `yield`.
@@ -197,48 +175,28 @@ impl Header {
 /// The first row that has most of the expected names.
 pub(super) fn by_names(top: &[Row], expected: &Expected) -> Option<Header> {
     let is_name = |text: &str| !expected.alike(text).is_empty();
-    let candidates = (0..top.len())
-        .rev()
-        .filter(|&index| top[index].filled().any(|(_, text)| is_name(text)));
+    let candidates =
+        (0..top.len()).rev().filter(|&index| top[index].filled().any(|(_, text)| is_name(text)));
     let headers = candidates.map(|index| {
         let titles = titles(top, index, |lower, upper| {
             lower.is_empty() || (is_name(upper) && !is_name(lower) && !number::is_number(lower))
         });
-        let mut names: Vec<usize> = titles
-            .iter()
-            .flat_map(|title| expected.alike(title))
-            .copied()
-            .collect();
+        let mut names: Vec<usize> =
+            titles.iter().flat_map(|title| expected.alike(title)).copied().collect();
         names.sort_unstable();
         names.dedup();
         let has_essential = names.first().is_some_and(|&name| name < expected.essential);
-        Header {
-            index,
-            titles,
-            found: names.len(),
-            has_essential,
-        }
+        Header { index, titles, found: names.len(), has_essential }
     });
     // Width decides between a line such as "yield: in percent" and the header below it.
     headers.max_by_key(|header| {
-        (
-            header.found,
-            header
-                .titles
-                .iter()
-                .filter(|title| !title.is_empty())
-                .count(),
-        )
+        (header.found, header.titles.iter().filter(|title| !title.is_empty()).count())
     })
 }
 
 /// The first row with most words in it, for a sheet whose names are not known.
 pub(super) fn by_shape(top: &[Row]) -> Option<Header> {
-    let words = |row: &Row| {
-        row.filled()
-            .filter(|(_, text)| !number::is_number(text))
-            .count()
-    };
+    let words = |row: &Row| row.filled().filter(|(_, text)| !number::is_number(text)).count();
     let index = (0..top.len())
         .rev()
         .max_by_key(|&index| words(&top[index]))
@@ -262,10 +220,7 @@ pub(super) fn upper_row<'a>(top: &'a [Row], index: usize) -> Option<&'a Row<'a>>
 fn titles(top: &[Row], index: usize, take_upper: impl Fn(&str, &str) -> bool) -> Vec<String> {
     let lower = &top[index];
     let upper = upper_row(top, index);
-    let width = lower
-        .fields
-        .len()
-        .max(upper.map_or(0, |upper| upper.fields.len()));
+    let width = lower.fields.len().max(upper.map_or(0, |upper| upper.fields.len()));
     let title = |column| match upper.map(|upper| upper.text(column)) {
         Some(above) if take_upper(lower.text(column), above) => above,
         _ => lower.text(column),

@@ -9,18 +9,12 @@ use crate::wording::{listed, nearest};
 
 /// `text` for a CSV file: behind an apostrophe if a spreadsheet would run it as a formula.
 pub(super) fn guarded(text: &str) -> Cow<'_, str> {
-    if reads_as_formula(text) {
-        format!("'{text}").into()
-    } else {
-        text.into()
-    }
+    if reads_as_formula(text) { format!("'{text}").into() } else { text.into() }
 }
 
 /// Undoes [`guarded`].
 pub(super) fn unguarded(text: &str) -> &str {
-    text.strip_prefix('\'')
-        .filter(|rest| reads_as_formula(rest))
-        .unwrap_or(text)
+    text.strip_prefix('\'').filter(|rest| reads_as_formula(rest)).unwrap_or(text)
 }
 
 /// Apostrophes of the label's own are looked through, so that they come back too.
@@ -67,10 +61,9 @@ pub(super) fn choice(
             Some(near) => {
                 format!("did you mean `{near}`? If it is new, add it to the campaign file")
             }
-            None => format!(
-                "they are {}. If it is new, add it to the campaign file",
-                listed(choices)
-            ),
+            None => {
+                format!("they are {}. If it is new, add it to the campaign file", listed(choices))
+            }
         },
     };
     Err(format!("{quoted_text} is none of the choices; {hint}"))
@@ -78,10 +71,7 @@ pub(super) fn choice(
 
 /// The same for texts that no reader could tell apart: composed accents, plain spaces.
 pub(crate) fn appearance(text: &str) -> String {
-    text.trim()
-        .nfc()
-        .map(|letter| if letter.is_whitespace() { ' ' } else { letter })
-        .collect()
+    text.trim().nfc().map(|letter| if letter.is_whitespace() { ' ' } else { letter }).collect()
 }
 
 /// Whether `text` is what a spreadsheet makes of `label` in a CSV file: 7 of `007`, 02-Jan of `1-2`, TRUE of `true`.
@@ -91,10 +81,7 @@ fn is_converted(label: &str, text: &str) -> bool {
     {
         return true;
     }
-    if ["true", "false"]
-        .iter()
-        .any(|word| word.eq_ignore_ascii_case(label))
-    {
+    if ["true", "false"].iter().any(|word| word.eq_ignore_ascii_case(label)) {
         return label.eq_ignore_ascii_case(text);
     }
     let numbers = |text: &str| -> Vec<u32> {
@@ -104,14 +91,10 @@ fn is_converted(label: &str, text: &str) -> bool {
     };
     let parts = numbers(label);
     let looks_like_date = parts.len() > 1
-        && label
-            .chars()
-            .all(|letter| letter.is_ascii_digit() || "-/.:".contains(letter));
+        && label.chars().all(|letter| letter.is_ascii_digit() || "-/.:".contains(letter));
     // A date gains a year or seconds, and is longer than what was typed.
-    let kept: Vec<u32> = numbers(text)
-        .into_iter()
-        .filter(|number| (1..1900).contains(number))
-        .collect();
+    let kept: Vec<u32> =
+        numbers(text).into_iter().filter(|number| (1..1900).contains(number)).collect();
     looks_like_date
         && text.len() > label.len()
         && !kept.is_empty()

@@ -12,10 +12,7 @@ pub fn read_measured(
     space: &ga::Space,
     objectives: &[Objective],
 ) -> Result<Vec<Observation>> {
-    let sheet = Sheet::open(
-        path.into(),
-        &Expected::results(objectives, &[], space.columns()),
-    )?;
+    let sheet = Sheet::open(path.into(), &Expected::results(objectives, &[], space.columns()))?;
     let outcomes = OutcomeColumns::find(&sheet, objectives, std::iter::empty())?;
     // A campaign may search only some of a table's labels.
     let mut inputs = space.columns().to_vec();
@@ -23,10 +20,8 @@ pub fn read_measured(
         if let (ga::Kind::Label { choices }, Some(column)) =
             (&mut input.kind, sheet.column(&input.name))
         {
-            let mut known: rustc_hash::FxHashSet<String> = choices
-                .iter()
-                .map(|it| super::label::appearance(it))
-                .collect();
+            let mut known: rustc_hash::FxHashSet<String> =
+                choices.iter().map(|it| super::label::appearance(it)).collect();
             let others = sheet
                 .texts(column)
                 .filter(|text| !text.is_empty() && known.insert(super::label::appearance(text)));

@@ -20,9 +20,7 @@ pub(super) enum Spelled {
 
 /// The text before a percent sign, if there is one.
 pub(super) fn strip_percent(text: &str) -> Option<&str> {
-    text.strip_suffix(['%', '％'])
-        .or_else(|| text.strip_prefix('%'))
-        .map(str::trim)
+    text.strip_suffix(['%', '％']).or_else(|| text.strip_prefix('%')).map(str::trim)
 }
 
 /// Whether the text is a number or a percentage, in some reading.
@@ -37,18 +35,13 @@ pub(crate) fn shifted(value: f64, places: i32) -> f64 {
 
 pub(super) fn spelled(text: &str) -> Option<Spelled> {
     if let Ok(value) = text.parse::<f64>() {
-        return value
-            .is_finite()
-            .then(|| with_one_mark(text, value, Mark::Point));
+        return value.is_finite().then(|| with_one_mark(text, value, Mark::Point));
     }
     if !text.is_ascii() {
         return spelled(&in_ascii(text)?);
     }
-    if let Some(value) = text
-        .replacen(',', ".", 1)
-        .parse()
-        .ok()
-        .filter(|value: &f64| value.is_finite())
+    if let Some(value) =
+        text.replacen(',', ".", 1).parse().ok().filter(|value: &f64| value.is_finite())
     {
         return Some(with_one_mark(text, value, Mark::Comma));
     }
@@ -101,9 +94,7 @@ fn grouped(text: &str) -> Option<Spelled> {
     let [1..=3, middle @ .., 3] = &groups[..] else {
         return None;
     };
-    let regular = middle
-        .iter()
-        .all(|&length| length == 3 || (length == 2 && separator == ','));
+    let regular = middle.iter().all(|&length| length == 3 || (length == 2 && separator == ','));
     let mark = match (fraction.chars().next(), separator) {
         (Some('.'), _) | (None, ',') => Some(Mark::Point),
         (Some(','), _) | (None, '.') => Some(Mark::Comma),
@@ -111,13 +102,10 @@ fn grouped(text: &str) -> Option<Spelled> {
         _ => return None,
     };
     let sign = if text.starts_with('-') { "-" } else { "" };
-    let value: f64 = format!(
-        "{sign}{}{}",
-        whole.replace(separator, ""),
-        fraction.replacen(',', ".", 1)
-    )
-    .parse()
-    .ok()?;
+    let value: f64 =
+        format!("{sign}{}{}", whole.replace(separator, ""), fraction.replacen(',', ".", 1))
+            .parse()
+            .ok()?;
     (regular && !whole.starts_with('0') && value.is_finite()).then_some(Spelled::Sure(value, mark))
 }
 
@@ -151,20 +139,8 @@ mod tests {
 
     #[test]
     fn three_digits_after_one_mark_have_two_readings() {
-        assert_eq!(
-            spelled("1.234"),
-            Some(Spelled::Either {
-                value: 1.234,
-                mark: Point
-            })
-        );
-        assert_eq!(
-            spelled("-12,500"),
-            Some(Spelled::Either {
-                value: -12.5,
-                mark: Comma
-            })
-        );
+        assert_eq!(spelled("1.234"), Some(Spelled::Either { value: 1.234, mark: Point }));
+        assert_eq!(spelled("-12,500"), Some(Spelled::Either { value: -12.5, mark: Comma }));
     }
 
     #[test]

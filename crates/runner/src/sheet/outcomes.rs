@@ -23,19 +23,11 @@ pub(crate) enum Outcome {
 impl Outcome {
     /// NaN unless it is a number.
     pub fn value(&self) -> f64 {
-        if let Outcome::Number(value) = self {
-            *value
-        } else {
-            f64::NAN
-        }
+        if let Outcome::Number(value) = self { *value } else { f64::NAN }
     }
 
     pub fn failure(&self) -> Option<&str> {
-        if let Outcome::Failed(reason) = self {
-            Some(reason)
-        } else {
-            None
-        }
+        if let Outcome::Failed(reason) = self { Some(reason) } else { None }
     }
 }
 
@@ -58,10 +50,7 @@ impl<'a> OutcomeColumns<'a> {
         objectives: &'a [Objective],
         earlier: impl Iterator<Item = &'b [f64]>,
     ) -> Result<Self> {
-        let names: Vec<&str> = objectives
-            .iter()
-            .map(|objective| objective.name.as_str())
-            .collect();
+        let names: Vec<&str> = objectives.iter().map(|objective| objective.name.as_str()).collect();
         let columns: Vec<_> = names.iter().map(|name| sheet.column(name)).collect();
         if columns.iter().all(Option::is_none) {
             return Err(sheet.header_fault(sheet.lacks(&names)));
@@ -81,34 +70,24 @@ impl<'a> OutcomeColumns<'a> {
                 .for_each(|(scale, value)| *scale = scale.max(value.abs()));
         }
         let mut notices = Vec::new();
-        for (scale, column) in scales
-            .iter_mut()
-            .zip(&columns)
-            .filter_map(|(scale, column)| Some((scale, (*column)?)))
+        for (scale, column) in
+            scales.iter_mut().zip(&columns).filter_map(|(scale, column)| Some((scale, (*column)?)))
         {
-            if let Some((text, bare)) = sheet
-                .texts(column)
-                .find_map(|text| Some((text, strip_percent(text)?)))
+            if let Some((text, bare)) =
+                sheet.texts(column).find_map(|text| Some((text, strip_percent(text)?)))
             {
                 notices.push(format!(
                     "`{}` is read in percent: {text} as {bare}",
                     sheet.titles[column]
                 ));
-                let plain = sheet
-                    .rows()
-                    .filter_map(|row| sheet.amount(&row, column, |_| true).ok());
+                let plain =
+                    sheet.rows().filter_map(|row| sheet.amount(&row, column, |_| true).ok());
                 *scale = plain
                     .filter(|amount| !amount.percent)
                     .fold(*scale, |scale, it| scale.max(it.value.abs()));
             }
         }
-        Ok(Self {
-            sheet,
-            objectives,
-            columns,
-            scales,
-            notices,
-        })
+        Ok(Self { sheet, objectives, columns, scales, notices })
     }
 
     /// A cell per objective.
@@ -131,11 +110,7 @@ impl<'a> OutcomeColumns<'a> {
             return Ok(Outcome::Failed(reason.to_owned()));
         }
         let (name, scale) = (&self.objectives[objective].name, self.scales[objective]);
-        let usual = if name.contains('%') {
-            scale.max(100.0 / PLAUSIBLE)
-        } else {
-            scale
-        };
+        let usual = if name.contains('%') { scale.max(100.0 / PLAUSIBLE) } else { scale };
         let amount = self
             .sheet
             .amount(row, column, |value| value.abs() <= PLAUSIBLE * usual)
@@ -159,11 +134,7 @@ impl<'a> OutcomeColumns<'a> {
 }
 
 fn stated_scale(objective: &Objective) -> f64 {
-    let target = if let Some(Goal::Match(target)) = objective.goal {
-        Some(target)
-    } else {
-        None
-    };
+    let target = if let Some(Goal::Match(target)) = objective.goal { Some(target) } else { None };
     [objective.at_least, objective.at_most, target]
         .into_iter()
         .flatten()

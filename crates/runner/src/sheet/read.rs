@@ -37,11 +37,8 @@ impl Sheet {
     pub fn open(source: Source, expected: &Expected) -> Result<Sheet> {
         let (name, grid, mut notices) = source.cells(expected)?;
         let top = grid.top();
-        let top = if matches!(source, Source::Table(_)) {
-            &top[..top.len().min(1)]
-        } else {
-            &top[..]
-        };
+        let top =
+            if matches!(source, Source::Table(_)) { &top[..top.len().min(1)] } else { &top[..] };
         let Some(header) = header::by_names(top, expected).or_else(|| header::by_shape(top)) else {
             let problem = if top.is_empty() {
                 "it is empty"
@@ -51,9 +48,8 @@ impl Sheet {
             return Err(Error::input(format!("{name}: {problem}")));
         };
         let header_row = top[header.index].number;
-        let groups = header::upper_row(top, header.index)
-            .into_iter()
-            .flat_map(|upper| &upper.fields);
+        let groups =
+            header::upper_row(top, header.index).into_iter().flat_map(|upper| &upper.fields);
         let groups = groups.map(|field| field.text.to_owned()).collect();
         let (data, passed_over) = match source {
             Source::File { .. } => clutter::data_rows(&grid, &header, expected),
@@ -67,20 +63,9 @@ impl Sheet {
         let mut titles = header.titles.clone();
         titles.resize(grid.filled.len(), String::new());
         let (columns, marks) = Default::default();
-        let mut sheet = Sheet {
-            name,
-            titles,
-            notices,
-            header_row,
-            groups,
-            columns,
-            grid,
-            data,
-            marks,
-        };
-        sheet.columns = expected
-            .columns(&sheet.titles)
-            .map_err(|doubt| sheet.explain(doubt))?;
+        let mut sheet =
+            Sheet { name, titles, notices, header_row, groups, columns, grid, data, marks };
+        sheet.columns = expected.columns(&sheet.titles).map_err(|doubt| sheet.explain(doubt))?;
         sheet.refuse_long_lines(&header)?;
         Ok(sheet)
     }
@@ -110,11 +95,7 @@ impl Sheet {
     /// The cells of one column, top to bottom.
     pub fn texts(&self, column: usize) -> impl Iterator<Item = &str> {
         self.data.iter().map(move |&index| {
-            self.grid
-                .fields(index as usize)
-                .nth(column)
-                .unwrap_or_default()
-                .text
+            self.grid.fields(index as usize).nth(column).unwrap_or_default().text
         })
     }
 
@@ -147,10 +128,7 @@ impl Sheet {
             .iter()
             .enumerate()
             .filter(|(at, _)| !self.columns.values().any(|used| used == at));
-        header::likely(
-            name,
-            &spare.map(|(_, title)| title.as_str()).collect::<Vec<_>>(),
-        )
+        header::likely(name, &spare.map(|(_, title)| title.as_str()).collect::<Vec<_>>())
     }
 
     /// Says that the header has none of `names`, with the likely cause.
@@ -159,11 +137,7 @@ impl Sheet {
         if let Some(doubt) = names.iter().find_map(|name| self.garbles(name)) {
             return format!("there is no column {wanted}; {doubt}");
         }
-        match names
-            .iter()
-            .take(20)
-            .find_map(|name| Some((self.likely(name)?, name)))
-        {
+        match names.iter().take(20).find_map(|name| Some((self.likely(name)?, name))) {
             Some((title, name)) => {
                 let title = quoted(title);
                 format!(
@@ -172,10 +146,7 @@ impl Sheet {
             }
             None => {
                 let titles = listed(
-                    self.titles
-                        .iter()
-                        .filter(|title| !title.is_empty())
-                        .map(|title| quoted(title)),
+                    self.titles.iter().filter(|title| !title.is_empty()).map(|title| quoted(title)),
                 );
                 format!("there is no column {wanted}; the header has {titles}")
             }
@@ -221,10 +192,8 @@ impl Sheet {
         match doubt {
             Doubt::Twice { name, columns } => self.titled_twice(&name, columns),
             Doubt::Either { column, names } => {
-                let message = format!(
-                    "it may be `{}`; spell it as one of them",
-                    names.join("` or `")
-                );
+                let message =
+                    format!("it may be `{}`; spell it as one of them", names.join("` or `"));
                 self.fault(self.header_row, column, message)
             }
         }

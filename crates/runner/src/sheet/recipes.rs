@@ -41,10 +41,7 @@ impl<'a> RecipeColumns<'a> {
             Kind::Label { choices } => choices.iter().map(String::as_str).zip(0..).collect(),
             _ => FxHashMap::default(),
         };
-        let columns = inputs
-            .iter()
-            .map(|input| sheet.column(&input.name))
-            .collect();
+        let columns = inputs.iter().map(|input| sheet.column(&input.name)).collect();
         Self {
             sheet,
             space,
@@ -66,17 +63,12 @@ impl<'a> RecipeColumns<'a> {
 
     /// Refuses a sheet that cannot spell out a whole recipe.
     pub fn complete(self) -> Result<Self> {
-        self.lack()
-            .map(|lack| self.sheet.header_fault(lack))
-            .map_or(Ok(self), Err)
+        self.lack().map(|lack| self.sheet.header_fault(lack)).map_or(Ok(self), Err)
     }
 
     /// Whether a row has nothing in any input column.
     pub fn is_blank(&self, row: &Row) -> bool {
-        self.columns
-            .iter()
-            .flatten()
-            .all(|&column| row.text(column).is_empty())
+        self.columns.iter().flatten().all(|&column| row.text(column).is_empty())
     }
 
     /// The recipe in a row. Where the row is silent, it is the `planned` one.
@@ -95,12 +87,9 @@ impl<'a> RecipeColumns<'a> {
             });
         }
         // A recorded recipe stays as it is, though the file's conditions may have changed since.
-        if planned.is_some_and(|planned| {
-            planned
-                .iter()
-                .zip(&values)
-                .all(|(a, b)| a.total_cmp(b).is_eq())
-        }) {
+        if planned
+            .is_some_and(|planned| planned.iter().zip(&values).all(|(a, b)| a.total_cmp(b).is_eq()))
+        {
             return Ok(values);
         }
         let current = self.space.columns();
@@ -119,9 +108,7 @@ impl<'a> RecipeColumns<'a> {
     pub fn fault(&self, row: u32, input: usize, why: String) -> Error {
         match self.columns[input] {
             Some(column) => self.sheet.fault(row, column, why),
-            None => self
-                .sheet
-                .row_fault(row, format!("`{}`: {why}", self.inputs[input].name)),
+            None => self.sheet.row_fault(row, format!("`{}`: {why}", self.inputs[input].name)),
         }
     }
 
@@ -136,13 +123,9 @@ impl<'a> RecipeColumns<'a> {
         if let Some(&index) = self.choices[input].get(text) {
             return Ok(index as f64);
         }
-        let Column {
-            kind, conditional, ..
-        } = &self.inputs[input];
-        let is_off = *conditional
-            && NOT_APPLICABLE
-                .iter()
-                .any(|word| word.eq_ignore_ascii_case(text));
+        let Column { kind, conditional, .. } = &self.inputs[input];
+        let is_off =
+            *conditional && NOT_APPLICABLE.iter().any(|word| word.eq_ignore_ascii_case(text));
         let is_blank = label::is_blank(text) || is_off;
         match kind {
             Kind::Component { .. } if is_blank => Ok(0.0),
@@ -156,14 +139,9 @@ impl<'a> RecipeColumns<'a> {
                     })
             }
             Kind::Component { total, .. } => {
-                let amount = self
-                    .sheet
-                    .amount(row, column, |value| (0.0..=*total).contains(&value))?;
-                Ok(if amount.percent && *total == 1.0 {
-                    amount.share()
-                } else {
-                    amount.value
-                })
+                let amount =
+                    self.sheet.amount(row, column, |value| (0.0..=*total).contains(&value))?;
+                Ok(if amount.percent && *total == 1.0 { amount.share() } else { amount.value })
             }
             Kind::Number { min, max, .. } => {
                 let inside = |value| (*min..=*max).contains(&value);

@@ -25,10 +25,7 @@ pub(crate) fn decode(bytes: &[u8]) -> Cow<'_, str> {
 fn decode_as<'a>(bytes: &'a [u8], country: Option<&[u8]>) -> (Cow<'a, str>, &'static Encoding) {
     let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
     let sample = &bytes[Encoding::ascii_valid_up_to(bytes).saturating_sub(TOP_BYTES)..];
-    detector.feed(
-        &sample[..sample.len().min(16 * TOP_BYTES)],
-        sample.len() <= 16 * TOP_BYTES,
-    );
+    detector.feed(&sample[..sample.len().min(16 * TOP_BYTES)], sample.len() <= 16 * TOP_BYTES);
     let (text, encoding, _) = detector.guess(country, Utf8Detection::Allow).decode(bytes);
     (text, encoding)
 }
@@ -42,19 +39,14 @@ pub(super) fn read(bytes: &[u8], expected: &Expected) -> Result<Grid, Unreadable
         return Err("it is neither text nor a workbook; save it as CSV UTF-8 or as .xlsx".into());
     }
     let top = &text[..text.floor_char_boundary(TOP_BYTES)];
-    let separator = declared(top)
-        .or_else(|| spelling_header(top, expected))
-        .unwrap_or_else(|| sniffed(top));
+    let separator =
+        declared(top).or_else(|| spelling_header(top, expected)).unwrap_or_else(|| sniffed(top));
 
     // A quote only counts at the very start of a field, where typists put a space first.
     let mark = char::from(separator);
     let spaced = format!("{mark} \"");
     let is_spaced = top.contains(&spaced) && !top.contains(&format!("{mark}\""));
-    let text = if is_spaced {
-        text.replace(&spaced, &format!("{mark}\"")).into()
-    } else {
-        text
-    };
+    let text = if is_spaced { text.replace(&spaced, &format!("{mark}\"")).into() } else { text };
     let mut grid = parse(&text, separator, Extent::Whole)?;
     grid.code_page = (encoding.output_encoding() != encoding_rs::UTF_8).then(|| encoding.name());
     Ok(grid)
@@ -79,14 +71,9 @@ fn spelling_header(top: &str, expected: &Expected) -> Option<u8> {
         Some((header::by_names(&grid.top(), expected)?.found, separator))
     };
     // The first of equals wins, and `max_by_key` gives the last.
-    let present = SEPARATORS
-        .into_iter()
-        .rev()
-        .filter(|&mark| mark == b',' || top.as_bytes().contains(&mark));
-    present
-        .filter_map(names_found)
-        .max_by_key(|(found, _)| *found)
-        .map(|(_, separator)| separator)
+    let present =
+        SEPARATORS.into_iter().rev().filter(|&mark| mark == b',' || top.as_bytes().contains(&mark));
+    present.filter_map(names_found).max_by_key(|(found, _)| *found).map(|(_, separator)| separator)
 }
 
 fn sniffed(top: &str) -> u8 {
@@ -145,30 +132,18 @@ fn parse(text: &str, separator: u8, extent: Extent) -> Result<Grid, Unreadable> 
 
 /// Checked first, because the parser would spend eight bytes on every separator of the line.
 fn refuse_wide_lines(text: &str, separator: u8) -> Result<(), TooLarge> {
-    let is_wide = |line: &str| {
-        line.bytes()
-            .filter(|&byte| byte == separator)
-            .nth(WIDEST_LINE)
-            .is_some()
-    };
-    let wide = text
-        .lines()
-        .position(|line| line.len() > WIDEST_LINE && line.split('\r').any(is_wide));
-    wide.map_or(Ok(()), |line| {
-        Err(TooLarge::Columns {
-            row: line as u32 + 1,
-            column: WIDEST_LINE,
-        })
-    })
+    let is_wide =
+        |line: &str| line.bytes().filter(|&byte| byte == separator).nth(WIDEST_LINE).is_some();
+    let wide =
+        text.lines().position(|line| line.len() > WIDEST_LINE && line.split('\r').any(is_wide));
+    wide.map_or(Ok(()), |line| Err(TooLarge::Columns { row: line as u32 + 1, column: WIDEST_LINE }))
 }
 
 /// The empty lines at `start`, which the parser passes over and a spreadsheet counts.
 fn empty_lines(text: &str, start: usize) -> u32 {
     let bytes = text.as_bytes();
     let line_ends = (start..bytes.len()).take_while(|&at| matches!(bytes[at], b'\r' | b'\n'));
-    line_ends
-        .filter(|&at| !(bytes[at] == b'\n' && at > 0 && bytes[at - 1] == b'\r'))
-        .count() as u32
+    line_ends.filter(|&at| !(bytes[at] == b'\n' && at > 0 && bytes[at - 1] == b'\r')).count() as u32
 }
 
 /// Whether a field has swallowed the lines after it through a stray quotation mark.

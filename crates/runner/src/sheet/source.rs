@@ -29,10 +29,7 @@ pub enum Source<'a> {
 
 impl<'a> From<&'a Path> for Source<'a> {
     fn from(path: &'a Path) -> Self {
-        Source::File {
-            path,
-            worksheet: None,
-        }
+        Source::File { path, worksheet: None }
     }
 }
 
@@ -84,11 +81,7 @@ fn load(
             listed(&chosen.others)
         )
     });
-    Ok((
-        format!("{name} [{}]", chosen.name),
-        chosen.grid,
-        others.into_iter().collect(),
-    ))
+    Ok((format!("{name} [{}]", chosen.name), chosen.grid, others.into_iter().collect()))
 }
 
 /// `None` past the limit. A pipe has no length, so reading stops there too.

@@ -16,11 +16,7 @@ pub enum Cell {
 /// NaN, which stands for "no value" in a row of numbers, becomes [`Cell::Empty`].
 impl From<f64> for Cell {
     fn from(value: f64) -> Self {
-        if value.is_nan() {
-            Cell::Empty
-        } else {
-            Cell::Number(value)
-        }
+        if value.is_nan() { Cell::Empty } else { Cell::Number(value) }
     }
 }
 
@@ -90,11 +86,7 @@ impl Table {
     /// A table with these columns and no rows yet.
     pub fn new(columns: impl IntoIterator<Item = (String, Style)>) -> Self {
         let (columns, styles) = columns.into_iter().unzip();
-        Table {
-            columns,
-            rows: Vec::new(),
-            styles,
-        }
+        Table { columns, rows: Vec::new(), styles }
     }
 
     /// Whether every name and every cell is plain ASCII.

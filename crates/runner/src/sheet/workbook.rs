@@ -48,22 +48,17 @@ fn unpacked_size(bytes: &[u8]) -> io::Result<u64> {
     let mut archive = zip::ZipArchive::new(Cursor::new(bytes))?;
     let mut size = 0;
     for index in 0..archive.len() {
-        size += io::copy(
-            &mut archive.by_index(index)?.take(MAX_BYTES + 1 - size),
-            &mut io::sink(),
-        )?;
+        size +=
+            io::copy(&mut archive.by_index(index)?.take(MAX_BYTES + 1 - size), &mut io::sink())?;
     }
     Ok(size)
 }
 
 fn named(workbook: &Workbook, wanted: &str) -> Result<String, String> {
     let names = workbook.sheet_names();
-    let found = names
-        .iter()
-        .find(|name| name.trim().to_lowercase() == wanted.trim().to_lowercase());
-    found
-        .cloned()
-        .ok_or_else(|| format!("it has no worksheet `{wanted}`, only {}", listed(&names)))
+    let found =
+        names.iter().find(|name| name.trim().to_lowercase() == wanted.trim().to_lowercase());
+    found.cloned().ok_or_else(|| format!("it has no worksheet `{wanted}`, only {}", listed(&names)))
 }
 
 /// The one visible worksheet with the expected columns; failing that, the one most like a table.
@@ -104,22 +99,14 @@ fn choose(
 /// The first `rows` rows that hold something, and whether some cell is present without a value.
 fn cells(workbook: &mut Workbook, name: &str, rows: usize) -> Result<(Grid, bool), Unreadable> {
     let mut reader = workbook.worksheet_cells_reader(name)?;
-    let formats = reader
-        .styles()
-        .iter()
-        .map(|style| style.number_format.as_ref());
-    let percent: Vec<bool> = formats
-        .map(|format| format.is_some_and(|it| is_percent(&it.format_code)))
-        .collect();
+    let formats = reader.styles().iter().map(|style| style.number_format.as_ref());
+    let percent: Vec<bool> =
+        formats.map(|format| format.is_some_and(|it| is_percent(&it.format_code))).collect();
     let (mut grid, mut has_blanks) = (Grid::default(), false);
-    while let Some((cell, style)) = reader
-        .next_cell_with_style_id()?
-        .filter(|_| grid.len() <= rows)
+    while let Some((cell, style)) = reader.next_cell_with_style_id()?.filter(|_| grid.len() <= rows)
     {
-        let (row, column) = (
-            cell.get_position().0.saturating_add(1),
-            cell.get_position().1 as usize,
-        );
+        let (row, column) =
+            (cell.get_position().0.saturating_add(1), cell.get_position().1 as usize);
         match cell.get_value() {
             DataRef::Float(value) if percent.get(style) == Some(&true) => {
                 grid.put_number(row, column, shifted(*value, 2), "%")?;
@@ -143,20 +130,13 @@ fn cells(workbook: &mut Workbook, name: &str, rows: usize) -> Result<(Grid, bool
 
 /// Whether a number format shows its value times 100. A quoted or escaped `%` is a mere unit.
 fn is_percent(code: &str) -> bool {
-    code.split('"')
-        .step_by(2)
-        .any(|bare| bare.replace("\\%", "").replace("_%", "").contains('%'))
+    code.split('"').step_by(2).any(|bare| bare.replace("\\%", "").replace("_%", "").contains('%'))
 }
 
 fn date_text(moment: &ExcelDateTime) -> String {
     if moment.is_duration() || moment.as_f64() < 1.0 {
         let seconds = (moment.as_f64() * 86_400.0).round() as i64;
-        return format!(
-            "{}:{:02}:{:02}",
-            seconds / 3600,
-            seconds / 60 % 60,
-            seconds % 60
-        );
+        return format!("{}:{:02}:{:02}", seconds / 3600, seconds / 60 % 60, seconds % 60);
     }
     match moment.to_ymd_hms_milli() {
         (year, month, day, 0, 0, ..) => format!("{year}-{month:02}-{day:02}"),

@@ -22,11 +22,7 @@ pub enum Overwrite {
 impl Overwrite {
     /// What a `--force` flag asks for.
     pub fn forced(force: bool) -> Self {
-        if force {
-            Overwrite::Force
-        } else {
-            Overwrite::Never
-        }
+        if force { Overwrite::Force } else { Overwrite::Never }
     }
 }
 
@@ -63,27 +59,19 @@ impl Draft {
     pub(crate) fn new(path: &Path, overwrite: Overwrite) -> Result<Draft> {
         let shown = path.display();
         if path.is_dir() {
-            return Err(Error::input(format!(
-                "{shown} is a folder; give the name of a file"
-            )));
+            return Err(Error::input(format!("{shown} is a folder; give the name of a file")));
         }
         if overwrite == Overwrite::Never && path.exists() {
             return Err(Error::input(format!(
                 "{shown} already exists and may hold your work; choose another name, or add --force to replace it"
             )));
         }
-        let folder = path
-            .parent()
-            .filter(|folder| !folder.as_os_str().is_empty())
-            .unwrap_or(Path::new("."));
+        let folder =
+            path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
         // Made as any new file is, not private as temporary files are: colleagues open it on a shared drive.
         let file = tempfile::Builder::new().make_in(folder, |draft| File::create_new(draft));
         let file = file.map_err(|error| Error::file("write", path, &error))?;
-        Ok(Draft {
-            file,
-            path: path.to_owned(),
-            overwrite,
-        })
+        Ok(Draft { file, path: path.to_owned(), overwrite })
     }
 
     /// Adds to the draft.
@@ -100,9 +88,7 @@ impl Draft {
             Overwrite::Force => self.file.persist(&self.path),
             Overwrite::Never => self.file.persist_noclobber(&self.path),
         };
-        placed
-            .map(drop)
-            .map_err(|refusal| Error::file("write", &self.path, &refusal.error))
+        placed.map(drop).map_err(|refusal| Error::file("write", &self.path, &refusal.error))
     }
 }
 
@@ -161,14 +147,9 @@ const IN_MEMORY: &str = "writing to memory cannot fail";
 
 impl Lines {
     pub fn new(separator: u8) -> Self {
-        let writer = csv::WriterBuilder::new()
-            .delimiter(separator)
-            .flexible(true)
-            .from_writer(Vec::new());
-        Lines {
-            writer,
-            digits: String::new(),
-        }
+        let writer =
+            csv::WriterBuilder::new().delimiter(separator).flexible(true).from_writer(Vec::new());
+        Lines { writer, digits: String::new() }
     }
 
     pub fn header(&mut self, names: &[String]) {
@@ -177,9 +158,7 @@ impl Lines {
     }
 
     pub fn text(&mut self, text: &str) {
-        self.writer
-            .write_field(label::guarded(text).as_bytes())
-            .expect(IN_MEMORY);
+        self.writer.write_field(label::guarded(text).as_bytes()).expect(IN_MEMORY);
     }
 
     pub fn cell(&mut self, cell: &Cell) {

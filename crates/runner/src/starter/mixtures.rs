@@ -16,15 +16,8 @@ pub(super) struct Mixture {
 impl Mixture {
     /// The fewest and the most components that a row has.
     pub fn present(&self) -> (usize, usize) {
-        let count = |row| {
-            self.components
-                .iter()
-                .filter(|column| amount(column, row) > 0.0)
-                .count()
-        };
-        let counts = (0..self.components[0].numbers().len())
-            .map(count)
-            .filter(|&count| count > 0);
+        let count = |row| self.components.iter().filter(|column| amount(column, row) > 0.0).count();
+        let counts = (0..self.components[0].numbers().len()).map(count).filter(|&count| count > 0);
         (counts.clone().min().unwrap_or(1), counts.max().unwrap_or(1))
     }
 }
@@ -39,9 +32,7 @@ pub(super) fn take_mixtures(columns: &mut Vec<Column>) -> Vec<Mixture> {
     let mut mixtures = Vec::new();
     loop {
         let is_amounts = |column: &&Column| {
-            column
-                .range()
-                .is_some_and(|(min, max)| min >= 0.0 && (min < max || column.blanks > 0))
+            column.range().is_some_and(|(min, max)| min >= 0.0 && (min < max || column.blanks > 0))
         };
         let amounts: Vec<&Column> = columns.iter().filter(is_amounts).collect();
         let Some((run, total)) = best_run(&amounts) else {
@@ -49,9 +40,7 @@ pub(super) fn take_mixtures(columns: &mut Vec<Column>) -> Vec<Mixture> {
         };
         let members = with_strays(&amounts, run, total);
         mixtures.push(Mixture {
-            components: columns
-                .extract_if(.., |it| members.contains(&it.index))
-                .collect(),
+            components: columns.extract_if(.., |it| members.contains(&it.index)).collect(),
             total,
         });
     }
@@ -78,28 +67,20 @@ fn best_run(columns: &[&Column]) -> Option<(Range<usize>, f64)> {
     for start in 0..columns.len() {
         let mut sums = vec![0.0; sample.len()];
         for end in start..columns.len() {
-            sums.iter_mut()
-                .zip(&sample)
-                .for_each(|(sum, &row)| *sum += amount(columns[end], row));
+            sums.iter_mut().zip(&sample).for_each(|(sum, &row)| *sum += amount(columns[end], row));
             let Some(total) = common_total(&sums) else {
                 continue;
             };
             // A column that is nearly always the same makes a constant sum with any that is nearly always 0.
             let is_alone = |column: &&Column| {
-                4 * sample
-                    .iter()
-                    .filter(|&&row| is_near(amount(column, row), total))
-                    .count()
+                4 * sample.iter().filter(|&&row| is_near(amount(column, row), total)).count()
                     > 3 * sample.len()
             };
             if columns[start..=end].iter().any(is_alone) {
                 continue;
             }
             // Rounded shares miss their total either way; a column too many makes them miss by more.
-            let miss: f64 = sums
-                .iter()
-                .map(|sum| ((sum - total).abs() / total).min(0.03))
-                .sum();
+            let miss: f64 = sums.iter().map(|sum| ((sum - total).abs() / total).min(0.03)).sum();
             let rank = ((miss * 1e6) as u64, end - start);
             if best.as_ref().is_none_or(|(known, ..)| rank < *known) {
                 best = Some((rank, start..end + 1, total));
@@ -117,31 +98,22 @@ fn common_total(sums: &[f64]) -> Option<f64> {
             && sums.len() >= if is_whole(total) { 3 } else { 6 }
             && misses.into_iter().nth(sums.len() / 10).is_none()
     };
-    let total = [1.0, 100.0, sums[0], sums[sums.len() / 2]]
-        .into_iter()
-        .find(holds)?;
+    let total = [1.0, 100.0, sums[0], sums[sums.len() / 2]].into_iter().find(holds)?;
     rounded(total).parse().ok()
 }
 
 /// The run's columns, by their place in the sheet, and rare ones that the sample missed.
 fn with_strays(columns: &[&Column], run: Range<usize>, total: f64) -> Vec<usize> {
     let rows = 0..columns[0].numbers().len();
-    let mut sums: Vec<f64> = rows
-        .map(|row| columns[run.clone()].iter().map(|it| amount(it, row)).sum())
-        .collect();
+    let mut sums: Vec<f64> =
+        rows.map(|row| columns[run.clone()].iter().map(|it| amount(it, row)).sum()).collect();
     let mut members: Vec<usize> = run.clone().collect();
     for at in (run.end..columns.len()).chain((0..run.start).rev()) {
-        let more: Vec<f64> = sums
-            .iter()
-            .enumerate()
-            .map(|(row, sum)| sum + amount(columns[at], row))
-            .collect();
+        let more: Vec<f64> =
+            sums.iter().enumerate().map(|(row, sum)| sum + amount(columns[at], row)).collect();
         let exact = |sums: &[f64]| sums.iter().filter(|&&sum| is_exact(sum, total)).count();
         let is_neighbour = members.iter().any(|member| member.abs_diff(at) == 1);
-        let fills_gaps = sums
-            .iter()
-            .zip(&more)
-            .all(|(sum, more)| sum == more || *more <= total);
+        let fills_gaps = sums.iter().zip(&more).all(|(sum, more)| sum == more || *more <= total);
         if exact(&more) > exact(&sums) || (is_neighbour && fills_gaps) {
             members.push(at);
             sums = more;

@@ -32,20 +32,13 @@ pub struct Starter {
 impl Starter {
     /// An example to edit.
     pub fn blank() -> Self {
-        Self {
-            text: include_str!("blank.toml").to_owned(),
-            notices: Vec::new(),
-        }
+        Self { text: include_str!("blank.toml").to_owned(), notices: Vec::new() }
     }
 
     /// A file with the sheet's columns, their ranges and any mixtures among them.
     pub fn from_sheet<'a>(source: impl Into<Source<'a>>, goals: &Goals) -> Result<Self> {
-        let named: Vec<&str> = goals
-            .maximize
-            .iter()
-            .chain(&goals.minimize)
-            .map(String::as_str)
-            .collect();
+        let named: Vec<&str> =
+            goals.maximize.iter().chain(&goals.minimize).map(String::as_str).collect();
         let sheet = Sheet::open(source.into(), &Expected::new(&named, &[], &[]))?;
         let mut columns = survey::survey(&sheet)?;
         let objectives = roles::take_objectives(&sheet, &mut columns, goals)?;
@@ -53,10 +46,8 @@ impl Starter {
         let mixtures = mixtures::take_mixtures(&mut columns);
         left_out.extend(roles::take_unusable(&mut columns));
         if columns.is_empty() && mixtures.is_empty() {
-            let reasons = left_out
-                .iter()
-                .map(|(name, reason)| format!("; `{name}` {reason}"))
-                .take(12);
+            let reasons =
+                left_out.iter().map(|(name, reason)| format!("; `{name}` {reason}")).take(12);
             return Err(sheet.header_fault(format!(
                 "no column can be an input{}",
                 reasons.collect::<String>()
@@ -65,11 +56,7 @@ impl Starter {
 
         let mut notices = sheet.notices.clone();
         if named.is_empty() {
-            let guess = listed(
-                objectives
-                    .iter()
-                    .map(|(name, goal)| format!("{goal} `{name}`")),
-            );
+            let guess = listed(objectives.iter().map(|(name, goal)| format!("{goal} `{name}`")));
             notices.push(format!("Guessed the aim: {guess}. If that is wrong, edit it, or give --maximize or --minimize."));
         }
         notices.extend(columns.iter().filter_map(|column| {
@@ -78,22 +65,14 @@ impl Starter {
         }));
         for mixture in &mixtures {
             let (components, total) = (counted(mixture.components.len(), "column"), mixture.total);
-            notices.push(format!(
-                "Found a mixture: {components} that add up to {total}."
-            ));
+            notices.push(format!("Found a mixture: {components} that add up to {total}."));
         }
         if !left_out.is_empty() {
             let names = listed(left_out.iter().map(|(name, _)| format!("`{name}`")));
-            notices.push(format!(
-                "Not made inputs, for reasons given in the file: {names}."
-            ));
+            notices.push(format!("Not made inputs, for reasons given in the file: {names}."));
         }
         let text = text::campaign_file(&objectives, &columns, &mixtures, &left_out);
-        notices.extend(
-            sheet
-                .garbles(&text)
-                .map(|doubt| format!("{}: {doubt}", sheet.name)),
-        );
+        notices.extend(sheet.garbles(&text).map(|doubt| format!("{}: {doubt}", sheet.name)));
         Ok(Self { text, notices })
     }
 

@@ -22,9 +22,7 @@ const MOST_CHOICES: usize = 200;
 pub(super) type LeftOut = (String, &'static str);
 
 fn has_word(title: &str, words: &str) -> bool {
-    title
-        .split(|letter: char| !letter.is_alphanumeric())
-        .any(|word| is_one_of(word, words))
+    title.split(|letter: char| !letter.is_alphanumeric()).any(|word| is_one_of(word, words))
 }
 
 fn is_one_of(text: &str, words: &str) -> bool {
@@ -40,9 +38,8 @@ pub(super) fn take_objectives(
     let mut objectives = Vec::new();
     for (names, goal) in [(&goals.maximize, "maximize"), (&goals.minimize, "minimize")] {
         for name in names {
-            let index = sheet
-                .column(name)
-                .ok_or_else(|| sheet.header_fault(sheet.lacks(&[name])))?;
+            let index =
+                sheet.column(name).ok_or_else(|| sheet.header_fault(sheet.lacks(&[name])))?;
             let Some(at) = columns
                 .iter()
                 .position(|it| it.index == index && matches!(it.cells, Cells::Numbers(_)))
@@ -67,25 +64,16 @@ pub(super) fn take_objectives(
     };
     let mut guessed: Vec<Column> = columns.extract_if(.., is_named).collect();
     if guessed.is_empty() {
-        let last = columns
-            .iter()
-            .rposition(|column| may_be(column) && column.range().is_some());
+        let last = columns.iter().rposition(|column| may_be(column) && column.range().is_some());
         let last = last.ok_or_else(|| {
             sheet.header_fault("there is no column of numbers that could be a result")
         })?;
         guessed.push(columns.remove(last));
     }
     let goal = |name: &str| {
-        if has_word(name, SMALLER_IS_BETTER) {
-            "minimize"
-        } else {
-            "maximize"
-        }
+        if has_word(name, SMALLER_IS_BETTER) { "minimize" } else { "maximize" }
     };
-    Ok(guessed
-        .into_iter()
-        .map(|column| (column.name.clone(), goal(&column.name)))
-        .collect())
+    Ok(guessed.into_iter().map(|column| (column.name.clone(), goal(&column.name))).collect())
 }
 
 /// Takes out the columns that are about the row, not about the recipe.
@@ -116,10 +104,7 @@ fn take(
 fn remark(column: &Column) -> Option<&'static str> {
     let name = column.name.as_str();
     let numbers = column.numbers();
-    let counts_on = numbers
-        .windows(2)
-        .filter(|pair| pair[1] == pair[0] + 1.0)
-        .count();
+    let counts_on = numbers.windows(2).filter(|pair| pair[1] == pair[0] + 1.0).count();
     if RESERVED_NAMES.contains(&name)
         || has_word(name, REMARKS)
         || is_one_of(name.trim_end_matches('.'), WHOLE_REMARKS)

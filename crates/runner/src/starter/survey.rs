@@ -31,11 +31,7 @@ pub(super) enum Cells {
 impl Column {
     /// Its numbers by row; empty for labels.
     pub fn numbers(&self) -> &[f64] {
-        if let Cells::Numbers(numbers) = &self.cells {
-            numbers
-        } else {
-            &[]
-        }
+        if let Cells::Numbers(numbers) = &self.cells { numbers } else { &[] }
     }
 
     /// Two of its labels that differ only in case, spaces or a full stop.
@@ -45,24 +41,14 @@ impl Column {
         };
         let mut seen = FxHashMap::default();
         labels.iter().find_map(|label| {
-            Some((
-                seen.insert(fold(label.trim_end_matches('.')), label.as_str())?,
-                label.as_str(),
-            ))
+            Some((seen.insert(fold(label.trim_end_matches('.')), label.as_str())?, label.as_str()))
         })
     }
 
     /// The smallest and the largest number, if it has any.
     pub fn range(&self) -> Option<(f64, f64)> {
-        let numbers = self
-            .numbers()
-            .iter()
-            .copied()
-            .filter(|number| !number.is_nan());
-        numbers
-            .clone()
-            .reduce(f64::min)
-            .zip(numbers.reduce(f64::max))
+        let numbers = self.numbers().iter().copied().filter(|number| !number.is_nan());
+        numbers.clone().reduce(f64::min).zip(numbers.reduce(f64::max))
     }
 }
 
@@ -77,20 +63,16 @@ pub(super) fn survey(sheet: &Sheet) -> Result<Vec<Column>> {
     // Filled cells and numbers among them. No amount is written as 007.
     let mut counts = vec![(0, 0); sheet.titles.len()];
     for row in rows() {
-        for (index, text) in row
-            .filled()
-            .filter(|(_, text)| !is_blank(text) && failure(text).is_none())
+        for (index, text) in
+            row.filled().filter(|(_, text)| !is_blank(text) && failure(text).is_none())
         {
             let is_code = matches!(text.as_bytes(), [b'0', b'0'..=b'9', ..]);
-            counts[index] = (
-                counts[index].0 + 1,
-                counts[index].1 + usize::from(is_number(text) && !is_code),
-            );
+            counts[index] =
+                (counts[index].0 + 1, counts[index].1 + usize::from(is_number(text) && !is_code));
         }
     }
-    let mut columns = titled(sheet, |index| {
-        counts[index].1 as f64 >= MOSTLY * counts[index].0 as f64
-    })?;
+    let mut columns =
+        titled(sheet, |index| counts[index].1 as f64 >= MOSTLY * counts[index].0 as f64)?;
     for row in rows() {
         for column in &mut columns {
             let text = row.text(column.index);
@@ -124,17 +106,9 @@ pub(super) fn survey(sheet: &Sheet) -> Result<Vec<Column>> {
 /// An empty column for each title.
 fn titled(sheet: &Sheet, has_numbers: impl Fn(usize) -> bool) -> Result<Vec<Column>> {
     let (mut columns, mut seen) = (Vec::new(), FxHashMap::default());
-    for (index, title) in sheet
-        .titles
-        .iter()
-        .enumerate()
-        .filter(|(_, title)| !title.is_empty())
-    {
+    for (index, title) in sheet.titles.iter().enumerate().filter(|(_, title)| !title.is_empty()) {
         let words = title.split(|letter: char| letter.is_whitespace() || letter.is_control());
-        let name = words
-            .filter(|word| !word.is_empty())
-            .collect::<Vec<_>>()
-            .join(" ");
+        let name = words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ");
         if let Some(first) = seen.insert(name.clone(), index) {
             return Err(sheet.titled_twice(&name, [first, index]));
         }
@@ -143,13 +117,7 @@ fn titled(sheet: &Sheet, has_numbers: impl Fn(usize) -> bool) -> Result<Vec<Colu
         } else {
             Cells::Labels(IndexSet::new(), Vec::new())
         };
-        columns.push(Column {
-            index,
-            name,
-            cells,
-            blanks: 0,
-            percent: false,
-        });
+        columns.push(Column { index, name, cells, blanks: 0, percent: false });
     }
     Ok(columns)
 }

@@ -25,27 +25,17 @@ pub(super) fn campaign_file(
             .to_owned(),
     ];
     lines.extend(
-        objectives
-            .iter()
-            .map(|(name, goal)| format!("{} = {{ goal = \"{goal}\" }}", key(name))),
+        objectives.iter().map(|(name, goal)| format!("{} = {{ goal = \"{goal}\" }}", key(name))),
     );
     lines.push("\n[variables]  # `shared = true` gives all wells of a block one value".to_owned());
     lines.extend(
-        variables
-            .iter()
-            .map(|column| format!("{} = {{ {} }}", key(&column.name), domain(column))),
+        variables.iter().map(|column| format!("{} = {{ {} }}", key(&column.name), domain(column))),
     );
     lines.extend(
-        left_out
-            .iter()
-            .map(|(name, reason)| format!("# Not an input: `{name}` {reason}.")),
+        left_out.iter().map(|(name, reason)| format!("# Not an input: `{name}` {reason}.")),
     );
     for (count, mixture) in (1..).zip(mixtures) {
-        let number = if count == 1 {
-            String::new()
-        } else {
-            count.to_string()
-        };
+        let number = if count == 1 { String::new() } else { count.to_string() };
         lines.push(format!("\n[mixtures.composition{number}]"));
         lines.push(format!(
             "components = {}",
@@ -53,14 +43,8 @@ pub(super) fn campaign_file(
         ));
         lines.push(format!("total = {}", literal(mixture.total)));
         let (fewest, most) = mixture.present();
-        lines.push(format!(
-            "present = [{fewest}, {most}]  # how many of them a recipe has"
-        ));
-        let amounts = mixture
-            .components
-            .iter()
-            .flat_map(Column::numbers)
-            .chain([&mixture.total]);
+        lines.push(format!("present = [{fewest}, {most}]  # how many of them a recipe has"));
+        let amounts = mixture.components.iter().flat_map(Column::numbers).chain([&mixture.total]);
         lines.extend(
             resolution(amounts).map(|step| format!("step = {step}  # how finely you can dose")),
         );
@@ -94,35 +78,20 @@ fn domain(column: &Column) -> String {
 
 /// The last decimal place that any of the numbers uses.
 fn resolution<'a>(numbers: impl Iterator<Item = &'a f64> + Clone) -> Option<f64> {
-    let is_enough = |power: &f64| {
-        numbers
-            .clone()
-            .all(|it| it.is_nan() || (it * power).round() / power == *it)
-    };
-    (0..=MOST_DECIMALS)
-        .map(|places| 10f64.powi(places))
-        .find(is_enough)
-        .map(f64::recip)
+    let is_enough =
+        |power: &f64| numbers.clone().all(|it| it.is_nan() || (it * power).round() / power == *it);
+    (0..=MOST_DECIMALS).map(|places| 10f64.powi(places)).find(is_enough).map(f64::recip)
 }
 
 /// TOML's whole numbers end at 2⁶³.
 fn literal(number: f64) -> String {
-    if number.abs() < 1e15 {
-        number.to_string()
-    } else {
-        format!("{number:e}")
-    }
+    if number.abs() < 1e15 { number.to_string() } else { format!("{number:e}") }
 }
 
 fn key(name: &str) -> String {
-    let is_bare = name
-        .chars()
-        .all(|letter| letter.is_ascii_alphanumeric() || "_-".contains(letter));
-    if is_bare {
-        name.to_owned()
-    } else {
-        string(name)
-    }
+    let is_bare =
+        name.chars().all(|letter| letter.is_ascii_alphanumeric() || "_-".contains(letter));
+    if is_bare { name.to_owned() } else { string(name) }
 }
 
 fn string(text: &str) -> String {
@@ -130,11 +99,5 @@ fn string(text: &str) -> String {
 }
 
 fn list<'a>(texts: impl Iterator<Item = &'a String>) -> String {
-    format!(
-        "[{}]",
-        texts
-            .map(|text| string(text))
-            .collect::<Vec<_>>()
-            .join(", ")
-    )
+    format!("[{}]", texts.map(|text| string(text)).collect::<Vec<_>>().join(", "))
 }

@@ -5,10 +5,7 @@ use crate::lab::{JOURNAL, Lab};
 const LINE: &str = "[variables]\nx = { min = 1, max = 6, step = 1 }\n";
 
 fn statuses(lab: &Lab) -> Vec<String> {
-    lab.export()
-        .iter()
-        .map(|row| row.cells(&["id", "status", "yield"]))
-        .collect()
+    lab.export().iter().map(|row| row.cells(&["id", "status", "yield"])).collect()
 }
 
 #[test]
@@ -16,23 +13,11 @@ fn cancel_takes_only_pending_recipes_and_all_or_none() {
     let lab = Lab::maximizing(LINE);
     lab.answer(&lab.ask("--count 3")[..1], |_| 1.0);
     lab.run("cancel lab-0002 lab-0001").refuses("`exclude`");
-    lab.run("cancel lab-0002 other-0003")
-        .refuses("not a recipe of this campaign");
+    lab.run("cancel lab-0002 other-0003").refuses("not a recipe of this campaign");
     assert_eq!(lab.status()["pending"], 2);
-    lab.run("cancel LAB-0002")
-        .succeeds()
-        .prints("Cancelled 1 recipe: lab-0002");
-    lab.run("cancel --all")
-        .succeeds()
-        .prints("Cancelled 1 recipe: lab-0003");
-    assert_eq!(
-        statuses(&lab),
-        [
-            "lab-0001,done,1",
-            "lab-0002,cancelled,",
-            "lab-0003,cancelled,"
-        ]
-    );
+    lab.run("cancel LAB-0002").succeeds().prints("Cancelled 1 recipe: lab-0002");
+    lab.run("cancel --all").succeeds().prints("Cancelled 1 recipe: lab-0003");
+    assert_eq!(statuses(&lab), ["lab-0001,done,1", "lab-0002,cancelled,", "lab-0003,cancelled,"]);
 }
 
 #[test]

@@ -24,8 +24,7 @@ fn values(rows: &[Row], column: &str) -> BTreeSet<String> {
 }
 
 fn blocks(rows: &[Row]) -> Vec<&[Row]> {
-    rows.chunk_by(|a, b| a.text("block") == b.text("block"))
-        .collect()
+    rows.chunk_by(|a, b| a.text("block") == b.text("block")).collect()
 }
 
 #[test]
@@ -52,19 +51,13 @@ fn the_sheet_has_ids_then_inputs_in_the_files_order_then_empty_results() {
 #[test]
 fn the_seed_decides_the_recipes_and_the_thread_count_does_not() {
     let campaign = |seed: u64, threads: usize| {
-        let lab = Lab::new(&format!(
-            "seed = {seed}\n{MAXIMIZE_YIELD}{LINE}y = {{ min = 0, max = 1 }}"
-        ));
+        let lab =
+            Lab::new(&format!("seed = {seed}\n{MAXIMIZE_YIELD}{LINE}y = {{ min = 0, max = 1 }}"));
         let round = |_| {
-            lab.run_after(
-                &format!("export RAYON_NUM_THREADS={threads}"),
-                "ask --count 1 --force",
-            )
-            .succeeds();
+            lab.run_after(&format!("export RAYON_NUM_THREADS={threads}"), "ask --count 1 --force")
+                .succeeds();
             let rows = lab.rows("batch.csv");
-            lab.answer(&rows, |row| {
-                row.number("y") - (row.number("x") / 30.0 - 1.0).powi(2)
-            });
+            lab.answer(&rows, |row| row.number("y") - (row.number("x") / 30.0 - 1.0).powi(2));
             rows[0].cells(&["x", "y"])
         };
         (0..10).map(round).collect::<Vec<_>>()
@@ -79,15 +72,10 @@ fn the_seed_decides_the_recipes_and_the_thread_count_does_not() {
 fn pending_recipes_are_not_repeated_and_cancelled_ones_come_back_under_new_ids() {
     let lab = Lab::maximizing("[variables]\nx = { values = [1, 2, 3, 4] }");
     let first = lab.ask("--count 2");
-    lab.run("ask --count 2 --out second.csv")
-        .succeeds()
-        .warns("Still pending: 2");
+    lab.run("ask --count 2 --out second.csv").succeeds().warns("Still pending: 2");
     assert!(values(&first, "x").is_disjoint(&values(&lab.rows("second.csv"), "x")));
     lab.run("cancel lab-0001").succeeds();
-    assert_eq!(
-        lab.ask("")[0].cells(&["id", "x"]),
-        format!("lab-0005,{}", first[0].text("x"))
-    );
+    assert_eq!(lab.ask("")[0].cells(&["id", "x"]), format!("lab-0005,{}", first[0].text("x")));
 }
 
 #[test]
@@ -97,9 +85,7 @@ fn a_sheet_is_replaced_only_by_force() {
     lab.run("ask --out batch.csv").refuses("--force");
     assert_eq!(lab.read("batch.csv"), "results");
     assert!(!lab.path("lab.run").exists());
-    lab.run("ask --out batch.csv --force")
-        .succeeds()
-        .prints("lab-0001 to lab-0008");
+    lab.run("ask --out batch.csv --force").succeeds().prints("lab-0001 to lab-0008");
 }
 
 #[test]
@@ -107,9 +93,7 @@ fn nothing_is_recorded_if_the_sheet_cannot_be_written() {
     let lab = Lab::maximizing(LINE);
     lab.run("ask --out missing/batch.csv").refuses("missing");
     lab.run("ask --out batch.pdf").refuses(".csv");
-    lab.run_after("trap '' XFSZ; ulimit -f 1", "ask --count 200")
-        .exits(1)
-        .warns("batch.csv");
+    lab.run_after("trap '' XFSZ; ulimit -f 1", "ask --count 200").exits(1).warns("batch.csv");
     assert!(!lab.path("batch.csv").exists() && !lab.path(JOURNAL).exists());
 }
 
@@ -126,14 +110,8 @@ fn the_budget_caps_a_batch_and_imports_and_cancellations_are_free() {
     let lab = Lab::maximizing(&format!("{LINE}[budget]\nbatch = 4\nevaluations = 6"));
     lab.tell("x,yield\n1,1\n2,2\n3,3\n").succeeds();
     assert_eq!(lab.ask("").len(), 4);
-    lab.run("ask --force")
-        .succeeds()
-        .warns("Only 2 recipes")
-        .warns("budget of 6");
-    lab.run("ask --out none.csv")
-        .succeeds()
-        .warns("budget of 6")
-        .prints("not written");
+    lab.run("ask --force").succeeds().warns("Only 2 recipes").warns("budget of 6");
+    lab.run("ask --out none.csv").succeeds().warns("budget of 6").prints("not written");
     lab.run("cancel 4").succeeds();
     assert_eq!(lab.ask("").len(), 1);
     assert_eq!(lab.status()["budget_left"], 0);
@@ -143,24 +121,17 @@ fn the_budget_caps_a_batch_and_imports_and_cancellations_are_free() {
 fn each_block_has_one_temperature_and_the_model_chooses_it() {
     let lab = Lab::maximizing(BLOCKS);
     let earlier = (0..30).map(|at| (at, [60, 80, 120][at % 3], ["PPh3", "X-Phos"][at % 2]));
-    let lines: String = earlier
-        .map(|(at, t, ligand)| format!("{t},{ligand},{},{t}\n", at * 3))
-        .collect();
+    let lines: String =
+        earlier.map(|(at, t, ligand)| format!("{t},{ligand},{},{t}\n", at * 3)).collect();
     lab.tell(&format!("T,ligand,x,yield\n{lines}")).succeeds();
     let rows = lab.ask("");
     let blocks = blocks(&rows);
     assert!(
-        blocks
-            .iter()
-            .map(|block| (block[0].text("block"), block.len()))
-            .eq([("1", 24), ("2", 24)])
+        blocks.iter().map(|block| (block[0].text("block"), block.len())).eq([("1", 24), ("2", 24)])
     );
     assert!(blocks.iter().all(|block| values(block, "T").len() == 1));
     assert!(values(&rows, "T").contains("120"));
-    assert!(
-        rows.iter()
-            .all(|row| row.cells(&["T", "ligand"]) != "120,dppf")
-    );
+    assert!(rows.iter().all(|row| row.cells(&["T", "ligand"]) != "120,dppf"));
 }
 
 #[test]
@@ -189,17 +160,13 @@ fn a_reference_takes_its_blocks_shared_values_or_gives_way() {
     ));
     let rows = lab.ask("");
     for block in blocks(&rows) {
-        let references = block
-            .iter()
-            .filter(|row| row.cells(&["ligand", "x"]) == "dppf,50")
-            .count();
+        let references =
+            block.iter().filter(|row| row.cells(&["ligand", "x"]) == "dppf,50").count();
         assert_eq!((block.len(), values(block, "T").len()), (24, 1));
         assert_eq!(references, usize::from(block[0].text("T") != "120"));
     }
     lab.edit("[60, 80, 120]", "[120]");
-    lab.run("check")
-        .succeeds()
-        .warns("`standard` seems to be illegal");
+    lab.run("check").succeeds().warns("`standard` seems to be illegal");
     lab.run("ask --force")
         .succeeds()
         .warns("`standard` is left out of block 1")
@@ -211,38 +178,25 @@ fn a_repeat_is_a_replicate_under_a_new_id() {
     let lab = Lab::maximizing(LINE);
     lab.tell("x,yield\n10,5\n20,1\n").succeeds();
     let rows = lab.ask("--count 3 --repeat lab-0001 --repeat lab-0001");
-    let repeats: Vec<_> = rows
-        .iter()
-        .filter(|row| row.text("x") == "10")
-        .cloned()
-        .collect();
+    let repeats: Vec<_> = rows.iter().filter(|row| row.text("x") == "10").cloned().collect();
     assert_eq!((rows.len(), repeats.len()), (3, 2));
     lab.answer(&repeats, |_| 8.0);
-    lab.run("status")
-        .succeeds()
-        .prints("yield = 7 (mean, n = 3)");
-    lab.run("ask --force --repeat lab-0099")
-        .refuses("lab-0001 to lab-0005");
-    lab.run("ask --force --count 1 --repeat 1 2")
-        .refuses("no room");
+    lab.run("status").succeeds().prints("yield = 7 (mean, n = 3)");
+    lab.run("ask --force --repeat lab-0099").refuses("lab-0001 to lab-0005");
+    lab.run("ask --force --count 1 --repeat 1 2").refuses("no room");
     lab.edit("min = 0", "min = 15");
-    lab.run("ask --force --repeat lab-0001")
-        .refuses("not legal today");
+    lab.run("ask --force --repeat lab-0001").refuses("not legal today");
 }
 
 #[test]
 fn a_repeat_sets_its_blocks_shared_values() {
     let lab = Lab::maximizing(BLOCKS);
-    lab.tell("T,ligand,x,yield\n60,dppf,5,1\n80,dppf,7,2\n120,PPh3,9,30\n")
-        .succeeds();
+    lab.tell("T,ligand,x,yield\n60,dppf,5,1\n80,dppf,7,2\n120,PPh3,9,30\n").succeeds();
     let rows = lab.ask("--repeat 1 2");
     for (block, repeat) in blocks(&rows).into_iter().zip(["60,dppf,5", "80,dppf,7"]) {
         assert_eq!((block.len(), values(block, "T").len()), (24, 1));
         assert_eq!(
-            block
-                .iter()
-                .filter(|row| row.cells(&["T", "ligand", "x"]) == repeat)
-                .count(),
+            block.iter().filter(|row| row.cells(&["T", "ligand", "x"]) == repeat).count(),
             1
         );
     }
@@ -253,9 +207,7 @@ fn dir_puts_the_state_elsewhere() {
     let lab = Lab::maximizing(LINE);
     lab.ask("--dir elsewhere/state");
     assert!(lab.path("elsewhere/state/journal.jsonl").exists() && !lab.path("lab.run").exists());
-    lab.run("status --dir elsewhere/state")
-        .succeeds()
-        .prints("8 pending");
+    lab.run("status --dir elsewhere/state").succeeds().prints("8 pending");
     assert_eq!(lab.status()["pending"], 0);
 }
 
@@ -264,14 +216,8 @@ fn a_block_that_runs_out_is_not_taken_for_the_end_of_the_space() {
     let lab = Lab::maximizing(
         "[variables]\nT = { values = [60, 80], shared = true }\nx = { values = [1, 2, 3] }",
     );
-    lab.run("ask")
-        .succeeds()
-        .warns("Only 3 recipes")
-        .warns("Ask again");
-    lab.run("ask --force")
-        .succeeds()
-        .warns("Only 3 recipes")
-        .warns("all 6 tried");
+    lab.run("ask").succeeds().warns("Only 3 recipes").warns("Ask again");
+    lab.run("ask --force").succeeds().warns("Only 3 recipes").warns("all 6 tried");
 }
 
 #[test]
@@ -280,24 +226,8 @@ fn a_batch_that_is_built_well_by_well_has_its_reference_once() {
         "{LINE}[references]\nstandard = {{ x = 50 }}\n[budget]\nbatch = 3"
     ));
     let mut campaign = Campaign::open(Settings::load(&lab.path(CONFIG)).unwrap()).unwrap();
-    let request = AskRequest {
-        count: Some(1),
-        top_up: true,
-        ..AskRequest::default()
-    };
+    let request = AskRequest { count: Some(1), top_up: true, ..AskRequest::default() };
     let wells = (0..6).map(|_| campaign.ask(&request).unwrap().records.remove(0));
-    let wells: Vec<_> = wells
-        .map(|record| (record.batch, record.row == [50.0]))
-        .collect();
-    assert_eq!(
-        wells,
-        [
-            (1, true),
-            (1, false),
-            (1, false),
-            (2, true),
-            (2, false),
-            (2, false)
-        ]
-    );
+    let wells: Vec<_> = wells.map(|record| (record.batch, record.row == [50.0])).collect();
+    assert_eq!(wells, [(1, true), (1, false), (1, false), (2, true), (2, false), (2, false)]);
 }

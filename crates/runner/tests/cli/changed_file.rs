@@ -18,33 +18,20 @@ fn with_results() -> Lab {
 }
 
 fn column(lab: &Lab, name: &str) -> Vec<String> {
-    lab.export()
-        .iter()
-        .take(3)
-        .map(|row| row.text(name).to_owned())
-        .collect()
+    lab.export().iter().take(3).map(|row| row.text(name).to_owned()).collect()
 }
 
 #[test]
 fn a_narrowed_range_keeps_every_result() {
     let lab = Lab::maximizing("[variables]\nT = { min = 300, max = 600 }");
-    let lines: String = (0..20)
-        .map(|at| format!("{},{at}\n", 300 + 15 * at))
-        .collect();
+    let lines: String = (0..20).map(|at| format!("{},{at}\n", 300 + 15 * at)).collect();
     lab.tell(&format!("T,yield\n{lines}")).succeeds();
     lab.edit("min = 300, max = 600", "min = 400, max = 500");
     lab.tell("T,yield\n520,14.7\n").succeeds();
-    lab.run("ask --count 8")
-        .succeeds()
-        .warns("14 results outside today's space");
+    lab.run("ask --count 8").succeeds().warns("14 results outside today's space");
     assert_eq!(lab.status()["done"], 21);
     let rows = lab.rows("batch.csv");
-    assert_eq!(
-        rows.iter()
-            .filter(|row| (400.0..=500.0).contains(&row.number("T")))
-            .count(),
-        8
-    );
+    assert_eq!(rows.iter().filter(|row| (400.0..=500.0).contains(&row.number("T"))).count(), 8);
 }
 
 #[test]
@@ -52,14 +39,9 @@ fn dropped_choices_and_components_stay_in_the_results_and_out_of_new_recipes() {
     let lab = with_results();
     lab.edit(r#""Al2O3", "SiO2", "TiO2""#, r#""ZrO2", "TiO2", "Al2O3""#);
     lab.edit(r#""Pt", "Ir", "Au""#, r#""Ni", "Ir", "Pt""#);
-    lab.run("ask")
-        .succeeds()
-        .warns("still inputs of the model: Au");
+    lab.run("ask").succeeds().warns("still inputs of the model: Au");
     let rows = lab.rows("batch.csv");
-    assert!(
-        rows.iter()
-            .all(|row| row.text("support") != "SiO2" && !row.0.contains_key("Au"))
-    );
+    assert!(rows.iter().all(|row| row.text("support") != "SiO2" && !row.0.contains_key("Au")));
     lab.answer(&rows, |_| 1.0);
     let best = lab.status()["best"][0].clone();
     assert_eq!(
@@ -84,10 +66,7 @@ fn a_new_variable_needs_its_earlier_value() {
 fn a_new_conditional_variable_has_its_earlier_value_only_where_it_is_on() {
     let lab = with_results();
     lab.edit("\"TiO2\"]", "\"TiO2\", \"C\"]");
-    lab.edit(
-        "# next variable",
-        "gas = { choices = [\"N2\", \"H2\"], when = \"support == 'C'\" }",
-    );
+    lab.edit("# next variable", "gas = { choices = [\"N2\", \"H2\"], when = \"support == 'C'\" }");
     assert_eq!(column(&lab, "gas"), [""; 3]);
     lab.edit("== 'C'\"", "!= 'SiO2'\", earlier = \"air\"");
     assert_eq!(column(&lab, "gas"), ["air", "", "air"]);
@@ -120,10 +99,7 @@ fn numbers_can_become_labels_but_words_cannot_become_numbers() {
 fn an_objective_keeps_its_results_while_it_is_out_of_the_file() {
     let lab = with_results();
     lab.edit("yield", "conversion");
-    lab.run("status")
-        .succeeds()
-        .warns("No result has `conversion`")
-        .prints("3 done");
+    lab.run("status").succeeds().warns("No result has `conversion`").prints("3 done");
     lab.ask("");
     lab.edit("[objectives]", "[objectives]\nyield = { at_least = 0 }");
     assert_eq!(column(&lab, "yield"), ["10", "30", "20"]);
@@ -145,10 +121,9 @@ fn pending_recipes_that_a_new_rule_forbids_are_pointed_out() {
     let rows = lab.ask("");
     lab.edit("2] }\n", "2] }\n[constraints]\nsafe = \"x < 2\"");
     let unsafe_row = rows.iter().find(|row| row.text("x") == "2").unwrap();
-    lab.run("status").succeeds().warns(&format!(
-        "not legal by today's file: {}.",
-        unsafe_row.text("id")
-    ));
+    lab.run("status")
+        .succeeds()
+        .warns(&format!("not legal by today's file: {}.", unsafe_row.text("id")));
 }
 
 const STAND_IN: &str = "[oracle]\nbuiltin = \"catalyst\"\n";
@@ -164,12 +139,8 @@ fn after_a_trial() -> Lab {
 #[test]
 fn a_trial_does_not_steer_the_laboratory_unless_it_is_kept() {
     let lab = after_a_trial();
-    lab.run("ask")
-        .refuses("builtin catalyst")
-        .warns("--fresh")
-        .warns("--keep-results");
-    lab.tell("support,Pt,Ir,Au,yield\nTiO2,1,0,0,1\n")
-        .refuses("--fresh");
+    lab.run("ask").refuses("builtin catalyst").warns("--fresh").warns("--keep-results");
+    lab.tell("support,Pt,Ir,Au,yield\nTiO2,1,0,0,1\n").refuses("--fresh");
     lab.run("status").succeeds().warns("another oracle");
     lab.ask("--keep-results");
     lab.ask("");
@@ -185,15 +156,10 @@ fn fresh_sets_the_trial_aside_and_starts_as_a_new_campaign_with_new_ids() {
     assert_eq!(lab.read(JOURNAL), trial);
     let rows = lab.ask("--fresh");
     assert_eq!(lab.read("lab.run/set-aside-1/journal.jsonl"), trial);
-    assert_eq!(
-        (rows[0].text("id"), &lab.status()["done"]),
-        ("lab-0004", &0.into())
-    );
+    assert_eq!((rows[0].text("id"), &lab.status()["done"]), ("lab-0004", &0.into()));
     let new = Lab::new(&lab.read(CONFIG)).ask("");
     assert!(
-        rows.iter()
-            .zip(new)
-            .all(|(row, new)| row.cells(&["T", "Pt"]) == new.cells(&["T", "Pt"]))
+        rows.iter().zip(new).all(|(row, new)| row.cells(&["T", "Pt"]) == new.cells(&["T", "Pt"]))
     );
 }
 

@@ -22,11 +22,7 @@ fn assert_all_ended(lab: &Lab) {
     let pids = lab.lines("pids");
     assert!(!pids.is_empty());
     // A process that nobody has reaped yet is still there, but has no command line.
-    let has_ended = |pid| {
-        fs::read(format!("/proc/{pid}/cmdline"))
-            .unwrap_or_default()
-            .is_empty()
-    };
+    let has_ended = |pid| fs::read(format!("/proc/{pid}/cmdline")).unwrap_or_default().is_empty();
     wait_until(|| pids.iter().all(has_ended));
 }
 
@@ -34,21 +30,13 @@ fn assert_all_ended(lab: &Lab) {
 fn the_answer_is_in_the_file_or_else_in_the_last_line() {
     for (oracle, script) in [
         ("", r#"echo '{"yield": 1}'; echo "{\"yield\": $x}"; echo"#),
-        (
-            "",
-            r#"echo "{\"yield\": $x}" >results.json; echo '{"yield": 1}'"#,
-        ),
+        ("", r#"echo "{\"yield\": $x}" >results.json; echo '{"yield": 1}'"#),
         ("answer = \"number\"", r"printf '99%%\r%s' $x"),
     ] {
         let lab = Lab::scripted(2, 2, oracle, script);
         lab.run("").succeeds();
         lab.assert_done_once_each(2);
-        assert!(
-            lab.export()
-                .iter()
-                .all(|row| row.number("yield") == row.number("x")),
-            "{script}"
-        );
+        assert!(lab.export().iter().all(|row| row.number("yield") == row.number("x")), "{script}");
     }
 }
 
@@ -112,17 +100,9 @@ fn old_errors_neither_stop_a_later_run_nor_overdraw_its_budget() {
 
 #[test]
 fn a_crash_can_count_against_the_recipe_but_a_missing_program_cannot() {
-    let lab = Lab::scripted(
-        2,
-        2,
-        "on_crash = \"failed\"",
-        "echo diverged; kill -s ABRT $$",
-    );
+    let lab = Lab::scripted(2, 2, "on_crash = \"failed\"", "echo diverged; kill -s ABRT $$");
     lab.run("").succeeds().warns("SIGABRT").warns("| diverged");
-    assert_eq!(
-        (lab.counts(["failed", "error"]), lab.calls().len()),
-        ([2, 0], 2)
-    );
+    assert_eq!((lab.counts(["failed", "error"]), lab.calls().len()), ([2, 0], 2));
 
     let lab = Lab::scripted(2, 2, "on_crash = \"failed\"", "./solver");
     lab.run("").exits(1).warns("could not be started");
@@ -169,12 +149,7 @@ fn a_time_out_also_ends_a_command_that_a_killed_run_left_behind() {
 #[test]
 #[cfg(target_os = "linux")]
 fn a_child_left_behind_neither_holds_up_the_run_nor_outlives_it() {
-    let lab = Lab::scripted(
-        1,
-        1,
-        "",
-        &format!("sleep 600 & echo $! >>\"$home/pids\"; {ANSWER}"),
-    );
+    let lab = Lab::scripted(1, 1, "", &format!("sleep 600 & echo $! >>\"$home/pids\"; {ANSWER}"));
     lab.start().finish().succeeds();
     assert_all_ended(&lab);
 }
@@ -202,10 +177,7 @@ fn a_run_under_nohup_survives_a_hang_up() {
     let lab = Lab::scripted(2, 2, "", &format!("{WAIT}; {ANSWER}"));
     let runner = lab.command("");
     let mut nohup = Command::new("nohup");
-    nohup
-        .arg(runner.get_program())
-        .args(runner.get_args())
-        .current_dir(lab.folder());
+    nohup.arg(runner.get_program()).args(runner.get_args()).current_dir(lab.folder());
     let runner = lab.start_command(nohup);
     wait_until(|| lab.calls().len() == 1);
     runner.signal(Signal::SIGHUP);
@@ -226,12 +198,8 @@ fn a_flood_of_output_fills_neither_memory_nor_the_disk() {
 
 #[test]
 fn bytes_that_are_not_text_are_an_unreadable_answer() {
-    let lab = Lab::scripted(
-        1,
-        1,
-        "max_errors = 1",
-        r"mkfifo results.json; printf '\377\033[2J\000'",
-    );
+    let lab =
+        Lab::scripted(1, 1, "max_errors = 1", r"mkfifo results.json; printf '\377\033[2J\000'");
     let outcome = lab.run("").exits(1).warns("is not a JSON object");
     assert!(!outcome.stderr.contains(['\x1b', '\0']));
 }

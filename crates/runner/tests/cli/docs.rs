@@ -22,18 +22,14 @@ fn root() -> PathBuf {
 }
 
 fn files_in(folder: &str) -> Vec<PathBuf> {
-    let paths = fs::read_dir(root().join(folder))
-        .into_iter()
-        .flatten()
-        .map(|entry| entry.unwrap().path());
+    let paths =
+        fs::read_dir(root().join(folder)).into_iter().flatten().map(|entry| entry.unwrap().path());
     paths.filter(|path| path.is_file()).collect()
 }
 
 fn pages() -> Vec<PathBuf> {
     let paths = files_in("docs").into_iter().chain(files_in("."));
-    paths
-        .filter(|path| path.extension().is_some_and(|extension| extension == "md"))
-        .collect()
+    paths.filter(|path| path.extension().is_some_and(|extension| extension == "md")).collect()
 }
 
 #[test]
@@ -44,10 +40,7 @@ fn every_page_runs_as_printed() {
         for page in &pages {
             let name = page.file_name().unwrap().to_string_lossy().into_owned();
             let run = || Reader::new().follow(&fs::read_to_string(&*page).unwrap());
-            std::thread::Builder::new()
-                .name(name)
-                .spawn_scoped(scope, run)
-                .unwrap();
+            std::thread::Builder::new().name(name).spawn_scoped(scope, run).unwrap();
         }
     });
 }
@@ -62,9 +55,7 @@ fn a_page_that_shows_other_output_fails() {
 fn the_reference_names_every_command_and_option() {
     let page = fs::read_to_string(root().join("docs/commands.md")).unwrap();
     let help = |command: &[&str]| {
-        Outcome::of(Command::new(RUNNER).args(command).arg("--help"))
-            .succeeds()
-            .stdout
+        Outcome::of(Command::new(RUNNER).args(command).arg("--help")).succeeds().stdout
     };
     let overview = help(&[]);
     let commands = overview
@@ -101,9 +92,8 @@ impl Reader {
                 fs::read(&path).unwrap(),
             );
         }
-        let campaign = format!("{MAXIMIZE_YIELD}[variables]\nx = {{ min = 0, max = 1 }}")
-            .parse()
-            .unwrap();
+        let campaign =
+            format!("{MAXIMIZE_YIELD}[variables]\nx = {{ min = 0, max = 1 }}").parse().unwrap();
         Self { lab, campaign }
     }
 
@@ -111,17 +101,14 @@ impl Reader {
         let mut lines = page.lines();
         while let Some(line) = lines.next() {
             let indent = &line[..line.len() - line.trim_start().len()];
-            if let Some(command) = line
-                .trim()
-                .strip_prefix("<!-- run:")
-                .and_then(|rest| rest.strip_suffix("-->"))
+            if let Some(command) =
+                line.trim().strip_prefix("<!-- run:").and_then(|rest| rest.strip_suffix("-->"))
             {
                 self.run(command, &[]);
             } else if let Some(info) = line.trim().strip_prefix("```") {
                 let body = lines.by_ref().take_while(|line| line.trim() != "```");
-                let body: Vec<_> = body
-                    .map(|line| line.strip_prefix(indent).unwrap_or(line))
-                    .collect();
+                let body: Vec<_> =
+                    body.map(|line| line.strip_prefix(indent).unwrap_or(line)).collect();
                 self.block(info, &body);
             }
         }
@@ -139,9 +126,7 @@ impl Reader {
         } else if info == "console" {
             for step in body.chunk_by(|_, next| !next.starts_with("$ ")) {
                 self.run(
-                    step[0]
-                        .strip_prefix("$ ")
-                        .expect("a console block starts with `$ `"),
+                    step[0].strip_prefix("$ ").expect("a console block starts with `$ `"),
                     &step[1..],
                 );
             }
@@ -150,14 +135,8 @@ impl Reader {
 
     fn check_snippet(&self, snippet: Table) {
         let is_whole = snippet.contains_key("objectives")
-            && ["variables", "mixtures"]
-                .iter()
-                .any(|key| snippet.contains_key(*key));
-        let mut campaign = if is_whole {
-            Table::new()
-        } else {
-            self.campaign.clone()
-        };
+            && ["variables", "mixtures"].iter().any(|key| snippet.contains_key(*key));
+        let mut campaign = if is_whole { Table::new() } else { self.campaign.clone() };
         for (key, value) in snippet {
             match (campaign.get_mut(&key), value) {
                 (Some(Value::Table(under)), Value::Table(over)) if key != "oracle" => {
@@ -171,33 +150,37 @@ impl Reader {
     }
 
     fn run(&self, command: &str, shown: &[&str]) {
-        let code = command
-            .rsplit_once("# exit ")
-            .map_or(0, |(_, code)| code.trim().parse().unwrap());
+        let code =
+            command.rsplit_once("# exit ").map_or(0, |(_, code)| code.trim().parse().unwrap());
         let script = format!("PATH=\"$(dirname \"$0\"):$PATH\"\n{command}");
         let outcome = Outcome::of(
-            Command::new("sh")
-                .current_dir(self.lab.folder())
-                .args(["-c", &script, RUNNER]),
+            Command::new("sh").current_dir(self.lab.folder()).args(["-c", &script, RUNNER]),
         );
         let output = format!("{}{}", outcome.stderr, outcome.stdout);
         assert_eq!(outcome.code, Some(code), "`{command}` gave\n{output}");
         for pattern in shown {
-            let found = output
-                .lines()
-                .chain([""])
-                .any(|line| matches(pattern.trim(), line));
-            assert!(
-                found,
-                "`{pattern}` is not in the output of `{command}`:\n{output}"
-            );
+            let found = output.lines().chain([""]).any(|line| matches(pattern.trim(), line));
+            assert!(found, "`{pattern}` is not in the output of `{command}`:\n{output}");
         }
     }
 }
 
 fn matches(pattern: &str, line: &str) -> bool {
-    pattern
-        .split("...")
-        .try_fold(line, |rest, part| Some(rest.split_once(part)?.1))
-        .is_some()
+    pattern.split("...").try_fold(line, |rest, part| Some(rest.split_once(part)?.1)).is_some()
+}
+
+#[test]
+fn the_manual_names_every_key() {
+    let manual: String = pages().iter().map(|page| fs::read_to_string(page).unwrap()).collect();
+    let schema = runner::config::Settings::schema();
+    let tables = schema["$defs"].as_object().unwrap().values().chain([&schema]);
+    let keys =
+        tables.filter_map(|table| table["properties"].as_object()).flat_map(|keys| keys.keys());
+    let is_named = |key: &&String| {
+        [format!("`{key}`"), format!("`{key} ="), format!("{key}]`")]
+            .iter()
+            .any(|form| manual.contains(form))
+    };
+    let missing: Vec<_> = keys.filter(|key| !is_named(key)).collect();
+    assert!(missing.is_empty(), "no page explains {missing:?}");
 }

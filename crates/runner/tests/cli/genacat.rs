@@ -26,11 +26,7 @@ fn surveyed(tables: &str) -> Lab {
         let (x, y) = (at % 6 * 20, at / 6 * 20);
         format!("{x},{y},{}\n", -(x - 30).pow(2) - (y - 70).pow(2))
     };
-    lab.tell(&format!(
-        "x,y,yield\n{}",
-        (0..36).map(point).collect::<String>()
-    ))
-    .succeeds();
+    lab.tell(&format!("x,y,yield\n{}", (0..36).map(point).collect::<String>())).succeeds();
     lab
 }
 
@@ -41,10 +37,7 @@ fn recipes(rows: &[Row]) -> HashSet<String> {
 #[test]
 fn each_control_takes_its_share_of_the_best_predicted() {
     let batch = |key: &str| {
-        surveyed(&format!(
-            "[control]\npopulation = 100\ngenerations = 2\n{key}"
-        ))
-        .ask("")
+        surveyed(&format!("[control]\npopulation = 100\ngenerations = 2\n{key}")).ask("")
     };
     let (best, plain) = (batch("select = \"best\""), batch("kind = \"none\""));
     let far = |rows: &[Row]| mean_distance(rows, (30.0, 70.0));
@@ -60,14 +53,8 @@ fn each_control_takes_its_share_of_the_best_predicted() {
         let rows = batch(&format!("select = \"{select}\""));
         let picks = recipes(&rows);
         assert_eq!(picks.len(), BATCH);
-        assert!(
-            shared.contains(&picks.intersection(&seen[0]).count()),
-            "{select}"
-        );
-        assert!(
-            far(&rows) > far(&best) && !seen.contains(&picks),
-            "{select}"
-        );
+        assert!(shared.contains(&picks.intersection(&seen[0]).count()), "{select}");
+        assert!(far(&rows) > far(&best) && !seen.contains(&picks), "{select}");
         seen.push(picks);
     }
 }
@@ -91,10 +78,7 @@ fn without_retraining_later_results_do_not_reach_the_model() {
         ));
         let progress = lab.run("").succeeds().stderr;
         let (_, last) = progress.split_once("Batch 3").unwrap();
-        assert!(
-            last.contains(&format!("cluster 1: {size} results")),
-            "{progress}"
-        );
+        assert!(last.contains(&format!("cluster 1: {size} results")), "{progress}");
     }
 }
 
@@ -105,11 +89,9 @@ fn an_empty_polyhedron_is_filled_at_random_or_from_the_parents() {
             "[variables]\nsupport = {{ choices = [\"old\", \"new\"] }}\nx = {{ min = 0, max = 100 }}\ny = {{ min = 0, max = 100 }}\n\
              [control]\nkind = \"none\"\n[ga]\nfill = \"{fill}\"\nmutation_rate = 0\ndiscrete_mutation_rate = 1"
         ));
-        let parents: String = (0..40)
-            .map(|at| format!("old,{},{},{at}\n", 7 + at % 7, 7 + at / 7))
-            .collect();
-        lab.tell(&format!("support,x,y,yield\n{parents}"))
-            .succeeds();
+        let parents: String =
+            (0..40).map(|at| format!("old,{},{},{at}\n", 7 + at % 7, 7 + at / 7)).collect();
+        lab.tell(&format!("support,x,y,yield\n{parents}")).succeeds();
         let mut children = lab.ask("--count 10");
         children.retain(|row| row.text("support") == "new");
         assert!(children.len() >= 5);

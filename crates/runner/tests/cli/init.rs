@@ -28,10 +28,8 @@ fn the_blank_starter_works_with_and_without_its_examples() {
     lab.run("init").succeeds();
     assert_eq!(lab.ask("").len(), 12);
     lab.run("init").refuses("--force");
-    let is_example = |line: &&str| {
-        line.split_once(" = ")
-            .is_some_and(|(key, _)| !key.contains(' '))
-    };
+    let is_example =
+        |line: &&str| line.split_once(" = ").is_some_and(|(key, _)| !key.contains(' '));
     let config = lab.read(CONFIG);
     let lines: Vec<_> = config
         .lines()
@@ -74,20 +72,14 @@ fn objectives_can_be_named() {
 #[test]
 fn labels_that_look_alike_are_pointed_out() {
     let lab = Lab::empty();
-    lab.write(
-        "old.csv",
-        "support,yield\nAlumina,1\nSilica,2\nalumina.,3\n",
-    );
-    lab.run("init old.csv")
-        .succeeds()
-        .warns("both `Alumina` and `alumina.`");
+    lab.write("old.csv", "support,yield\nAlumina,1\nSilica,2\nalumina.,3\n");
+    lab.run("init old.csv").succeeds().warns("both `Alumina` and `alumina.`");
 }
 
 #[test]
 fn a_steady_condition_makes_no_mixture() {
-    let rows: String = (0..20)
-        .map(|n| format!("{},{},{n}.5\n", if n == 0 { 80 } else { 100 }, n % 2))
-        .collect();
+    let rows: String =
+        (0..20).map(|n| format!("{},{},{n}.5\n", if n == 0 { 80 } else { 100 }, n % 2)).collect();
     assert!(!starter(&format!("T,flag,yield\n{rows}"), "").contains_key("mixtures"));
 }
 
@@ -98,11 +90,7 @@ fn a_sheet_that_gives_no_campaign_is_refused() {
         ("a,b\nx,y\nz,w\n", "", "no column of numbers"),
         ("a,yield\n1,2\n1,3\n", "", "`a` does not vary"),
         ("a,a,yield\n1,2,3\n", "", "columns A and B"),
-        (
-            "a,yield\n1,2\n2,3\n",
-            "--maximize yeld",
-            "if `yield` is `yeld`",
-        ),
+        ("a,yield\n1,2\n2,3\n", "--maximize yeld", "if `yield` is `yeld`"),
     ] {
         lab.write("old.csv", sheet);
         lab.run(&format!("init old.csv {words}")).refuses(cause);
@@ -114,17 +102,13 @@ fn a_sheet_that_gives_no_campaign_is_refused() {
 fn told_public(name: &str, rows: usize) -> (Lab, toml::Table) {
     let lab = Lab::empty();
     std::fs::copy(
-        Path::new(env!("CARGO_MANIFEST_DIR"))
-            .join("../../../shared/data")
-            .join(name),
+        Path::new(env!("CARGO_MANIFEST_DIR")).join("../../../shared/data").join(name),
         lab.path("data"),
     )
     .unwrap();
     lab.run("init data").succeeds();
     lab.run("check").succeeds();
-    lab.run("tell data")
-        .succeeds()
-        .prints(&format!("{rows} imported"));
+    lab.run("tell data").succeeds().prints(&format!("{rows} imported"));
     lab.run("tell data").succeeds().prints("Nothing new");
     let file = lab.read(CONFIG).parse().unwrap();
     (lab, file)
@@ -135,14 +119,10 @@ fn told_public(name: &str, rows: usize) -> (Lab, toml::Table) {
 fn the_water_gas_shift_table_goes_through_every_command() {
     let (lab, file) = told_public("wgs.csv", 4360);
     assert_tables(&file, "objectives.CO_conversion.goal = 'maximize'");
-    let supports = file["mixtures"]["composition"]["components"]
-        .as_array()
-        .unwrap();
+    let supports = file["mixtures"]["composition"]["components"].as_array().unwrap();
     assert!(
         supports.len() == 22
-            && supports
-                .iter()
-                .all(|name| name.as_str().unwrap().starts_with("support_"))
+            && supports.iter().all(|name| name.as_str().unwrap().starts_with("support_"))
     );
     lab.run("predict data --out predicted.csv").succeeds();
     let rows = lab.rows("predicted.csv");
@@ -166,9 +146,7 @@ fn the_water_gas_shift_workbook_reads_as_its_tidy_copy() {
     ];
     for (ours, theirs) in workbook.export().iter().zip(tidy.export()) {
         assert!(
-            pairs
-                .iter()
-                .all(|(a, b)| (ours.number(a) - theirs.number(b)).abs() < 1e-6),
+            pairs.iter().all(|(a, b)| (ours.number(a) - theirs.number(b)).abs() < 1e-6),
             "{ours:?}"
         );
     }
@@ -179,10 +157,7 @@ fn the_water_gas_shift_workbook_reads_as_its_tidy_copy() {
 fn the_nanoparticle_workbook_has_three_objectives_and_a_mixture() {
     let (lab, file) = told_public("raw/LNP_Automation_Dataset_three_objectives.xlsx", 128);
     assert_eq!(file["objectives"].as_table().unwrap().len(), 3);
-    assert_eq!(
-        file["mixtures"]["composition"]["total"].as_integer(),
-        Some(120)
-    );
+    assert_eq!(file["mixtures"]["composition"]["total"].as_integer(), Some(120));
     let (tidy, _) = told_public("multi_lnp.csv", 128);
     for (ours, theirs) in lab.export().iter().zip(tidy.export()) {
         assert!(

@@ -31,10 +31,7 @@ fn import(campaign: &mut Campaign, x: f64) -> runner::Result<()> {
         outcomes: vec![x].into(),
         ..Answer::default()
     };
-    campaign.record(Entry::Told {
-        source: "memory".into(),
-        answers: vec![answer],
-    })
+    campaign.record(Entry::Told { source: "memory".into(), answers: vec![answer] })
 }
 
 fn done(campaign: &Campaign) -> usize {
@@ -47,10 +44,7 @@ fn a_torn_last_line_is_ignored_then_set_aside() {
     let whole = lab.read(JOURNAL);
     let cut = &whole[..whole.len() - 15];
     lab.write(JOURNAL, cut);
-    lab.run("status")
-        .succeeds()
-        .warns("line 6")
-        .prints("2 done");
+    lab.run("status").succeeds().warns("line 6").prints("2 done");
     assert_eq!(lab.read(JOURNAL), cut);
     lab.run("tell results.csv").succeeds().warns("set aside");
     assert_eq!(lab.read(JOURNAL), whole);
@@ -64,21 +58,13 @@ fn a_journal_cut_at_any_byte_opens_with_whole_entries_and_goes_on() {
     for length in 0..=whole.len() {
         lab.write(JOURNAL, &whole[..length]);
         // A line that lacks only its break is whole.
-        let lines = whole
-            .iter()
-            .take(length + 1)
-            .filter(|&&byte| byte == b'\n')
-            .count();
+        let lines = whole.iter().take(length + 1).filter(|&&byte| byte == b'\n').count();
         let expected = 2 * lines.saturating_sub(4);
         let mut campaign = Campaign::open(settings.clone()).unwrap();
         assert_eq!(done(&campaign), expected, "cut at {length}");
         import(&mut campaign, 7.0).unwrap();
         let mut again = Campaign::read(settings.clone()).unwrap();
-        assert_eq!(
-            (done(&again), again.take_notices()),
-            (expected + 1, vec![]),
-            "cut at {length}"
-        );
+        assert_eq!((done(&again), again.take_notices()), (expected + 1, vec![]), "cut at {length}");
         fs::remove_file(lab.path("lab.run/torn-1.txt")).ok();
     }
 }
@@ -93,10 +79,7 @@ fn a_damaged_line_is_refused_by_number_and_left_as_it_is() {
         (whole.replacen("[11]", "[71]", 1), "line 5 of"),
         (whole.replace("[33]", "[3]"), "line 6 of"),
         (whole.replace(&format!("{}\n", line(4)), ""), "line 4 of"),
-        (
-            whole.replace(line(4), &format!("{0}\n{0}", line(4))),
-            "line 5 of",
-        ),
+        (whole.replace(line(4), &format!("{0}\n{0}", line(4))), "line 5 of"),
         (whole.replace(line(1), "id,x,yield"), "line 1 of"),
     ];
     for (damaged, place) in damages {
@@ -129,10 +112,7 @@ fn a_line_mended_by_hand_and_saved_by_windows_is_read() {
     let lab = campaign();
     let whole = lab.read(JOURNAL).replace("[33]", "[44]");
     let (mended, _checksum) = whole.rsplit_once(",\"crc\"").unwrap();
-    lab.write(
-        JOURNAL,
-        format!("\u{feff}{mended}}}\n\n").replace('\n', "\r\n"),
-    );
+    lab.write(JOURNAL, format!("\u{feff}{mended}}}\n\n").replace('\n', "\r\n"));
     lab.ask("");
     assert_eq!(lab.status()["best"][0]["yield"], 44.0);
 }
@@ -150,9 +130,7 @@ fn a_newer_format_is_refused() {
 fn a_journal_of_format_1_reads_as_it_did() {
     let lab = Lab::new(include_str!("../fixtures/format-1.toml"));
     lab.write(JOURNAL, include_str!("../fixtures/format-1.jsonl"));
-    let columns = [
-        "id", "batch", "status", "support", "T", "Pt", "Ir", "yield", "cost",
-    ];
+    let columns = ["id", "batch", "status", "support", "T", "Pt", "Ir", "yield", "cost"];
     let rows: Vec<_> = lab.export().iter().map(|row| row.cells(&columns)).collect();
     let expected = [
         "hcn-0001,1,done,TiO2,500,0.5,0.5,41.5,3",
@@ -181,19 +159,9 @@ fn of_two_writers_that_found_no_journal_only_the_first_writes() {
     let lab = Lab::maximizing(SPACE);
     let [mut first, mut second] = [(); 2].map(|()| Campaign::open(settings(&lab)).unwrap());
     import(&mut first, 1.0).unwrap();
-    assert!(
-        import(&mut second, 2.0)
-            .unwrap_err()
-            .to_string()
-            .contains("another runner")
-    );
+    assert!(import(&mut second, 2.0).unwrap_err().to_string().contains("another runner"));
     drop(first);
-    assert!(
-        import(&mut second, 2.0)
-            .unwrap_err()
-            .to_string()
-            .contains("changed it since")
-    );
+    assert!(import(&mut second, 2.0).unwrap_err().to_string().contains("changed it since"));
     assert_eq!(lab.status()["best"][0]["yield"], 1.0);
 }
 
@@ -223,12 +191,7 @@ fn a_read_only_campaign_can_be_read_but_not_changed() {
     let lab = campaign();
     // Permissions do not bind root, who runs a copy of the binary as `nobody` instead.
     let is_root = fs::metadata(lab.folder()).unwrap().uid() == 0;
-    Outcome::of(
-        std::process::Command::new("cp")
-            .arg(RUNNER)
-            .arg(lab.path("runner")),
-    )
-    .succeeds();
+    Outcome::of(std::process::Command::new("cp").arg(RUNNER).arg(lab.path("runner"))).succeeds();
     let allow =
         |name, mode| fs::set_permissions(lab.path(name), fs::Permissions::from_mode(mode)).unwrap();
     for (name, mode) in [
@@ -245,11 +208,7 @@ fn a_read_only_campaign_can_be_read_but_not_changed() {
         if is_root {
             command.uid(65534);
         }
-        Outcome::of(
-            command
-                .current_dir(lab.folder())
-                .args([verb, "--config", CONFIG]),
-        )
+        Outcome::of(command.current_dir(lab.folder()).args([verb, "--config", CONFIG]))
     };
     run("undo").exits(1).warns("read-only");
     run("status").succeeds().prints("4 done");

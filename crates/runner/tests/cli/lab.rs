@@ -77,19 +77,12 @@ impl Lab {
     /// As [`Self::run`], in a shell that first runs `setup`, such as `ulimit -f 1`.
     pub fn run_after(&self, setup: &str, words: &str) -> Outcome {
         let script = format!("{setup}; exec \"$0\" {words} --config {CONFIG}");
-        Outcome::of(
-            Command::new("sh")
-                .current_dir(self.folder())
-                .args(["-c", &script, RUNNER]),
-        )
+        Outcome::of(Command::new("sh").current_dir(self.folder()).args(["-c", &script, RUNNER]))
     }
 
     /// As [`Self::run`], killed past 1 GB of memory or 20 seconds of CPU time.
     pub fn run_capped(&self, words: &str) -> Outcome {
-        self.run_after(
-            "ulimit -d 1000000; ulimit -t 20; export RAYON_NUM_THREADS=2",
-            words,
-        )
+        self.run_after("ulimit -d 1000000; ulimit -t 20; export RAYON_NUM_THREADS=2", words)
     }
 
     /// The rows of the sheet that `ask` writes, with further words such as `--count 3`.
@@ -109,10 +102,8 @@ impl Lab {
     /// Tells a `yield` for each row of a batch.
     #[track_caller]
     pub fn answer(&self, rows: &[Row], response: impl Fn(&Row) -> f64) {
-        let lines: String = rows
-            .iter()
-            .map(|row| format!("{},{}\n", row.text("id"), response(row)))
-            .collect();
+        let lines: String =
+            rows.iter().map(|row| format!("{},{}\n", row.text("id"), response(row))).collect();
         self.tell(&format!("id,yield\n{lines}")).succeeds();
     }
 
@@ -144,26 +135,18 @@ pub struct Row(pub IndexMap<String, String>);
 impl Row {
     #[track_caller]
     pub fn text(&self, column: &str) -> &str {
-        self.0
-            .get(column)
-            .unwrap_or_else(|| panic!("no `{column}` in {self:?}"))
+        self.0.get(column).unwrap_or_else(|| panic!("no `{column}` in {self:?}"))
     }
 
     #[track_caller]
     pub fn number(&self, column: &str) -> f64 {
-        self.text(column)
-            .parse()
-            .unwrap_or_else(|_| panic!("`{column}` is no number in {self:?}"))
+        self.text(column).parse().unwrap_or_else(|_| panic!("`{column}` is no number in {self:?}"))
     }
 
     /// These cells with commas between them, to compare recipes by.
     #[track_caller]
     pub fn cells(&self, columns: &[&str]) -> String {
-        columns
-            .iter()
-            .map(|column| self.text(column))
-            .collect::<Vec<_>>()
-            .join(",")
+        columns.iter().map(|column| self.text(column)).collect::<Vec<_>>().join(",")
     }
 }
 
@@ -207,30 +190,20 @@ impl Outcome {
     /// Standard output has this text.
     #[track_caller]
     pub fn prints(self, text: &str) -> Self {
-        self.check(
-            self.stdout.contains(text),
-            &format!("`{text}` on standard output"),
-        );
+        self.check(self.stdout.contains(text), &format!("`{text}` on standard output"));
         self
     }
 
     /// Standard error has this text.
     #[track_caller]
     pub fn warns(self, text: &str) -> Self {
-        self.check(
-            self.stderr.contains(text),
-            &format!("`{text}` on standard error"),
-        );
+        self.check(self.stderr.contains(text), &format!("`{text}` on standard error"));
         self
     }
 
     #[track_caller]
     fn check(&self, holds: bool, expected: &str) {
-        let Self {
-            code,
-            stdout,
-            stderr,
-        } = self;
+        let Self { code, stdout, stderr } = self;
         assert!(
             holds,
             "expected {expected}, got exit code {code:?}\n--- stdout\n{stdout}--- stderr\n{stderr}"

@@ -11,11 +11,7 @@ fn two_regimes(surrogate: &str) -> Lab {
     ));
     let line = (0..20).map(|x| format!("{x},{}\n", 2 * x));
     let wave = (80..100).map(|x| format!("{x},{}\n", 20.0 + 15.0 * (f64::from(x) / 2.0).sin()));
-    lab.tell(&format!(
-        "x,yield\n{}",
-        line.chain(wave).collect::<String>()
-    ))
-    .succeeds();
+    lab.tell(&format!("x,yield\n{}", line.chain(wave).collect::<String>())).succeeds();
     lab
 }
 
@@ -26,9 +22,7 @@ fn clusters(lab: &Lab) -> Vec<Value> {
 
 fn ranking(cluster: &Value) -> Vec<(&str, f64)> {
     let standings = cluster["ranking"].as_array().unwrap().iter();
-    standings
-        .map(|it| (it["name"].as_str().unwrap(), it["mse"].as_f64().unwrap()))
-        .collect()
+    standings.map(|it| (it["name"].as_str().unwrap(), it["mse"].as_f64().unwrap())).collect()
 }
 
 #[test]
@@ -44,28 +38,11 @@ fn each_cluster_shows_its_size_hyperparameters_and_ten_best_kernels() {
     assert_eq!(texts.len(), 2);
     for (text, cluster) in texts.iter().zip(clusters(&lab)) {
         let ranking = ranking(&cluster);
-        assert!(
-            ranking.len() > 20 && ranking.is_sorted_by_key(|(_, mse)| *mse),
-            "{ranking:?}"
-        );
-        assert!(
-            text.contains(&format!(": 20 results, modelled by {}\n", ranking[0].0)),
-            "{text}"
-        );
-        let lines = text
-            .lines()
-            .skip_while(|line| !line.contains("RMSE"))
-            .skip(1);
-        let listed: Vec<_> = lines
-            .map_while(|line| line.split_whitespace().nth(1))
-            .collect();
-        assert_eq!(
-            listed,
-            ranking[..10]
-                .iter()
-                .map(|(name, _)| *name)
-                .collect::<Vec<_>>()
-        );
+        assert!(ranking.len() > 20 && ranking.is_sorted_by_key(|(_, mse)| *mse), "{ranking:?}");
+        assert!(text.contains(&format!(": 20 results, modelled by {}\n", ranking[0].0)), "{text}");
+        let lines = text.lines().skip_while(|line| !line.contains("RMSE")).skip(1);
+        let listed: Vec<_> = lines.map_while(|line| line.split_whitespace().nth(1)).collect();
+        assert_eq!(listed, ranking[..10].iter().map(|(name, _)| *name).collect::<Vec<_>>());
     }
     assert_eq!(lab.read(crate::lab::JOURNAL), journal);
 }
@@ -76,11 +53,7 @@ fn a_cluster_can_have_its_own_kernels_under_gpml_names() {
         "kernels = [\"covSEiso\"]\ncluster_kernels = { 2 = [\"covPoly,2\"] }\nmin_cluster_size = 15",
     );
     let clusters = clusters(&lab);
-    let names: Vec<_> = clusters
-        .iter()
-        .flat_map(ranking)
-        .map(|(name, _)| name)
-        .collect();
+    let names: Vec<_> = clusters.iter().flat_map(ranking).map(|(name, _)| name).collect();
     assert_eq!(names, ["se-iso", "poly2"]);
 }
 
@@ -91,11 +64,7 @@ fn types_of_model_compete_by_their_error() {
     let clusters = clusters(&lab);
     let ranking = ranking(&clusters[0]);
     assert_eq!((ranking.len(), ranking[2].0), (3, "const"), "{ranking:?}");
-    lab.run("model")
-        .succeeds()
-        .prints("members")
-        .prints("network")
-        .prints("forest");
+    lab.run("model").succeeds().prints("members").prints("network").prints("forest");
 }
 
 #[test]

@@ -11,9 +11,8 @@ const SPACE: &str = "purity = { at_least = 9 }\n[variables]\nx = { min = 0, max 
 /// The yield is 3x, and 20 more with `b`; purity has no result.
 fn trained() -> Lab {
     let lab = Lab::maximizing(SPACE);
-    let rows: String = (0..=10)
-        .map(|x| format!("{x},a,{}\n{x},b,{}\n", 3 * x, 3 * x + 20))
-        .collect();
+    let rows: String =
+        (0..=10).map(|x| format!("{x},a,{}\n{x},b,{}\n", 3 * x, 3 * x + 20)).collect();
     lab.tell(&format!("x,k,yield\n{rows}")).succeeds();
     lab
 }
@@ -21,13 +20,10 @@ fn trained() -> Lab {
 #[test]
 fn predictions_follow_the_rows_across_chunks() {
     let lab = trained();
-    let rows: String = (0..9000)
-        .map(|n| format!("00{n};{};{},5\n", ["a", "b"][n % 2], n % 7))
-        .collect();
+    let rows: String =
+        (0..9000).map(|n| format!("00{n};{};{},5\n", ["a", "b"][n % 2], n % 7)).collect();
     lab.write("new.csv", format!("name;K;x\n{rows}"));
-    lab.run("predict new.csv --out p.csv")
-        .succeeds()
-        .prints("9000 recipes");
+    lab.run("predict new.csv --out p.csv").succeeds().prints("9000 recipes");
     assert!(
         lab.read("p.csv")
             .starts_with("name,k,x,yield_mean,yield_sd,purity_mean,purity_sd\n000,a,0.5,")
@@ -42,10 +38,7 @@ fn predictions_follow_the_rows_across_chunks() {
         );
         assert_eq!(row.cells(&["name", "purity_mean"]), format!("00{n},"));
     }
-    assert_eq!(
-        lab.run("predict new.csv").succeeds().stdout,
-        lab.read("p.csv")
-    );
+    assert_eq!(lab.run("predict new.csv").succeeds().stdout, lab.read("p.csv"));
 }
 
 #[test]
@@ -55,25 +48,19 @@ fn earlier_predictions_are_replaced_but_results_are_not() {
     for out in ["p.csv", "p.csv", "p.xlsx", "p.xlsx"] {
         lab.run(&format!("predict new.csv --out {out}")).succeeds();
     }
-    assert_eq!(
-        lab.run("predict p.xlsx").succeeds().stdout,
-        lab.read("p.csv")
-    );
+    assert_eq!(lab.run("predict p.xlsx").succeeds().stdout, lab.read("p.csv"));
     lab.write("p.csv", lab.read("p.csv").replace("1,a,", "1,a,3.2"));
     lab.run("predict new.csv --out p.csv").refuses("--force");
-    lab.run("predict new.csv --out results.csv")
-        .refuses("--force");
+    lab.run("predict new.csv --out results.csv").refuses("--force");
 }
 
 #[test]
 fn faults_are_named_and_leave_no_file() {
     let lab = trained();
     lab.write("new.csv", format!("x,k\n{}1,c\n", "1,a\n".repeat(5000)));
-    lab.run("predict new.csv --out p.csv")
-        .refuses("row 5002, column B");
+    lab.run("predict new.csv --out p.csv").refuses("row 5002, column B");
     lab.write("new.csv", "x\n1\n");
-    lab.run("predict new.csv --out p.csv")
-        .refuses("no column `k`");
+    lab.run("predict new.csv --out p.csv").refuses("no column `k`");
     assert!(!lab.path("p.csv").exists());
     lab.write("new.csv", "x,k\n50,a\n");
     lab.run("predict new.csv").succeeds().warns("far outside");
@@ -90,30 +77,11 @@ fn tables_in_memory_do_what_files_do() {
         rows: vec![vec![Cell::Number(1.234), k.into(), Cell::Number(3.702)]],
         ..Table::default()
     };
-    let refusal = campaign
-        .tell(&table("c"), &TellRequest::default())
-        .unwrap_err();
-    assert!(
-        refusal
-            .to_string()
-            .starts_with("the table, row 1, column B"),
-        "{refusal}"
-    );
-    assert_eq!(
-        campaign
-            .tell(&table("a"), &TellRequest::default())
-            .unwrap()
-            .imported,
-        1
-    );
+    let refusal = campaign.tell(&table("c"), &TellRequest::default()).unwrap_err();
+    assert!(refusal.to_string().starts_with("the table, row 1, column B"), "{refusal}");
+    assert_eq!(campaign.tell(&table("a"), &TellRequest::default()).unwrap().imported, 1);
     assert_eq!(campaign.export().rows[22][3..6], table("a").rows[0]);
-    assert_eq!(
-        campaign
-            .tell(&campaign.export(), &TellRequest::default())
-            .unwrap()
-            .known,
-        23
-    );
+    assert_eq!(campaign.tell(&campaign.export(), &TellRequest::default()).unwrap().known, 23);
     let predicted = campaign.predict(&table("a")).unwrap().table;
     assert!(matches!(predicted.rows[0][3], Cell::Number(mean) if (mean - 3.702).abs() < 1.0));
 }

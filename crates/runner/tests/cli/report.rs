@@ -50,9 +50,7 @@ pub struct Page(pub String);
 
 impl Page {
     pub fn of(lab: &Lab) -> Self {
-        lab.run("report --out page.html")
-            .succeeds()
-            .prints("page.html");
+        lab.run("report --out page.html").succeeds().prints("page.html");
         Self(lab.read("page.html"))
     }
 
@@ -67,11 +65,7 @@ impl Page {
     #[track_caller]
     fn says(&self, words: &str) -> &Self {
         let text = self.text();
-        assert!(
-            text.contains(words),
-            "no `{words}` in {}",
-            text.replace('\n', "")
-        );
+        assert!(text.contains(words), "no `{words}` in {}", text.replace('\n', ""));
         self
     }
 
@@ -87,14 +81,7 @@ fn before_there_is_much_to_say_it_claims_nothing() {
     let lab = Lab::maximizing(SPACE);
     let page = Page::of(&lab);
     page.says("Nothing has been measured yet");
-    let questions = [
-        "best recipes",
-        "improving",
-        "trusted",
-        "matters",
-        "trade-offs",
-        "drift",
-    ];
+    let questions = ["best recipes", "improving", "trusted", "matters", "trade-offs", "drift"];
     let headings: Vec<_> = page.0.split("<h2>").skip(1).collect();
     assert_eq!(headings.len(), questions.len());
     for (section, question) in headings.into_iter().zip(questions) {
@@ -131,13 +118,9 @@ fn noise_is_not_explained() {
 fn a_mistyped_result_is_suspect_until_it_is_excluded() {
     let slip = |number| if number == 7 { -40.0 } else { 0.0 };
     let lab = yielding(|number, t, noise| (t + noise + slip(number)).to_string());
-    Page::of(&lab)
-        .says("1 suspect result")
-        .says("recipelab-0007");
+    Page::of(&lab).says("1 suspect result").says("recipelab-0007");
     lab.run("exclude lab-0007").succeeds();
-    Page::of(&lab)
-        .says("No result is suspect")
-        .says("left out of this page: lab-0007.");
+    Page::of(&lab).says("No result is suspect").says("left out of this page: lab-0007.");
 }
 
 #[test]
@@ -156,18 +139,12 @@ fn fronts_limits_and_failures_are_shown_and_markup_stays_text() {
         assert!(!page.0.contains(tag), "{tag}");
     }
     lab.edit("at_most = 80", "at_most = -1");
-    Page::of(&lab)
-        .says("No recipe qualifies")
-        .omits("on the front");
+    Page::of(&lab).says("No recipe qualifies").omits("on the front");
 }
 
 #[test]
 fn a_match_is_judged_by_its_distance() {
-    let lab = told(
-        "size = { goal = \"match\", target = 37 }",
-        "size",
-        |_, t, _| t.to_string(),
-    );
+    let lab = told("size = { goal = \"match\", target = 37 }", "size", |_, t, _| t.to_string());
     Page::of(&lab).says("lab-0001 is the best so far, with size = 37.");
 }
 
@@ -175,11 +152,7 @@ fn a_match_is_judged_by_its_distance() {
 fn progress_and_drift_follow_the_results() {
     for (slope, progress, drift) in [
         (0.0, "Not lately.", "No steady drift"),
-        (
-            2.0,
-            "The best is still moving.",
-            "Drift in yield of standard.",
-        ),
+        (2.0, "The best is still moving.", "Drift in yield of standard."),
     ] {
         let lab = Lab::maximizing(
             "[variables]\nT = { min = 0, max = 100, step = 1 }\n[references]\nstandard = { T = 50 }\n\
@@ -202,10 +175,7 @@ fn a_run_leaves_a_report_and_only_reports_are_replaced() {
     lab.run("report").succeeds().prints("report.html");
     assert_eq!(lab.read("lab.run/report.html"), first);
 
-    lab.write(
-        "notes.html",
-        "<!DOCTYPE html><p>A week of notes, and no copy of them.",
-    );
+    lab.write("notes.html", "<!DOCTYPE html><p>A week of notes, and no copy of them.");
     lab.run("report --out notes.html").refuses("--force");
     assert!(lab.read("notes.html").contains("A week"));
     lab.run("report --out notes.html --force").succeeds();

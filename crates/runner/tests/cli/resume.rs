@@ -22,10 +22,7 @@ fn scenario_14_a_killed_run_resumes_to_the_same_recipes() {
     assert_eq!(lab.counts(["done"]), [19]);
     // The twentieth finishes while no runner is there to see it.
     lab.write("go", "");
-    wait_until(|| {
-        lab.path("lab.run/evaluations/lab-0020/1/exit-status")
-            .exists()
-    });
+    wait_until(|| lab.path("lab.run/evaluations/lab-0020/1/exit-status").exists());
     lab.run("").succeeds();
     lab.assert_done_once_each(40);
     assert_eq!(lab.export(), straight.export());
@@ -63,9 +60,7 @@ fn an_answer_of_the_former_command_is_not_taken_for_the_new_one() {
 #[test]
 fn an_answer_that_a_full_disk_kept_out_of_the_journal_is_not_lost() {
     let lab = Lab::scripted(30, 30, "[control]\nkind = \"none\"", ANSWER);
-    lab.run_after("trap '' XFSZ; ulimit -f 3", "")
-        .exits(1)
-        .warns("is full");
+    lab.run_after("trap '' XFSZ; ulimit -f 3", "").exits(1).warns("is full");
     let [done] = lab.counts(["done"]);
     assert_eq!(lab.calls().len(), done + 1);
     lab.run("").succeeds();

@@ -55,11 +55,7 @@ impl Lab {
 
     /// The lines of a file that may not be there yet.
     pub fn lines(&self, name: &str) -> Vec<String> {
-        fs::read_to_string(self.path(name))
-            .unwrap_or_default()
-            .lines()
-            .map(String::from)
-            .collect()
+        fs::read_to_string(self.path(name)).unwrap_or_default().lines().map(String::from).collect()
     }
 
     /// Checks that the campaign has this many results, each from one start of the script.
@@ -95,12 +91,7 @@ impl Lab {
             labels.push(file("argument"));
         }
         assert_eq!(labels.len(), ODD_LABELS.len());
-        assert!(
-            ODD_LABELS
-                .iter()
-                .all(|label| labels.contains(&label.to_string())),
-            "{labels:?}"
-        );
+        assert!(ODD_LABELS.iter().all(|label| labels.contains(&label.to_string())), "{labels:?}");
     }
 
     pub fn start(&self) -> Background<'_> {
@@ -111,11 +102,7 @@ impl Lab {
     pub fn start_command(&self, mut command: Command) -> Background<'_> {
         let stderr = File::create(self.path("stderr")).unwrap();
         Background {
-            child: command
-                .stdout(Stdio::null())
-                .stderr(stderr)
-                .spawn()
-                .unwrap(),
+            child: command.stdout(Stdio::null()).stderr(stderr).spawn().unwrap(),
             lab: self,
         }
     }

@@ -17,10 +17,7 @@ step = 0.05
 "#;
 const COLUMNS: [&str; 5] = ["Träger", "flow_rate", "Pt", "Co", "yield"];
 const CLEAN: &str = "Träger,flow_rate,Pt,Co,yield\nKieselsäure,1250.5,0.25,0.75,12.125\n\"1,4-Dioxan\",-2,1,0,7.5\n";
-const EXPECTED: [&str; 2] = [
-    "Kieselsäure,1250.5,0.25,0.75,12.125",
-    "1,4-Dioxan,-2,1,0,7.5",
-];
+const EXPECTED: [&str; 2] = ["Kieselsäure,1250.5,0.25,0.75,12.125", "1,4-Dioxan,-2,1,0,7.5"];
 
 #[track_caller]
 fn recorded(contents: impl AsRef<[u8]>) -> Vec<String> {
@@ -42,11 +39,7 @@ fn yields(sheet: &str) -> Vec<f64> {
 }
 
 fn utf16(text: &str) -> Vec<u8> {
-    "\u{feff}"
-        .encode_utf16()
-        .chain(text.encode_utf16())
-        .flat_map(u16::to_le_bytes)
-        .collect()
+    "\u{feff}".encode_utf16().chain(text.encode_utf16()).flat_map(u16::to_le_bytes).collect()
 }
 
 fn windows_1252(text: &str) -> Vec<u8> {
@@ -98,11 +91,7 @@ fn a_batch_comes_back_from_a_german_excel() {
         batch.sort_by(|a, b| a.number("flow_rate").total_cmp(&b.number("flow_rate")));
         let mut sheet = "Versuchsplan März, Reaktor 2;;;;;;\r\n;;;;;;\r\nID;TRÄGER;FLOW RATE;PT;CO;YIELD;Bemerkung\r\n".to_owned();
         for row in &batch {
-            let numbers = format!(
-                "{},{}",
-                row.cells(&COLUMNS[1..4]),
-                row.number("Pt") + 12.125
-            );
+            let numbers = format!("{},{}", row.cells(&COLUMNS[1..4]), row.number("Pt") + 12.125);
             let numbers = numbers.replace(',', ";").replace('.', ",");
             sheet += &format!(
                 "{};{};{numbers};\"grün; trüb\"\r\n;;;;;;\r\n",
@@ -112,12 +101,8 @@ fn a_batch_comes_back_from_a_german_excel() {
         }
         lab.write("zurück.csv", encode(&sheet));
         lab.run("tell zurück.csv").succeeds().prints("12 answered");
-        let all = |lab: &Lab| {
-            lab.export()
-                .iter()
-                .map(|row| row.cells(&COLUMNS))
-                .collect::<Vec<_>>()
-        };
+        let all =
+            |lab: &Lab| lab.export().iter().map(|row| row.cells(&COLUMNS)).collect::<Vec<_>>();
         assert_eq!(all(&lab), all(&clean));
         assert_eq!(lab.export()[0].text("Bemerkung"), "grün; trüb");
     }
@@ -157,10 +142,7 @@ fn three_digits_after_a_mark_are_settled_by_evidence_or_refused() {
         "x,yield\n1,\"1,234\"\n",
         "x;yield\n0.5;1,234\n",
     ] {
-        one_input()
-            .tell(doubtful)
-            .refuses("row 2, column B")
-            .warns("1.234 or 1234");
+        one_input().tell(doubtful).refuses("row 2, column B").warns("1.234 or 1234");
     }
     let lab = Lab::maximizing("[variables]\nT = { min = 900, max = 1500 }");
     lab.tell("T;yield\n1.200;5\n").succeeds();
@@ -170,9 +152,7 @@ fn three_digits_after_a_mark_are_settled_by_evidence_or_refused() {
 #[test]
 fn percent_cells_are_read_as_shown_unless_results_are_shares() {
     let lab = with_workbook(|sheet| {
-        sheet
-            .write_with_format(1, 1, 0.07, &Format::new().set_num_format("0.0%"))
-            .unwrap();
+        sheet.write_with_format(1, 1, 0.07, &Format::new().set_num_format("0.0%")).unwrap();
         sheet
             .write(2, 0, 2)
             .unwrap()
@@ -186,10 +166,7 @@ fn percent_cells_are_read_as_shown_unless_results_are_shares() {
     });
     lab.run("tell results.xlsx").succeeds().warns("7% as 7");
     assert_eq!(
-        lab.export()
-            .iter()
-            .map(|row| row.number("yield"))
-            .collect::<Vec<_>>(),
+        lab.export().iter().map(|row| row.number("yield")).collect::<Vec<_>>(),
         [7.0, 8.0, 9.0]
     );
     let lab = one_input();
@@ -207,9 +184,7 @@ fn a_code_page_is_guessed_and_named_when_in_doubt() {
     let polish = Lab::maximizing("[variables]\n'ciśnienie' = { choices = ['węgiel żółty', 'b'] }");
     polish.write(
         "central.csv",
-        encoding_rs::WINDOWS_1250
-            .encode("ciśnienie,yield\nwęgiel żółty,2\n")
-            .0,
+        encoding_rs::WINDOWS_1250.encode("ciśnienie,yield\nwęgiel żółty,2\n").0,
     );
     polish.run("tell central.csv").succeeds();
 }
@@ -226,43 +201,30 @@ fn earlier_results_settle_a_doubtful_one() {
 fn a_percent_input_goes_by_its_range_and_its_column() {
     let lab =
         Lab::maximizing("[variables]\nshare = { min = 0, max = 1 }\nwt = { min = 0, max = 5 }");
-    lab.tell("share,wt,yield\n0.5%,0.5%,1\n")
-        .refuses("0.5 or 0.005");
-    lab.tell("share,wt,yield\n0.5%,0.5%,1\n30%,3%,2\n")
-        .succeeds();
+    lab.tell("share,wt,yield\n0.5%,0.5%,1\n").refuses("0.5 or 0.005");
+    lab.tell("share,wt,yield\n0.5%,0.5%,1\n30%,3%,2\n").succeeds();
     assert_eq!(lab.export()[0].cells(&["share", "wt"]), "0.005,0.5");
 }
 
 #[test]
 fn data_is_not_taken_for_a_summary_or_a_header() {
-    assert_eq!(
-        yields("who,x,yield\nMax,1,2\nMax,2,3\nAnn,3,4\nstd,4,5\n"),
-        [2.0, 3.0, 4.0, 5.0]
-    );
+    assert_eq!(yields("who,x,yield\nMax,1,2\nMax,2,3\nAnn,3,4\nstd,4,5\n"), [2.0, 3.0, 4.0, 5.0]);
     assert_eq!(yields("who,x,yield\nAnn,3,4\nMin,3,4\nMax,3,4\n"), [4.0]);
-    assert_eq!(
-        yields(",x,yield,mode\n0,1,2,batch\n1,2,3,flow\n"),
-        [2.0, 3.0]
-    );
+    assert_eq!(yields(",x,yield,mode\n0,1,2,batch\n1,2,3,flow\n"), [2.0, 3.0]);
 }
 
 #[test]
 fn broken_text_files_are_refused_by_row() {
     let lab = one_input();
-    lab.tell("x,yield\r\n\r\n1,2\r\n\r\n\r\n2,12,5\r\n")
-        .refuses("row 6")
-        .warns("decimal comma");
+    lab.tell("x,yield\r\n\r\n1,2\r\n\r\n\r\n2,12,5\r\n").refuses("row 6").warns("decimal comma");
     lab.tell("x,yield,note\n1,2,\n2,12,5,\n").refuses("row 3");
     lab.tell("x,yield,note\n1,2,\"two\nlines\"\n2,3,\"open\n3,4,\n")
         .refuses("row 3 opens a quotation mark");
-    lab.tell("x,yield,yield\n1,2,3\n")
-        .refuses("columns B and C are both `yield`");
+    lab.tell("x,yield,yield\n1,2,3\n").refuses("columns B and C are both `yield`");
     lab.tell("1,2\n3,4\n").refuses("no header");
     lab.tell("").refuses("empty");
-    lab.tell("\0\u{1}\u{2}")
-        .refuses("neither text nor a workbook");
-    lab.tell("PK\u{3}\u{4}cut short")
-        .refuses("cannot be read as a workbook");
+    lab.tell("\0\u{1}\u{2}").refuses("neither text nor a workbook");
+    lab.tell("PK\u{3}\u{4}cut short").refuses("cannot be read as a workbook");
     lab.run("tell absent.csv").refuses("no such file");
     let gases =
         Lab::maximizing("[variables]\nCo = { min = 0, max = 9 }\nCO = { min = 0, max = 9 }");
@@ -272,33 +234,17 @@ fn broken_text_files_are_refused_by_row() {
 #[test]
 fn the_worksheet_with_the_results_is_found() {
     let (lab, mut workbook) = (one_input(), Workbook::new());
-    fill(
-        &mut workbook,
-        "Read me",
-        "yield|is in percent\nsee|the|next|worksheet|for|all|of|it",
-    );
-    fill(
-        &mut workbook,
-        "Monday",
-        "\n|Screening\n|x|Yield\n|1|1.234\n|Total|1.234",
-    );
+    fill(&mut workbook, "Read me", "yield|is in percent\nsee|the|next|worksheet|for|all|of|it");
+    fill(&mut workbook, "Monday", "\n|Screening\n|x|Yield\n|1|1.234\n|Total|1.234");
     workbook.save(lab.path("one.xlsx")).unwrap();
-    lab.run("tell one.xlsx")
-        .succeeds()
-        .warns("`Monday`")
-        .warns("row 5 (Total)");
+    lab.run("tell one.xlsx").succeeds().warns("`Monday`").warns("row 5 (Total)");
     fill(&mut workbook, "Tuesday", "x|yield\n2|3");
     workbook.save(lab.path("two.xlsx")).unwrap();
-    lab.run("tell two.xlsx")
-        .refuses("`Monday`, `Tuesday`")
-        .warns("--sheet");
+    lab.run("tell two.xlsx").refuses("`Monday`, `Tuesday`").warns("--sheet");
     lab.run("tell two.xlsx --sheet Friday").refuses("Tuesday");
     lab.run("tell two.xlsx --sheet tuesday").succeeds();
     assert_eq!(
-        lab.export()
-            .iter()
-            .map(|row| row.number("yield"))
-            .collect::<Vec<_>>(),
+        lab.export().iter().map(|row| row.number("yield")).collect::<Vec<_>>(),
         [1.234, 3.0]
     );
 }
@@ -306,18 +252,11 @@ fn the_worksheet_with_the_results_is_found() {
 #[test]
 fn workbook_cells_that_are_no_numbers_are_refused() {
     let error = with_workbook(|sheet| {
-        _ = sheet
-            .write(1, 1, Formula::new("=1/0").set_result("#DIV/0!"))
-            .unwrap()
+        _ = sheet.write(1, 1, Formula::new("=1/0").set_result("#DIV/0!")).unwrap()
     });
-    error
-        .run("tell results.xlsx")
-        .refuses("row 2, column B")
-        .warns("#DIV/0!");
-    let (day, format) = (
-        ExcelDateTime::from_ymd(2027, 5, 12).unwrap(),
-        Format::new().set_num_format("d. mmm"),
-    );
+    error.run("tell results.xlsx").refuses("row 2, column B").warns("#DIV/0!");
+    let (day, format) =
+        (ExcelDateTime::from_ymd(2027, 5, 12).unwrap(), Format::new().set_num_format("d. mmm"));
     let date = with_workbook(|sheet| _ = sheet.write_with_format(1, 1, &day, &format).unwrap());
     date.run("tell results.xlsx").refuses("is a date");
 }
@@ -327,16 +266,11 @@ fn a_formula_without_a_value_is_not_an_empty_cell() {
     let lab = with_workbook(|sheet| _ = sheet.write(1, 1, Formula::new("=A2")).unwrap());
     let mut script_made = zip::ZipWriter::new(Cursor::new(Vec::new()));
     for (name, xml) in parts(&lab, "results.xlsx") {
-        script_made
-            .start_file(name, zip::write::SimpleFileOptions::default())
-            .unwrap();
-        script_made
-            .write_all(xml.replace("</f><v>0</v>", "</f><v></v>").as_bytes())
-            .unwrap();
+        script_made.start_file(name, zip::write::SimpleFileOptions::default()).unwrap();
+        script_made.write_all(xml.replace("</f><v>0</v>", "</f><v></v>").as_bytes()).unwrap();
     }
     lab.write("results.xlsx", script_made.finish().unwrap().into_inner());
-    lab.run("tell results.xlsx")
-        .refuses("row 2, column B has a formula that was never calculated");
+    lab.run("tell results.xlsx").refuses("row 2, column B has a formula that was never calculated");
 }
 
 #[test]
@@ -359,34 +293,25 @@ fn odd_labels_stay_text_and_come_back() {
     source.run("ask --count 11 --out batch.xlsx").succeeds();
     let mut workbook: Xlsx<_> = calamine::open_workbook(source.path("batch.xlsx")).unwrap();
     let cells = workbook.worksheet_range_at(0).unwrap().unwrap();
-    assert!(labels.iter().all(|label| {
-        cells
-            .cells()
-            .any(|(.., cell)| *cell == Data::String(label.to_string()))
-    }));
+    assert!(
+        labels.iter().all(|label| {
+            cells.cells().any(|(.., cell)| *cell == Data::String(label.to_string()))
+        })
+    );
 
     source
-        .tell(&(1..=11).fold("id,yield\n".to_owned(), |sheet, n| {
-            format!("{sheet}lab-{n:04},{n}\n")
-        }))
+        .tell(
+            &(1..=11).fold("id,yield\n".to_owned(), |sheet, n| format!("{sheet}lab-{n:04},{n}\n")),
+        )
         .succeeds();
     let exported = source.export();
-    assert!(
-        exported
-            .iter()
-            .all(|row| !row.text("label").starts_with(['=', '-', '@']))
-    );
+    assert!(exported.iter().all(|row| !row.text("label").starts_with(['=', '-', '@'])));
     for name in ["out.csv", "out.tsv", "out.xlsx"] {
         source.run(&format!("export --out {name}")).succeeds();
         let copy = Lab::maximizing(&config);
-        copy.run(&format!("tell {}", source.path(name).display()))
-            .succeeds()
-            .prints("11 imported");
+        copy.run(&format!("tell {}", source.path(name).display())).succeeds().prints("11 imported");
         assert!(
-            copy.export()
-                .iter()
-                .zip(&exported)
-                .all(|(a, b)| a.text("label") == b.text("label"))
+            copy.export().iter().zip(&exported).all(|(a, b)| a.text("label") == b.text("label"))
         );
     }
 }
@@ -398,40 +323,25 @@ fn a_label_that_a_spreadsheet_converted_is_known_by_its_id_only() {
         format!(
             "{},{},1\n",
             row.text("id"),
-            if row.text("label") == "007" {
-                "7"
-            } else {
-                "02-Jan"
-            }
+            if row.text("label") == "007" { "7" } else { "02-Jan" }
         )
     };
     let rows: String = lab.ask("--count 2").iter().map(converted).collect();
     lab.tell("label,yield\n7,1\n").refuses("made it from `007`");
-    lab.tell(&format!("id,label,yield\n{rows}"))
-        .succeeds()
-        .prints("2 answered");
+    lab.tell(&format!("id,label,yield\n{rows}")).succeeds().prints("2 answered");
 }
 
 #[test]
 fn the_batch_workbook_is_fit_for_the_bench() {
     let lab = Lab::maximizing(SPACE);
     lab.run("ask --out batch.xlsx").succeeds();
-    let xml: String = parts(&lab, "batch.xlsx")
-        .into_iter()
-        .map(|(_, xml)| xml)
-        .collect();
-    for feature in [
-        "state=\"frozen\"",
-        "customWidth",
-        "formatCode=\"0.0\"",
-        "numFmtId=\"49\"",
-        "FFF6D0",
-    ] {
+    let xml: String = parts(&lab, "batch.xlsx").into_iter().map(|(_, xml)| xml).collect();
+    for feature in
+        ["state=\"frozen\"", "customWidth", "formatCode=\"0.0\"", "numFmtId=\"49\"", "FFF6D0"]
+    {
         assert!(xml.contains(feature), "{feature}");
     }
-    lab.run("tell batch.xlsx")
-        .succeeds()
-        .prints("8 without a result");
+    lab.run("tell batch.xlsx").succeeds().prints("8 without a result");
 }
 
 #[test]
@@ -444,19 +354,11 @@ fn sheets_past_a_limit_are_refused_under_a_cap() {
     refused("2,000 columns");
     lab.write("big", format!("x,yield\n{}", "1\n".repeat(1_000_200)));
     refused("1,000,000 rows");
-    std::fs::File::create(lab.path("big"))
-        .unwrap()
-        .set_len(201 << 20)
-        .unwrap();
+    std::fs::File::create(lab.path("big")).unwrap().set_len(201 << 20).unwrap();
     refused("200 MB");
 
     let mut archive = zip::ZipWriter::new(Cursor::new(Vec::new()));
-    archive
-        .start_file(
-            "xl/sharedStrings.xml",
-            zip::write::SimpleFileOptions::default(),
-        )
-        .unwrap();
+    archive.start_file("xl/sharedStrings.xml", zip::write::SimpleFileOptions::default()).unwrap();
     (0..201).for_each(|_| archive.write_all(&vec![b' '; 1 << 20]).unwrap());
     lab.write("big", archive.finish().unwrap().into_inner());
     refused("200 MB");
@@ -465,13 +367,9 @@ fn sheets_past_a_limit_are_refused_under_a_cap() {
 #[test]
 fn a_far_away_cell_costs_nothing() {
     let far = with_workbook(|sheet| _ = sheet.write(1_048_575, 16_383, "x").unwrap());
-    far.run_capped("tell results.xlsx")
-        .refuses("row 1048576, column XFD");
+    far.run_capped("tell results.xlsx").refuses("row 1048576, column XFD");
     let within = with_workbook(|sheet| _ = sheet.write(900_000, 1_900, "x").unwrap());
-    within
-        .run_capped("tell results.xlsx")
-        .succeeds()
-        .prints("1 imported");
+    within.run_capped("tell results.xlsx").succeeds().prints("1 imported");
 }
 
 #[test]
@@ -479,10 +377,7 @@ fn descriptors_are_read_by_label() {
     let lab = Lab::maximizing(
         "[variables]\nligand = { choices = ['a', 'b'], descriptors = 'ligands.csv' }",
     );
-    lab.write(
-        "ligands.csv",
-        "smiles;name;size;charge\nCC;b;1,5;0\nCO;c;;\nCN;a;2;-1\n",
-    );
+    lab.write("ligands.csv", "smiles;name;size;charge\nCC;b;1,5;0\nCO;c;;\nCN;a;2;-1\n");
     lab.run("status").succeeds();
     lab.write("ligands.csv", "name,size\na,1\n");
     lab.run("status").refuses("no row for `b`");

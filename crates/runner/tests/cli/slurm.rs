@@ -22,16 +22,12 @@ fn private_cluster() -> String {
 
 fn share_cluster() -> RwLockReadGuard<'static, ()> {
     private_cluster();
-    CLUSTER
-        .read()
-        .unwrap_or_else(|poisoned| poisoned.into_inner())
+    CLUSTER.read().unwrap_or_else(|poisoned| poisoned.into_inner())
 }
 
 #[track_caller]
 fn shell(line: &str) -> String {
-    Outcome::of(Command::new("sh").args(["-c", line]))
-        .succeeds()
-        .stdout
+    Outcome::of(Command::new("sh").args(["-c", line])).succeeds().stdout
 }
 
 /// The job ids in the journal, oldest first.
@@ -50,10 +46,7 @@ fn with_wrapper(lab: &Lab, program: &str, script: &str) -> Command {
     let real = shell(&format!("command -v {program}"));
     lab.write(
         &name,
-        format!(
-            "#!/bin/sh\nhome='{home}'\nreal() {{ {} \"$@\"; }}\n{script}\n",
-            real.trim()
-        ),
+        format!("#!/bin/sh\nhome='{home}'\nreal() {{ {} \"$@\"; }}\n{script}\n", real.trim()),
     );
     fs::set_permissions(lab.path(&name), fs::Permissions::from_mode(0o755)).unwrap();
     let mut command = lab.command("");
@@ -75,13 +68,9 @@ fn a_batch_is_split_into_arrays_with_the_given_resources() {
     lab.assert_done_once_each(9);
     assert_eq!((lab.lines("submitted").len(), jobs(&lab).len()), (3, 9));
     let job = shell(&format!("scontrol show job {}", jobs(&lab)[0]));
-    for part in [
-        "TimeLimit=00:05:00",
-        "CPUs/Task=2",
-        "MinMemoryNode=10M",
-        "Account=lab",
-        "two words",
-    ] {
+    for part in
+        ["TimeLimit=00:05:00", "CPUs/Task=2", "MinMemoryNode=10M", "Account=lab", "two words"]
+    {
         assert!(job.contains(part), "{part} in {job}");
     }
 }
@@ -104,10 +93,7 @@ fn a_restart_picks_up_finished_running_and_queued_jobs() {
     runner.signal(Signal::SIGINT);
     runner.finish().exits(1).warns("scancel");
     let submitted = jobs(&lab);
-    shell(&format!(
-        "scontrol release {},{}",
-        submitted[0], submitted[1]
-    ));
+    shell(&format!("scontrol release {},{}", submitted[0], submitted[1]));
     wait_until(|| lab.calls().len() == 2);
 
     let runner = lab.start();
@@ -129,10 +115,8 @@ fn jobs_that_the_controller_has_forgotten_are_collected() {
     drop(runner);
     lab.write("go", "");
     wait_until(|| {
-        (1..=2).all(|id| {
-            lab.path(&format!("lab.run/evaluations/lab-000{id}/1/exit-status"))
-                .exists()
-        })
+        (1..=2)
+            .all(|id| lab.path(&format!("lab.run/evaluations/lab-000{id}/1/exit-status")).exists())
     });
     Outcome::of(&mut with_wrapper(&lab, "squeue", "true")).succeeds();
     lab.assert_done_once_each(2);
@@ -154,11 +138,7 @@ fn a_kill_around_sbatch_submits_nothing_twice() {
         assert!(jobs(&lab).is_empty());
         Outcome::of(&mut runner).succeeds();
         lab.assert_done_once_each(2);
-        assert_eq!(
-            (lab.lines("submitted").len(), jobs(&lab).len()),
-            (1, 2),
-            "{moment}"
-        );
+        assert_eq!((lab.lines("submitted").len(), jobs(&lab).len()), (1, 2), "{moment}");
     }
 }
 
@@ -194,29 +174,16 @@ fn cancelled_and_requeued_jobs_are_not_the_recipes_fault() {
     let runner = lab.start();
     wait_until(|| lab.calls().len() == 2 && jobs(&lab).len() == 2);
     let submitted = jobs(&lab);
-    shell(&format!(
-        "scancel {}; scontrol requeue {}",
-        submitted[0], submitted[1]
-    ));
+    shell(&format!("scancel {}; scontrol requeue {}", submitted[0], submitted[1]));
     // Slurm would keep it waiting for two minutes, and refuses to start it within the same second.
     wait_until(|| {
-        shell(&format!(
-            "squeue --noheader --format=%T --jobs={}",
-            submitted[1]
-        ))
-        .contains("PENDING")
+        shell(&format!("squeue --noheader --format=%T --jobs={}", submitted[1])).contains("PENDING")
     });
-    shell(&format!(
-        "scontrol update JobId={} StartTime=now+3",
-        submitted[1]
-    ));
+    shell(&format!("scontrol update JobId={} StartTime=now+3", submitted[1]));
     wait_until(|| lab.calls().len() == 4);
     lab.write("go", "");
     runner.finish().succeeds();
-    assert_eq!(
-        (lab.counts(["done", "failed"]), jobs(&lab).len()),
-        ([2, 0], 3)
-    );
+    assert_eq!((lab.counts(["done", "failed"]), jobs(&lab).len()), ([2, 0], 3));
     assert!(lab.export().iter().all(|row| row.number("yield") != -0.5));
 }
 
@@ -224,18 +191,10 @@ fn cancelled_and_requeued_jobs_are_not_the_recipes_fault() {
 #[ignore = "needs Slurm"]
 fn a_job_that_runs_out_of_time_is_an_error() {
     let _cluster = share_cluster();
-    let lab = Lab::scripted(
-        1,
-        1,
-        &format!("retries = 0\nmax_errors = 1\n{SLURM}time = 5"),
-        WAIT,
-    );
+    let lab = Lab::scripted(1, 1, &format!("retries = 0\nmax_errors = 1\n{SLURM}time = 5"), WAIT);
     let runner = lab.start();
     wait_until(|| lab.calls().len() == 1 && jobs(&lab).len() == 1);
-    shell(&format!(
-        "scontrol update JobId={} EndTime=now+2",
-        jobs(&lab)[0]
-    ));
+    shell(&format!("scontrol update JobId={} EndTime=now+2", jobs(&lab)[0]));
     runner.finish().exits(1).warns("ran out of time");
     assert_eq!(lab.counts(["error"]), [1]);
 }
@@ -245,12 +204,7 @@ fn a_job_that_runs_out_of_time_is_an_error() {
 fn a_time_out_holds_under_slurm_too() {
     let _cluster = share_cluster();
     let script = format!("[ $EVOCAT_ID = lab-0001 ] || {WAIT}; {ANSWER}");
-    let lab = Lab::scripted(
-        2,
-        2,
-        &format!("timeout = 3\non_crash = \"failed\"\n{SLURM}"),
-        &script,
-    );
+    let lab = Lab::scripted(2, 2, &format!("timeout = 3\non_crash = \"failed\"\n{SLURM}"), &script);
     lab.start().finish().succeeds().warns("timed out after 3 s");
     assert_eq!(lab.counts(["done", "failed"]), [1, 1]);
 }
@@ -260,22 +214,10 @@ fn a_time_out_holds_under_slurm_too() {
 fn a_result_file_may_appear_late() {
     let _cluster = share_cluster();
     let lab = Lab::scripted(1, 1, "[oracle.slurm]\npoll = 0.3", "");
-    let runner = lab.start_command(with_wrapper(
-        &lab,
-        "squeue",
-        r#"real "$@" | tee -a "$home/seen""#,
-    ));
-    wait_until(|| {
-        lab.lines("seen")
-            .iter()
-            .filter(|line| line.ends_with("COMPLETED"))
-            .count()
-            >= 3
-    });
-    lab.write(
-        "lab.run/evaluations/lab-0001/1/results.json",
-        "{\"yield\": 4}",
-    );
+    let runner =
+        lab.start_command(with_wrapper(&lab, "squeue", r#"real "$@" | tee -a "$home/seen""#));
+    wait_until(|| lab.lines("seen").iter().filter(|line| line.ends_with("COMPLETED")).count() >= 3);
+    lab.write("lab.run/evaluations/lab-0001/1/results.json", "{\"yield\": 4}");
     runner.finish().succeeds();
     lab.assert_done_once_each(1);
 }
@@ -307,9 +249,7 @@ fn a_controller_that_is_down_is_waited_for() {
     ));
     let second = new.start();
     wait_until(|| {
-        [&running, &new]
-            .iter()
-            .all(|lab| lab.read("stderr").contains("Waiting for Slurm"))
+        [&running, &new].iter().all(|lab| lab.read("stderr").contains("Waiting for Slurm"))
     });
     shell("slurmctld");
     running.write("go", "");

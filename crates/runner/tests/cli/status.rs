@@ -38,16 +38,10 @@ fn replicates_count_by_their_mean() {
     lab.tell(&sheet).succeeds();
     let status = lab.status();
     assert_eq!(
-        (
-            &status["done"],
-            &status["best"][0]["yield"],
-            &status["best"][0]["n"]
-        ),
+        (&status["done"], &status["best"][0]["yield"], &status["best"][0]["n"]),
         (&json!(18), &json!(44.0), &json!(3))
     );
-    lab.run("status")
-        .succeeds()
-        .prints("yield = 44 (mean, n = 3)");
+    lab.run("status").succeeds().prints("yield = 44 (mean, n = 3)");
     lab.tell("x,yield\n60,45\n").succeeds();
     assert_eq!(best(&lab, "x"), [60.0]);
 }
@@ -55,8 +49,7 @@ fn replicates_count_by_their_mean() {
 #[test]
 fn the_best_is_known_to_be_within_its_limits() {
     let lab = Lab::maximizing(&format!("selectivity = {{ at_least = 90 }}\n{LINE}"));
-    lab.tell("x,yield,selectivity\n1,80,85\n2,60,92\n3,70,\n4,,99\n")
-        .succeeds();
+    lab.tell("x,yield,selectivity\n1,80,85\n2,60,92\n3,70,\n4,,99\n").succeeds();
     assert_eq!(best(&lab, "yield"), [60.0]);
     lab.edit("90", "95");
     assert_eq!(lab.status()["best"], json!([]));
@@ -68,12 +61,9 @@ fn the_best_is_known_to_be_within_its_limits() {
 fn the_front_takes_a_match_by_its_distance() {
     let objectives = "[objectives]\nviscosity = { goal = \"match\", target = 250 }\ncost = { goal = \"minimize\" }";
     let lab = Lab::new(&format!("{objectives}\n{LINE}"));
-    lab.tell("x,viscosity,cost\n1,250,9\n2,240,5\n3,400,6\n4,100,7\n")
-        .succeeds();
+    lab.tell("x,viscosity,cost\n1,250,9\n2,240,5\n3,400,6\n4,100,7\n").succeeds();
     assert_eq!(best(&lab, "x"), [1.0, 2.0]);
-    lab.run("status")
-        .succeeds()
-        .prints("the front has 2 recipes");
+    lab.run("status").succeeds().prints("the front has 2 recipes");
 }
 
 #[test]
@@ -88,16 +78,11 @@ fn json_has_labels_as_text_and_one_best_among_equals() {
 
 #[test]
 fn a_reached_target_stops_all_but_repeats() {
-    let lab = Lab::maximizing(&format!(
-        "purity = {{ at_least = 9 }}\n{LINE}[budget]\ntarget = 90"
-    ));
+    let lab = Lab::maximizing(&format!("purity = {{ at_least = 9 }}\n{LINE}[budget]\ntarget = 90"));
     lab.tell("x,yield,purity\n1,95,8\n2,89,9\n").succeeds();
     assert_eq!(lab.status()["stopped"], Value::Null);
     lab.tell("x,yield,purity\n3,90,9\n").succeeds();
-    lab.run("ask")
-        .succeeds()
-        .warns("lab-0003 has reached the target")
-        .prints("not written");
+    lab.run("ask").succeeds().warns("lab-0003 has reached the target").prints("not written");
     assert_eq!(lab.ask("--repeat lab-0003").len(), 1);
 }
 
@@ -122,8 +107,5 @@ fn patience_counts_finished_batches_since_the_last_gain() {
     let last = lab.ask("");
     assert_eq!(lab.status()["stopped"], Value::Null);
     lab.answer(&last, |_| 1.0);
-    lab.run("ask --force")
-        .succeeds()
-        .warns("No gain in the last 2 batches")
-        .prints("not written");
+    lab.run("ask --force").succeeds().warns("No gain in the last 2 batches").prints("not written");
 }

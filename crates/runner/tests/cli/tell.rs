@@ -27,22 +27,14 @@ fn exported(lab: &Lab, columns: &[&str]) -> Vec<String> {
 
 /// Any other temperature within the range.
 fn other_temperature(row: &Row) -> f64 {
-    if row.number("T") > 500.0 {
-        412.0
-    } else {
-        712.0
-    }
+    if row.number("T") > 500.0 { 412.0 } else { 712.0 }
 }
 
 #[test]
 fn a_file_told_twice_keeps_its_replicates_once() {
     let lab = lab();
-    let others: String = (0..15)
-        .map(|n| format!("SiO2,{},1,,{}\n", 300 + 5 * n, 20 + n))
-        .collect();
-    let replicates = [41, 44, 47]
-        .map(|value| format!("Al2O3,650,0.5,0.5,{value}\n"))
-        .concat();
+    let others: String = (0..15).map(|n| format!("SiO2,{},1,,{}\n", 300 + 5 * n, 20 + n)).collect();
+    let replicates = [41, 44, 47].map(|value| format!("Al2O3,650,0.5,0.5,{value}\n")).concat();
     let sheet = format!("{HEADER}{replicates}{others}");
     lab.tell(&sheet).succeeds().prints("18 imported");
     let journal = lab.read(JOURNAL);
@@ -75,21 +67,15 @@ fn a_changed_result_needs_correct() {
         .refuses("row 2, column B")
         .warns("10 is recorded")
         .warns("--correct");
-    lab.run("tell results.csv --correct")
-        .succeeds()
-        .prints("1 corrected");
+    lab.run("tell results.csv --correct").succeeds().prints("1 corrected");
     assert_eq!(exported(&lab, &["yield"]), ["10", "11"]);
 }
 
 #[test]
 fn another_result_is_a_correction_in_the_same_sheet_and_a_replicate_in_another() {
     let lab = lab();
-    lab.tell(&format!("{HEADER}SiO2,400,1,0,12\nSiO2,500,1,0,20\n"))
-        .succeeds();
-    lab.write(
-        "copy.csv",
-        format!("{HEADER}SiO2,400,1,0,12\nSiO2,500,1,0,21\n"),
-    );
+    lab.tell(&format!("{HEADER}SiO2,400,1,0,12\nSiO2,500,1,0,20\n")).succeeds();
+    lab.write("copy.csv", format!("{HEADER}SiO2,400,1,0,12\nSiO2,500,1,0,21\n"));
     lab.run("tell copy.csv").refuses("--replicates");
     lab.run("tell copy.csv --correct").succeeds();
     lab.write("tuesday.csv", format!("{HEADER}SiO2,500,1,0,22\n"));
@@ -106,29 +92,18 @@ fn correcting_one_row_spares_another_sheets_result() {
     lab.write("monday.csv", format!("{HEADER}SiO2,400,1,0,12\n"));
     lab.run("tell monday.csv").succeeds();
     lab.tell(&format!("{HEADER}SiO2,500,1,0,20\n")).succeeds();
-    lab.write(
-        "results.csv",
-        format!("{HEADER}SiO2,500,1,0,21\nSiO2,400,1,0,13\n"),
-    );
+    lab.write("results.csv", format!("{HEADER}SiO2,500,1,0,21\nSiO2,400,1,0,13\n"));
     lab.run("tell results.csv --correct").succeeds();
     assert_eq!(exported(&lab, &["yield"]), ["12", "21", "13"]);
     lab.write("mended.csv", format!("{HEADER}SiO2,500,1,0,22\n"));
-    lab.run("tell mended.csv --correct")
-        .succeeds()
-        .prints("1 corrected");
+    lab.run("tell mended.csv --correct").succeeds().prints("1 corrected");
 }
 
 #[test]
 fn one_equal_row_does_not_make_a_sheet_a_copy() {
     let lab = lab();
-    lab.tell(&format!(
-        "{HEADER}SiO2,400,1,0,0\nSiO2,500,1,0,20\nSiO2,600,1,0,30\n"
-    ))
-    .succeeds();
-    lab.write(
-        "other.csv",
-        format!("{HEADER}SiO2,400,1,0,0\nSiO2,500,1,0,21\n"),
-    );
+    lab.tell(&format!("{HEADER}SiO2,400,1,0,0\nSiO2,500,1,0,20\nSiO2,600,1,0,30\n")).succeeds();
+    lab.write("other.csv", format!("{HEADER}SiO2,400,1,0,0\nSiO2,500,1,0,21\n"));
     lab.run("tell other.csv").succeeds().warns("1 replicate");
 }
 
@@ -136,16 +111,13 @@ fn one_equal_row_does_not_make_a_sheet_a_copy() {
 fn ids_are_found_under_another_title() {
     let lab = lab();
     lab.ask("--count 1");
-    lab.tell("yield,Sample ID\n3,lab-0001\n")
-        .succeeds()
-        .prints("1 answered");
+    lab.tell("yield,Sample ID\n3,lab-0001\n").succeeds().prints("1 answered");
 }
 
 #[test]
 fn mending_an_imported_row_points_at_the_old_one() {
     let lab = lab();
-    lab.tell(&format!("{HEADER}SiO2,400,1,0,12\nSiO2,560,1,0,20\n"))
-        .succeeds();
+    lab.tell(&format!("{HEADER}SiO2,400,1,0,12\nSiO2,560,1,0,20\n")).succeeds();
     lab.tell(&format!("{HEADER}SiO2,400,1,0,12\nSiO2,650,1,0,20\n"))
         .succeeds()
         .warns("still recorded: lab-0002");
@@ -158,17 +130,11 @@ fn other_amounts_need_as_made() {
     let made = other_temperature(&batch[0]);
     let sheet = format!("id,T,yield\nlab-0001,{made},5\n");
     lab.tell(&sheet)
-        .refuses(&format!(
-            "the sheet has {made}, but lab-0001 has {}",
-            batch[0].text("T")
-        ))
+        .refuses(&format!("the sheet has {made}, but lab-0001 has {}", batch[0].text("T")))
         .warns("--as-made");
     lab.run("tell results.csv --as-made").succeeds();
     let row = &lab.export()[0];
-    assert_eq!(
-        (row.number("T"), row.text("Pt")),
-        (made, batch[0].text("Pt"))
-    );
+    assert_eq!((row.number("T"), row.text("Pt")), (made, batch[0].text("Pt")));
     lab.tell(&sheet).succeeds().prints("Nothing new");
 }
 
@@ -183,18 +149,12 @@ fn rounded_amounts_answer_their_recipes_with_or_without_ids() {
             let id = if with_ids { row.text("id") } else { "" };
             format!("{id},{:.3},{:.2e},1\n", row.number("x"), row.number("p"))
         };
-        let sheet = format!(
-            "id,x,p,yield\n{}",
-            batch.iter().rev().map(line).collect::<String>()
-        );
+        let sheet = format!("id,x,p,yield\n{}", batch.iter().rev().map(line).collect::<String>());
         lab.tell(&sheet).succeeds().prints("6 answered");
         lab.tell(&sheet).succeeds().prints("Nothing new");
         assert_eq!(
             exported(&lab, &["x", "p"]),
-            batch
-                .iter()
-                .map(|row| row.cells(&["x", "p"]))
-                .collect::<Vec<_>>()
+            batch.iter().map(|row| row.cells(&["x", "p"])).collect::<Vec<_>>()
         );
     }
 }
@@ -205,25 +165,17 @@ fn a_dosing_step_is_never_rounding() {
         "[variables]\nx = { values = [0.25, 0.35] }\n[references]\nfirst = { x = 0.25 }",
     );
     let batch = lab.ask("--count 2");
-    let id = batch
-        .iter()
-        .find(|row| row.text("x") == "0.25")
-        .unwrap()
-        .text("id");
-    lab.tell(&format!("id,x,yield\n{id},0.3,1\n"))
-        .refuses("--as-made");
+    let id = batch.iter().find(|row| row.text("x") == "0.25").unwrap().text("id");
+    lab.tell(&format!("id,x,yield\n{id},0.3,1\n")).refuses("--as-made");
 }
 
 #[test]
 fn a_row_without_an_id_answers_the_pending_recipe_it_equals() {
     let lab = lab();
     let batch = lab.ask("--count 2");
-    lab.tell(&format!(
-        "{HEADER}{},7\nSiO2,301,1,0,8\n",
-        batch[1].cells(&INPUTS)
-    ))
-    .succeeds()
-    .prints("1 answered, 1 imported");
+    lab.tell(&format!("{HEADER}{},7\nSiO2,301,1,0,8\n", batch[1].cells(&INPUTS)))
+        .succeeds()
+        .prints("1 answered, 1 imported");
     assert_eq!(
         exported(&lab, &["batch", "status", "yield"]),
         ["1,pending,", "1,done,7", "0,done,8"]
@@ -238,23 +190,19 @@ fn outcomes_come_one_at_a_time() {
         .succeeds()
         .prints("1 failed");
     assert_eq!(lab.status()["best"].as_array().unwrap().len(), 0);
-    lab.tell("id,selectivity\nlab-0001,95\n")
-        .succeeds()
-        .prints("1 amended");
+    lab.tell("id,selectivity\nlab-0001,95\n").succeeds().prints("1 amended");
     assert_eq!(
         exported(&lab, &["status", "yield", "selectivity"]),
         ["done,70,95", "pending,,", "failed,,"]
     );
-    lab.tell("id,yield\nlab-0003,5\n")
-        .refuses("`failed` is recorded");
+    lab.tell("id,yield\nlab-0003,5\n").refuses("`failed` is recorded");
     lab.tell("id,yield\nlab-0001,failed\n").refuses("--correct");
 }
 
 #[test]
 fn an_import_gets_its_second_outcome_later() {
     let lab = with_selectivity();
-    lab.tell("support,T,Pt,Co,yield,selectivity\nSiO2,400,1,0,12,\n")
-        .succeeds();
+    lab.tell("support,T,Pt,Co,yield,selectivity\nSiO2,400,1,0,12,\n").succeeds();
     lab.tell("support,T,Pt,Co,yield,selectivity\nSiO2,400,1,0,12,91\n")
         .succeeds()
         .prints("1 amended");
@@ -265,18 +213,9 @@ fn an_import_gets_its_second_outcome_later() {
 fn one_bad_cell_stops_the_whole_sheet() {
     let lab = lab();
     lab.ask("--count 48");
-    for bad in [
-        "n.d.",
-        "#DIV/0!",
-        "<0.1",
-        "NaN",
-        "inf",
-        "1e308",
-        "2027-01-02",
-    ] {
-        let rows: String = (1..=48)
-            .map(|n| format!("lab-{n:04},{}\n", if n == 30 { bad } else { "5" }))
-            .collect();
+    for bad in ["n.d.", "#DIV/0!", "<0.1", "NaN", "inf", "1e308", "2027-01-02"] {
+        let rows: String =
+            (1..=48).map(|n| format!("lab-{n:04},{}\n", if n == 30 { bad } else { "5" })).collect();
         lab.tell(&format!("id,yield\n{rows}"))
             .refuses("results.csv, row 31, column B (`yield`)")
             .warns(bad);
@@ -287,29 +226,20 @@ fn one_bad_cell_stops_the_whole_sheet() {
 #[test]
 fn likely_causes_are_named() {
     let lab = lab();
-    lab.tell("support,T,Pt,Co,Yield (%)\nSiO2,400,1,0,12\n")
-        .refuses("if `Yield (%)` is `yield`");
-    lab.tell("support,T (°C),Pt,Co,yield\nSiO2,400,1,0,12\n")
-        .refuses("if `T (°C)` is `T`");
+    lab.tell("support,T,Pt,Co,Yield (%)\nSiO2,400,1,0,12\n").refuses("if `Yield (%)` is `yield`");
+    lab.tell("support,T (°C),Pt,Co,yield\nSiO2,400,1,0,12\n").refuses("if `T (°C)` is `T`");
     lab.tell(&format!("{HEADER}SiO2,6500,1,0,12\n"))
         .refuses("row 2, column B")
         .warns("slip for 650")
         .warns("--outside");
-    lab.tell(&format!("{HEADER}SiO2,400,70,30,12\n"))
-        .refuses("are they in percent?");
-    lab.tell(&format!("{HEADER}SiO2,400,,,12\n"))
-        .refuses("add up to 0");
-    lab.tell(&format!("{HEADER}SIO2,400,1,0,12\n"))
-        .refuses("did you mean `SiO2`");
-    lab.tell(&format!("{HEADER}SiO2,,1,0,12\n"))
-        .refuses("column B (`T`): the recipe has no value");
+    lab.tell(&format!("{HEADER}SiO2,400,70,30,12\n")).refuses("are they in percent?");
+    lab.tell(&format!("{HEADER}SiO2,400,,,12\n")).refuses("add up to 0");
+    lab.tell(&format!("{HEADER}SIO2,400,1,0,12\n")).refuses("did you mean `SiO2`");
+    lab.tell(&format!("{HEADER}SiO2,,1,0,12\n")).refuses("column B (`T`): the recipe has no value");
     lab.tell(&format!("{HEADER},,,,12\n")).refuses("summary");
-    lab.tell("id,yield\nhcn-0001,12\n")
-        .refuses("another campaign");
-    lab.tell("id,yield\nlab-0099,12\n")
-        .refuses("has no recipe `lab-0099`");
-    lab.tell("support,T,Pt,CO,yield\nSiO2,400,1,0,12\n")
-        .refuses("no column `Co`");
+    lab.tell("id,yield\nhcn-0001,12\n").refuses("another campaign");
+    lab.tell("id,yield\nlab-0099,12\n").refuses("has no recipe `lab-0099`");
+    lab.tell("support,T,Pt,CO,yield\nSiO2,400,1,0,12\n").refuses("no column `Co`");
     lab.tell(HEADER).refuses("no rows");
     assert!(!lab.path(JOURNAL).exists());
     with_selectivity()
@@ -320,9 +250,7 @@ fn likely_causes_are_named() {
 #[test]
 fn amounts_outside_the_space_are_kept() {
     let lab = lab();
-    lab.tell(&format!("{HEADER}SiO2,850,0.5,0.45,12\n"))
-        .succeeds()
-        .warns("Outside today's space");
+    lab.tell(&format!("{HEADER}SiO2,850,0.5,0.45,12\n")).succeeds().warns("Outside today's space");
     let sheet = format!("{HEADER}SiO2,1500,1,0,13\n");
     lab.tell(&sheet).refuses("--outside");
     lab.run("tell results.csv --outside").succeeds();
@@ -337,22 +265,15 @@ fn another_campaigns_id_answers_nothing_by_its_number() {
     lab.tell(&format!("id,{HEADER}hcn-0001,SiO2,301,1,0,12\n"))
         .succeeds()
         .warns("another campaign");
-    assert_eq!(
-        exported(&lab, &["status", "earlier_id"]),
-        ["pending,", "done,hcn-0001"]
-    );
+    assert_eq!(exported(&lab, &["status", "earlier_id"]), ["pending,", "done,hcn-0001"]);
 }
 
 #[test]
 fn an_id_stands_for_one_measurement() {
     let lab = lab();
     lab.ask("--count 1");
-    lab.tell("id,yield\nlab-0001,1\nlab-0001,2\n")
-        .refuses("row 3")
-        .warns("also in row 2");
-    lab.tell("id,yield\nlab-0001,\nLAB-0001,2\n")
-        .succeeds()
-        .prints("1 answered");
+    lab.tell("id,yield\nlab-0001,1\nlab-0001,2\n").refuses("row 3").warns("also in row 2");
+    lab.tell("id,yield\nlab-0001,\nLAB-0001,2\n").succeeds().prints("1 answered");
 }
 
 #[test]
@@ -374,8 +295,7 @@ fn a_switched_off_variable_is_empty() {
         "[variables]\nk = { choices = ['a', 'b'] }\nx = { min = 1, max = 9, when = \"k == 'a'\" }",
     );
     lab.tell("k,x,yield\na,,1\n").refuses("column B");
-    lab.tell("k,x,yield\na,2,1\nb,,2\nb,-,3\nb,0,4\nb,n/a,5\n")
-        .succeeds();
+    lab.tell("k,x,yield\na,2,1\nb,,2\nb,-,3\nb,0,4\nb,n/a,5\n").succeeds();
     assert_eq!(exported(&lab, &["x"]), ["2", "", "", "", ""]);
 }
 
@@ -386,13 +306,8 @@ fn an_old_sheet_is_still_known_after_the_file_has_changed() {
     lab.tell(&sheet).succeeds();
     lab.edit(r#""Al2O3", "#, r#""MgO", "#);
     lab.edit(r#""Co""#, r#""Ni""#);
-    lab.edit(
-        "[mixtures",
-        "p = { min = 1, max = 5, earlier = 2 }\n[mixtures",
-    );
-    lab.tell("support,T,Pt,Co,Ni,yield\nAl2O3,400,0.5,0.5,,12\n")
-        .succeeds()
-        .prints("Nothing new");
+    lab.edit("[mixtures", "p = { min = 1, max = 5, earlier = 2 }\n[mixtures");
+    lab.tell("support,T,Pt,Co,Ni,yield\nAl2O3,400,0.5,0.5,,12\n").succeeds().prints("Nothing new");
 }
 
 #[test]
@@ -414,13 +329,9 @@ fn an_export_can_be_told_again_here_and_elsewhere() {
     lab.run("exclude lab-0004").succeeds();
     for name in ["all.csv", "all.tsv", "all.xlsx"] {
         lab.run(&format!("export --out {name}")).succeeds();
-        lab.run(&format!("tell {name}"))
-            .succeeds()
-            .prints("Nothing new");
+        lab.run(&format!("tell {name}")).succeeds().prints("Nothing new");
         let other = with_selectivity();
-        other
-            .run(&format!("tell {}", lab.path(name).display()))
-            .succeeds();
+        other.run(&format!("tell {}", lab.path(name).display())).succeeds();
         assert_eq!(
             exported(&other, &["status", "yield", "note"]),
             ["done,1.25,fine", "failed,,", "failed,3,"]
@@ -434,8 +345,7 @@ fn an_export_replaces_only_a_file_with_nothing_to_lose() {
     lab.ask("--count 2");
     lab.run("export --pending --out again.csv").succeeds();
     assert_eq!(lab.read("again.csv"), lab.read("batch.csv"));
-    lab.run("export --pending --out batch.csv")
-        .refuses("--force");
+    lab.run("export --pending --out batch.csv").refuses("--force");
     lab.run("export --out all.csv").succeeds();
     lab.run("export --out all.csv").succeeds();
     let filled = lab.read("all.csv").replacen(",\n", ",33\n", 1);

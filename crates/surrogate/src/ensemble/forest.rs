@@ -133,14 +133,9 @@ impl Tree {
         let (mut nodes, mut histogram) = (vec![Node::Leaf(0.0)], [Sums::default(); BINS]);
         let mut open = vec![(0, rows, (0..columns.len()).collect::<Vec<_>>())];
         while let Some((node, rows, mut varying)) = open.pop() {
-            let all = rows
-                .iter()
-                .fold(Sums::default(), |all, &(_, sums)| all.plus(sums, 1.0));
+            let all = rows.iter().fold(Sums::default(), |all, &(_, sums)| all.plus(sums, 1.0));
             nodes[node] = Node::Leaf(all.1 / all.0);
-            if rows
-                .iter()
-                .all(|(_, sums)| (sums.1 / sums.0 - all.1 / all.0).abs() < 1e-12)
-            {
+            if rows.iter().all(|(_, sums)| (sums.1 / sums.0 - all.1 / all.0).abs() < 1e-12) {
                 continue;
             }
             // Small nodes have many equally good splits, and the order decides among them.
@@ -158,15 +153,10 @@ impl Tree {
             let Some((column, (_, last_bin, threshold))) = best else {
                 continue;
             };
-            let (below, above) = rows
-                .into_iter()
-                .partition(|&(row, _)| columns[column].bins[row] <= last_bin);
+            let (below, above) =
+                rows.into_iter().partition(|&(row, _)| columns[column].bins[row] <= last_bin);
             let left = nodes.len();
-            nodes[node] = Node::Split {
-                column,
-                threshold,
-                left,
-            };
+            nodes[node] = Node::Split { column, threshold, left };
             nodes.extend([Node::Leaf(0.0); 2]);
             open.extend([(left, below, varying.clone()), (left + 1, above, varying)]);
         }
@@ -178,11 +168,9 @@ impl Tree {
         loop {
             match self.0[node] {
                 Node::Leaf(value) => return value,
-                Node::Split {
-                    column,
-                    threshold,
-                    left,
-                } => node = left + usize::from(point[column] > threshold),
+                Node::Split { column, threshold, left } => {
+                    node = left + usize::from(point[column] > threshold)
+                }
             }
         }
     }
@@ -190,10 +178,6 @@ impl Tree {
 
 impl Member for Tree {
     fn predict(&self, points: &DMatrix<f64>) -> Vec<f64> {
-        points
-            .as_slice()
-            .chunks_exact(points.nrows())
-            .map(|point| self.value(point))
-            .collect()
+        points.as_slice().chunks_exact(points.nrows()).map(|point| self.value(point)).collect()
     }
 }

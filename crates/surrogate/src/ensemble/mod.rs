@@ -65,11 +65,8 @@ impl Ensemble {
             .filter(|sum| sum.1 > 0.0)
             .map(|(sum, count)| (sum / count).powi(2))
             .collect();
-        let error = if squares.is_empty() {
-            1.0
-        } else {
-            DVector::from_vec(squares).mean().max(1e-6)
-        };
+        let error =
+            if squares.is_empty() { 1.0 } else { DVector::from_vec(squares).mean().max(1e-6) };
 
         let reach = 0.25 * sample.x.row_variance().sum().max(1e-12);
         let raw = Self {
@@ -82,34 +79,23 @@ impl Ensemble {
         // Members disagree less on the rows that they have seen, so these stand for half the error at most.
         let spread = raw.predict(&sample.x).variance.mean();
         let spread_factor = (0.5 * error / spread).min(1.0);
-        Self {
-            spread_factor,
-            noise_variance: error - spread_factor * spread,
-            ..raw
-        }
+        Self { spread_factor, noise_variance: error - spread_factor * spread, ..raw }
     }
 }
 
 impl Model for Ensemble {
     fn predict(&self, x: &DMatrix<f64>) -> Prediction {
         let points = x.transpose();
-        let values = self
-            .members
-            .iter()
-            .flat_map(|member| member.predict(&points));
+        let values = self.members.iter().flat_map(|member| member.predict(&points));
         let values = DMatrix::from_iterator(x.nrows(), self.members.len(), values);
-        let mut variance = values
-            .column_variance()
-            .map(|spread| self.spread_factor * spread.max(0.0));
+        let mut variance =
+            values.column_variance().map(|spread| self.spread_factor * spread.max(0.0));
         for (variance, point) in variance.iter_mut().zip(points.column_iter()) {
             let left =
                 |row: &DVector<f64>| -(-point.metric_distance(row).powi(2) / self.reach).exp_m1();
             *variance *= self.expected.iter().map(left).product::<f64>();
         }
-        Prediction {
-            mean: values.column_mean(),
-            variance,
-        }
+        Prediction { mean: values.column_mean(), variance }
     }
 
     fn noise_variance(&self) -> f64 {

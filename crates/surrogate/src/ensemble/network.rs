@@ -32,30 +32,17 @@ impl Learner for Networks {
 
     fn fit(&self, sample: &Sample, seed: u64) -> Result<Box<dyn Model>> {
         let fifths = folds::deal(&sample.x, MEMBERS, seed);
-        Ok(Box::new(Ensemble::fit(
-            sample,
-            MEMBERS as u64,
-            seed,
-            |member, rng| {
-                let (left_out, trained): (Vec<usize>, Vec<usize>) =
-                    (0..fifths.len()).partition(|&row| fifths[row] == member);
-                let or_all = |rows: &[usize]| {
-                    if rows.is_empty() {
-                        sample.clone()
-                    } else {
-                        sample.select(rows)
-                    }
-                };
-                (
-                    Network::new(&sample.x, rng).trained(
-                        &or_all(&trained),
-                        &or_all(&left_out),
-                        rng,
-                    ),
-                    left_out,
-                )
-            },
-        )))
+        Ok(Box::new(Ensemble::fit(sample, MEMBERS as u64, seed, |member, rng| {
+            let (left_out, trained): (Vec<usize>, Vec<usize>) =
+                (0..fifths.len()).partition(|&row| fifths[row] == member);
+            let or_all = |rows: &[usize]| {
+                if rows.is_empty() { sample.clone() } else { sample.select(rows) }
+            };
+            (
+                Network::new(&sample.x, rng).trained(&or_all(&trained), &or_all(&left_out), rng),
+                left_out,
+            )
+        })))
     }
 }
 
@@ -89,9 +76,7 @@ impl Network {
             })
         };
         // The floor keeps a rare component from becoming a huge input.
-        let scale = x
-            .row_variance_tr()
-            .map(|variance| variance.sqrt().max(0.1).recip());
+        let scale = x.row_variance_tr().map(|variance| variance.sqrt().max(0.1).recip());
         Self {
             centre: x.row_mean_tr(),
             scale,
@@ -101,21 +86,14 @@ impl Network {
 
     fn inputs(&self, points: &DMatrix<f64>) -> DMatrix<f64> {
         DMatrix::from_fn(points.nrows() + 1, points.ncols(), |i, j| {
-            if i < points.nrows() {
-                (points[(i, j)] - self.centre[i]) * self.scale[i]
-            } else {
-                1.0
-            }
+            if i < points.nrows() { (points[(i, j)] - self.centre[i]) * self.scale[i] } else { 1.0 }
         })
     }
 
     /// The hidden layer and the output.
     fn forward(&self, inputs: &DMatrix<f64>) -> (DMatrix<f64>, DMatrix<f64>) {
         let mut hidden = product(&self.weights[0], inputs);
-        hidden
-            .as_mut_slice()
-            .iter_mut()
-            .for_each(|unit| *unit = unit.max(0.0));
+        hidden.as_mut_slice().iter_mut().for_each(|unit| *unit = unit.max(0.0));
         hidden.row_mut(0).fill(1.0);
         let output = product(&self.weights[1], &hidden);
         (hidden, output)
@@ -125,10 +103,8 @@ impl Network {
     fn gradient(&self, batch: &Batch) -> [DMatrix<f64>; 2] {
         let (mut hidden, output) = self.forward(&batch.inputs);
         let errors = (output.transpose() - &batch.y) / batch.y.len() as f64;
-        let by_output = product(
-            &hidden,
-            &DMatrix::from_column_slice(errors.len(), 1, errors.as_slice()),
-        );
+        let by_output =
+            product(&hidden, &DMatrix::from_column_slice(errors.len(), 1, errors.as_slice()));
         for (units, error) in hidden.as_mut_slice().chunks_exact_mut(HIDDEN).zip(&errors) {
             for (unit, weight) in units.iter_mut().zip(self.weights[1].as_slice()) {
                 *unit = if *unit > 0.0 { error * weight } else { 0.0 };
@@ -140,11 +116,7 @@ impl Network {
 
     fn batch(&self, sample: &Sample) -> Batch {
         let inputs = self.inputs(&sample.x.transpose());
-        Batch {
-            transposed: inputs.transpose(),
-            inputs,
-            y: sample.y.clone(),
-        }
+        Batch { transposed: inputs.transpose(), inputs, y: sample.y.clone() }
     }
 
     fn error(&self, batch: &Batch) -> f64 {
@@ -155,23 +127,15 @@ impl Network {
         let mut order: Vec<usize> = (0..training.y.len()).collect();
         order.shuffle(rng);
         let size = order.len().div_ceil(order.len().div_ceil(BATCH));
-        let batches: Vec<Batch> = order
-            .chunks(size)
-            .map(|rows| self.batch(&training.select(rows)))
-            .collect();
+        let batches: Vec<Batch> =
+            order.chunks(size).map(|rows| self.batch(&training.select(rows))).collect();
         let (test, mut batches) = (self.batch(test), batches.iter().cycle());
-        let mut adams = self
-            .weights
-            .each_ref()
-            .map(|layer| Adam(vec![(0.0, 0.0); layer.len()]));
+        let mut adams = self.weights.each_ref().map(|layer| Adam(vec![(0.0, 0.0); layer.len()]));
         let (mut best, mut least, mut stale, mut rate) = (self.clone(), f64::INFINITY, 0, RATE);
         for _ in 0..MOST_ROUNDS {
             for batch in batches.by_ref().take(ROUND) {
-                for ((gradient, layer), adam) in self
-                    .gradient(batch)
-                    .iter()
-                    .zip(&mut self.weights)
-                    .zip(&mut adams)
+                for ((gradient, layer), adam) in
+                    self.gradient(batch).iter().zip(&mut self.weights).zip(&mut adams)
                 {
                     adam.step(layer.as_mut_slice(), gradient.as_slice(), rate);
                 }
@@ -213,11 +177,8 @@ mod tests {
         let rng = &mut rand_chacha::ChaCha8Rng::seed_from_u64(0);
         let x = DMatrix::from_fn(7, 3, |_, _| rng.random());
         let network = Network::new(&x, rng);
-        let batch = network.batch(&Sample {
-            layout: &crate::Layout::plain(3),
-            y: x.column_sum(),
-            x,
-        });
+        let batch =
+            network.batch(&Sample { layout: &crate::Layout::plain(3), y: x.column_sum(), x });
         for (layer, gradient) in network.gradient(&batch).iter().enumerate() {
             for (index, slope) in gradient.iter().enumerate() {
                 let at = |shift: f64| {

@@ -24,15 +24,12 @@ impl Program<'_> {
     pub(super) fn read(&mut self, column: usize, reads: Reads) -> Terms {
         let (grid, limits) = (&self.space.grids[column], self.space.limits[column]);
         match (self.encoding(column), reads) {
-            (Encoding::Picks(picks), Reads::From(first)) => picks
-                .iter()
-                .filter(|pick| pick.0 >= first)
-                .map(|pick| (pick.1, 1.0))
-                .collect(),
-            (Encoding::Picks(picks), _) => picks
-                .iter()
-                .map(|pick| (pick.1, grid.value(pick.0.max(0))))
-                .collect(),
+            (Encoding::Picks(picks), Reads::From(first)) => {
+                picks.iter().filter(|pick| pick.0 >= first).map(|pick| (pick.1, 1.0)).collect()
+            }
+            (Encoding::Picks(picks), _) => {
+                picks.iter().map(|pick| (pick.1, grid.value(pick.0.max(0)))).collect()
+            }
             (Encoding::Level { level, here }, Reads::Steps) => {
                 vec![(level, 1.0), (here, limits.away as f64)]
             }
@@ -64,11 +61,8 @@ impl Program<'_> {
     }
 
     fn encode_picks(&mut self, column: usize) -> Encoding {
-        let (grid, limits, aim) = (
-            &self.space.grids[column],
-            self.space.limits[column],
-            self.target[column],
-        );
+        let (grid, limits, aim) =
+            (&self.space.grids[column], self.space.limits[column], self.target[column]);
         let mut picks = Vec::new();
         for step in (limits.away..=limits.high).filter(|&step| limits.allow(step)) {
             let distance = if grid.is_labels() {
@@ -78,22 +72,14 @@ impl Program<'_> {
             };
             picks.push((step, self.variable(FULL_RANGE * distance, 1.0, true)));
         }
-        self.between(
-            &picks.iter().map(|pick| (pick.1, 1.0)).collect(),
-            1.0,
-            1.0,
-            None,
-        );
+        self.between(&picks.iter().map(|pick| (pick.1, 1.0)).collect(), 1.0, 1.0, None);
         Encoding::Picks(picks)
     }
 
     fn encode_level(&mut self, column: usize) -> Encoding {
         let (grid, limits) = (&self.space.grids[column], self.space.limits[column]);
         let (low, high) = if limits.have_room() {
-            (
-                self.level(column, limits.low),
-                self.level(column, limits.high),
-            )
+            (self.level(column, limits.low), self.level(column, limits.high))
         } else {
             (1.0, 0.0)
         };
@@ -106,20 +92,10 @@ impl Program<'_> {
         let here = self.variable(0.0, 1.0, true);
         self.between(&vec![(here, 1.0)], f64::from(limits.required), 1.0, None);
         self.between(&vec![(level, 1.0), (here, -low)], 0.0, f64::INFINITY, None);
-        self.between(
-            &vec![(level, 1.0), (here, -high)],
-            f64::NEG_INFINITY,
-            0.0,
-            None,
-        );
+        self.between(&vec![(level, 1.0), (here, -high)], f64::NEG_INFINITY, 0.0, None);
         if aim > 0.0 {
             let [over, under] = [high, aim].map(|top| self.variable(cost, top, false));
-            self.between(
-                &vec![(level, 1.0), (over, -1.0), (under, 1.0)],
-                aim,
-                aim,
-                None,
-            );
+            self.between(&vec![(level, 1.0), (over, -1.0), (under, 1.0)], aim, aim, None);
         }
         Encoding::Level { level, here }
     }

@@ -65,11 +65,7 @@ impl<'a> Program<'a> {
         }
         for mixture in &space.mixtures {
             if mixture.holds(target)
-                && program
-                    .encodings
-                    .range(mixture.columns.clone())
-                    .next()
-                    .is_none()
+                && program.encodings.range(mixture.columns.clone()).next().is_none()
             {
                 continue;
             }
@@ -83,12 +79,7 @@ impl<'a> Program<'a> {
                 .clone()
                 .flat_map(|column| program.read(column, Reads::From(1)))
                 .collect();
-            program.between(
-                &amounts,
-                mixture.total.0 as f64,
-                mixture.total.1 as f64,
-                None,
-            );
+            program.between(&amounts, mixture.total.0 as f64, mixture.total.1 as f64, None);
             program.between(&count, mixture.count.0 as f64, mixture.count.1 as f64, None);
         }
         program
@@ -172,11 +163,7 @@ impl<'a> Program<'a> {
                     f64::from(high >= limits.low),
                     given,
                 );
-                let from = if low > limits.low {
-                    self.level(column, low)
-                } else {
-                    0.0
-                };
+                let from = if low > limits.low { self.level(column, low) } else { 0.0 };
                 self.between(&vec![(level, 1.0)], from, self.level(column, high), given);
             }
         }
@@ -193,11 +180,7 @@ impl<'a> Program<'a> {
         }
         self.between(
             &sum,
-            if linear.is_equality {
-                linear.bound
-            } else {
-                f64::NEG_INFINITY
-            },
+            if linear.is_equality { linear.bound } else { f64::NEG_INFINITY },
             linear.bound,
             given,
         );
@@ -218,20 +201,16 @@ impl<'a> Program<'a> {
             return self.add_row(sum.iter().copied(), ComparisonOp::Eq, high);
         }
         for (sign, bound) in [(1.0, high), (-1.0, -low)] {
-            let terms = sum
-                .iter()
-                .map(|&(variable, factor)| (variable, sign * factor));
+            let terms = sum.iter().map(|&(variable, factor)| (variable, sign * factor));
             let largest: f64 = terms
                 .clone()
                 .map(|(variable, factor)| factor.max(0.0) * self.variables[variable.idx()].1)
                 .sum();
             match given {
                 _ if largest <= bound => {}
-                Some(given) => self.add_row(
-                    terms.chain([(given, largest - bound)]),
-                    ComparisonOp::Le,
-                    largest,
-                ),
+                Some(given) => {
+                    self.add_row(terms.chain([(given, largest - bound)]), ComparisonOp::Le, largest)
+                }
                 None => self.add_row(terms, ComparisonOp::Le, bound),
             }
         }
@@ -249,9 +228,7 @@ impl<'a> Program<'a> {
             .for_each(|(variable, factor)| *factors.entry(variable.idx()).or_insert(0.0) += factor);
         factors.retain(|_, factor| *factor != 0.0);
         let sizes = factors.values().map(|factor: &f64| factor.abs().log2());
-        let scale = (sizes.sum::<f64>() / factors.len().max(1) as f64)
-            .round()
-            .exp2();
+        let scale = (sizes.sum::<f64>() / factors.len().max(1) as f64).round().exp2();
         let row: Terms = factors
             .iter()
             .map(|(&index, factor)| (self.variables[index].0, factor / scale))
@@ -275,10 +252,7 @@ mod tests {
         for seed in 0..500 {
             let model = Model::random(&mut ChaCha8Rng::seed_from_u64(seed));
             let space = Space::new(model.spec.clone()).unwrap();
-            let mut feasible = model
-                .points()
-                .into_iter()
-                .filter(|point| model.is_feasible(point));
+            let mut feasible = model.points().into_iter().filter(|point| model.is_feasible(point));
             let target: Vec<i64> = space.grids.iter().map(|grid| grid.top / 2).collect();
             match Program::new(&space, &target, space.formulas.iter(), true).solve(&mut 100_000_000)
             {

@@ -36,10 +36,7 @@ impl<'a, R: Rng> Repair<'a, R> {
     }
 
     fn seeds(&self, linear: &Linear) -> Columns {
-        let stepped = linear
-            .terms
-            .iter()
-            .filter(|term| term.reads == Reads::Steps);
+        let stepped = linear.terms.iter().filter(|term| term.reads == Reads::Steps);
         stepped
             .map(|term| term.column)
             .filter(|&column| self.space.is_free(column, self.steps))
@@ -139,29 +136,19 @@ impl<'a, R: Rng> Repair<'a, R> {
 
     /// Goes along a line until the gap is closed or a limit is met. Returns the gap that is left.
     fn push(&mut self, linear: &Linear, line: &Line, gap: f64) -> f64 {
-        let rise: f64 = line
-            .0
-            .iter()
-            .map(|&(column, pace)| linear.slope(column) * pace as f64)
-            .sum();
+        let rise: f64 =
+            line.0.iter().map(|&(column, pace)| linear.slope(column) * pace as f64).sum();
         if rise == 0.0 {
             return gap;
         }
         let wanted = -gap / rise;
-        let rounded = if linear.is_equality {
-            wanted.round()
-        } else {
-            wanted.abs().ceil().copysign(wanted)
-        };
+        let rounded =
+            if linear.is_equality { wanted.round() } else { wanted.abs().ceil().copysign(wanted) };
         let (back, forth) = self.space.chord(line, self.steps);
         let moves = (rounded as i64).clamp(back, forth);
         line.advance(self.steps, moves);
         let left = gap + rise * moves as f64;
-        if linear.is_equality {
-            left
-        } else {
-            left.max(0.0)
-        }
+        if linear.is_equality { left } else { left.max(0.0) }
     }
 
     /// Adds a component that helps, or drops or replaces one that harms.
@@ -170,13 +157,9 @@ impl<'a, R: Rng> Repair<'a, R> {
             return;
         };
         let harm = |column: usize| linear.slope(column) * gap;
-        let amounts = linear
-            .terms
-            .iter()
-            .filter(|term| term.reads == Reads::Steps);
-        let mixtures: SmallVec<[_; 16]> = amounts
-            .filter_map(|term| space.mixture_of(term.column))
-            .collect();
+        let amounts = linear.terms.iter().filter(|term| term.reads == Reads::Steps);
+        let mixtures: SmallVec<[_; 16]> =
+            amounts.filter_map(|term| space.mixture_of(term.column)).collect();
         let Some(&mixture) = mixtures.choose(self.rng) else {
             return;
         };

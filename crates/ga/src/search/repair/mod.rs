@@ -26,13 +26,8 @@ impl Space {
 
         rng: &mut impl Rng,
     ) -> bool {
-        let mut repair = Repair {
-            space: self,
-            steps,
-            rng,
-            spared: keep.into_iter().collect(),
-            heat: 0.0,
-        };
+        let mut repair =
+            Repair { space: self, steps, rng, spared: keep.into_iter().collect(), heat: 0.0 };
         for pass in 0..PASSES {
             if self.admits(repair.steps) {
                 return true;
@@ -57,11 +52,7 @@ impl Space {
 
     /// Gives a value to the variables whose `when` holds, and takes it from the others.
     pub(crate) fn switch(&self, steps: &mut [i64], spared: &[usize], rng: &mut impl Rng) {
-        for switch in self
-            .switches
-            .iter()
-            .filter(|switch| !spared.contains(&switch.column))
-        {
+        for switch in self.switches.iter().filter(|switch| !spared.contains(&switch.column)) {
             let (column, limits) = (switch.column, &self.limits[switch.column]);
             if !switch.on.holds(&self.grids, steps) {
                 steps[column] = if limits.required { steps[column] } else { OFF };
@@ -86,18 +77,10 @@ impl<'a, R: Rng> Repair<'a, R> {
     /// Everything but the rules: limits, mixtures and switches.
     fn restore_structure(&mut self) {
         let space = self.space;
-        for (step, limits) in self
-            .steps
-            .iter_mut()
-            .zip(&space.limits)
-            .take(space.variable_count())
+        for (step, limits) in self.steps.iter_mut().zip(&space.limits).take(space.variable_count())
         {
             if !limits.allow(*step) {
-                *step = if limits.have_room() {
-                    limits.clamp(*step)
-                } else {
-                    OFF
-                };
+                *step = if limits.have_room() { limits.clamp(*step) } else { OFF };
             }
         }
         for mixture in &space.mixtures {
@@ -127,10 +110,8 @@ impl<'a, R: Rng> Repair<'a, R> {
                         branch,
                     )
                 };
-                if let Some((_, cheapest)) = branches
-                    .iter()
-                    .map(noisy)
-                    .min_by(|a, b| a.0.total_cmp(&b.0))
+                if let Some((_, cheapest)) =
+                    branches.iter().map(noisy).min_by(|a, b| a.0.total_cmp(&b.0))
                 {
                     self.mend(cheapest);
                 }
@@ -159,8 +140,7 @@ impl<'a, R: Rng> Repair<'a, R> {
         self.steps[column] = step;
         self.spare(column);
         if let Some(mixture) = self.space.mixture_of(column) {
-            self.space
-                .balance(mixture, self.steps, &self.spared, self.rng);
+            self.space.balance(mixture, self.steps, &self.spared, self.rng);
         }
     }
 
@@ -178,31 +158,21 @@ fn destination(space: &Space, column: usize, step: i64, low: i64, high: i64) -> 
     let limits = &space.limits[column];
     let (from, to) = (low.max(limits.low), high.min(limits.high));
     let can_leave = low <= limits.away && !limits.required && step != limits.away;
-    if from <= to {
-        Some((from, to))
-    } else {
-        can_leave.then_some((limits.away, limits.away))
-    }
+    if from <= to { Some((from, to)) } else { can_leave.then_some((limits.away, limits.away)) }
 }
 
 /// Roughly how far a formula is from holding: a share of a range, or about 1 for a discrete change.
 fn cost(space: &Space, formula: &Formula, steps: &[i64], spared: &[usize]) -> f64 {
     match *formula {
-        Formula::All(ref parts) => parts
-            .iter()
-            .map(|part| cost(space, part, steps, spared))
-            .sum(),
+        Formula::All(ref parts) => parts.iter().map(|part| cost(space, part, steps, spared)).sum(),
         Formula::Any(ref branches) => branches
             .iter()
             .map(|branch| cost(space, branch, steps, spared))
             .fold(f64::INFINITY, f64::min),
         _ if formula.holds(&space.grids, steps) => 0.0,
         Formula::Within { column, low, high } => {
-            let (step, grid, away) = (
-                steps[column],
-                &space.grids[column],
-                space.limits[column].away,
-            );
+            let (step, grid, away) =
+                (steps[column], &space.grids[column], space.limits[column].away);
             let Some((low, high)) = destination(space, column, step, low, high) else {
                 return f64::INFINITY;
             };

@@ -32,19 +32,14 @@ pub fn write(value: &impl Serialize, text: &mut Vec<u8>) -> serde_json::Result<(
 }
 
 fn checksum(body: &[u8]) -> Vec<u8> {
-    [
-        CHECKSUM_KEY,
-        format!("{:08x}\"}}", crc32fast::hash(body)).as_bytes(),
-    ]
-    .concat()
+    [CHECKSUM_KEY, format!("{:08x}\"}}", crc32fast::hash(body)).as_bytes()].concat()
 }
 
 /// Reads a line without its line break. One with no checksum was mended by hand, and is trusted.
 pub fn read<T: for<'a> Deserialize<'a>>(line: &mut [u8]) -> Result<T, String> {
     let mut end = line.len();
-    if let Some(body) = end
-        .checked_sub(CHECKSUM_LENGTH)
-        .filter(|&body| line[body..].starts_with(CHECKSUM_KEY))
+    if let Some(body) =
+        end.checked_sub(CHECKSUM_LENGTH).filter(|&body| line[body..].starts_with(CHECKSUM_KEY))
     {
         if line[body..] != checksum(&line[..body]) {
             return Err("it does not match its checksum".into());

@@ -14,10 +14,7 @@ impl Lock {
     pub fn take(folder: &Path) -> Result<Self> {
         fs::create_dir_all(folder)
             .map_err(|error| Error::file("create the folder", folder, &error))?;
-        let file = File::options()
-            .create(true)
-            .append(true)
-            .open(folder.join("lock"));
+        let file = File::options().create(true).append(true).open(folder.join("lock"));
         let file = file.map_err(|error| Error::file("write in", folder, &error))?;
         match lock_soon(&file) {
             Ok(()) => Ok(Self(file)),

@@ -72,10 +72,7 @@ impl Journal {
 
     pub fn writer(folder: &Path) -> Result<Self> {
         let lock = folder.exists().then(|| Lock::take(folder)).transpose()?;
-        Ok(Self {
-            access: Arc::new(Access::Write(lock).into()),
-            ..Self::reader(folder)
-        })
+        Ok(Self { access: Arc::new(Access::Write(lock).into()), ..Self::reader(folder) })
     }
 
     pub fn revoker(&self) -> Revoker {
@@ -83,10 +80,7 @@ impl Journal {
     }
 
     pub fn discarding() -> Self {
-        Self {
-            access: Arc::new(Access::Discard.into()),
-            ..Self::reader(Path::new(""))
-        }
+        Self { access: Arc::new(Access::Discard.into()), ..Self::reader(Path::new("")) }
     }
 
     fn path(&self) -> PathBuf {
@@ -109,53 +103,30 @@ impl Journal {
             Access::Write(Some(_)) => {}
             Access::Discard => return Ok(()),
         }
-        let kept = if self.starts_afresh {
-            0
-        } else {
-            self.end.length
-        };
+        let kept = if self.starts_afresh { 0 } else { self.end.length };
         let mut text = Vec::new();
         if kept == 0 {
-            line::write(
-                &Header {
-                    format: FORMAT,
-                    first_id: self.first_id,
-                },
-                &mut text,
-            )
-            .map_err(Error::other)?;
+            line::write(&Header { format: FORMAT, first_id: self.first_id }, &mut text)
+                .map_err(Error::other)?;
         } else if self.end.lacks_break {
             text.push(b'\n');
         }
-        entries
-            .iter()
-            .try_for_each(|entry| line::write(entry, &mut text))
-            .map_err(Error::other)?;
-        let written = if self.starts_afresh {
-            self.replace(&text)
-        } else {
-            self.extend(&text)
-        };
+        entries.iter().try_for_each(|entry| line::write(entry, &mut text)).map_err(Error::other)?;
+        let written = if self.starts_afresh { self.replace(&text) } else { self.extend(&text) };
         written.map_err(|error| {
             Error::other(format!(
                 "{}. Nothing was recorded.",
                 Error::file("write", &self.path(), &error)
             ))
         })?;
-        self.end = End {
-            length: kept + text.len() as u64,
-            ..End::default()
-        };
+        self.end = End { length: kept + text.len() as u64, ..End::default() };
         self.starts_afresh = false;
         Ok(())
     }
 
     fn extend(&mut self, text: &[u8]) -> io::Result<()> {
         let length = self.end.length;
-        let mut file = File::options()
-            .create(length == 0)
-            .append(true)
-            .open(self.path())?;
+        let mut file = File::options().create(length == 0).append(true).open(self.path())?;
         if file.metadata()?.len() != length + self.end.torn.len() as u64 {
             return Err(io::Error::other(
                 "another program has changed it since it was read; try again",
@@ -166,21 +137,16 @@ impl Journal {
             write_durably(&aside, &self.end.torn)?;
             file.set_len(length)?;
             self.end.torn.clear();
-            self.notices.push(format!(
-                "The incomplete line was set aside in {}.",
-                aside.display()
-            ));
+            self.notices.push(format!("The incomplete line was set aside in {}.", aside.display()));
         }
         if length == 0 {
             sync_folder_of(&self.path());
             sync_folder_of(&self.folder);
         }
-        file.write_all(text)
-            .and_then(|()| file.sync_data())
-            .inspect_err(|_| {
-                // If this fails too, what is left is a torn line, which the next reader ignores.
-                file.set_len(length).ok();
-            })
+        file.write_all(text).and_then(|()| file.sync_data()).inspect_err(|_| {
+            // If this fails too, what is left is a torn line, which the next reader ignores.
+            file.set_len(length).ok();
+        })
     }
 
     /// The old journal is copied, not moved, so that there is a whole journal at every moment.
@@ -192,10 +158,8 @@ impl Journal {
         write_durably(&staged, text)?;
         fs::rename(staged, self.path())?;
         sync_folder_of(&self.path());
-        self.notices.push(format!(
-            "The old state was set aside in {}; --dir opens it.",
-            aside.display()
-        ));
+        self.notices
+            .push(format!("The old state was set aside in {}; --dir opens it.", aside.display()));
         Ok(())
     }
 
@@ -218,6 +182,5 @@ fn write_durably(path: &Path, bytes: &[u8]) -> io::Result<()> {
 
 /// Makes a new name survive a power cut. Windows and some network file systems cannot do this.
 fn sync_folder_of(path: &Path) {
-    path.parent()
-        .and_then(|folder| File::open(folder).and_then(|folder| folder.sync_all()).ok());
+    path.parent().and_then(|folder| File::open(folder).and_then(|folder| folder.sync_all()).ok());
 }

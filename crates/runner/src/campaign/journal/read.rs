@@ -33,12 +33,7 @@ impl Journal {
             } else if buffer.is_empty() {
                 Ok(())
             } else {
-                line::read(&mut buffer).map(|entry| {
-                    entries.push(Numbered {
-                        line: number,
-                        entry,
-                    })
-                })
+                line::read(&mut buffer).map(|entry| entries.push(Numbered { line: number, entry }))
             };
             match outcome {
                 Ok(()) => {

@@ -49,22 +49,11 @@ impl<'a> Job<'a> {
             ));
         }
         let added = campaign.forecast_names();
-        let copied = sheet
-            .used_columns()
-            .filter(|&column| !added.contains(&sheet.titles[column]));
+        let copied = sheet.used_columns().filter(|&column| !added.contains(&sheet.titles[column]));
         let copied = copied
-            .map(|column| {
-                (
-                    column,
-                    recipes.columns.iter().position(|&it| it == Some(column)),
-                )
-            })
+            .map(|column| (column, recipes.columns.iter().position(|&it| it == Some(column))))
             .collect();
-        Ok(Self {
-            campaign,
-            recipes,
-            copied,
-        })
+        Ok(Self { campaign, recipes, copied })
     }
 
     pub fn without_copies(mut self) -> Self {
@@ -75,24 +64,16 @@ impl<'a> Job<'a> {
     pub fn header(&self) -> Table {
         let inputs = self.campaign.history.columns();
         let copied =
-            self.copied
-                .iter()
-                .map(|&(column, input)| match input.map(|input| &inputs[input]) {
-                    Some(ga::Column {
-                        name,
-                        kind: Kind::Label { .. },
-                        ..
-                    }) => (name.clone(), Style::Text),
-                    Some(input) => (input.name.clone(), Style::Plain),
-                    None => (self.recipes.sheet.titles[column].clone(), Style::Plain),
-                });
+            self.copied.iter().map(|&(column, input)| match input.map(|input| &inputs[input]) {
+                Some(ga::Column { name, kind: Kind::Label { .. }, .. }) => {
+                    (name.clone(), Style::Text)
+                }
+                Some(input) => (input.name.clone(), Style::Plain),
+                None => (self.recipes.sheet.titles[column].clone(), Style::Plain),
+            });
         Table::new(
-            copied.chain(
-                self.campaign
-                    .forecast_names()
-                    .into_iter()
-                    .map(|name| (name, Style::Plain)),
-            ),
+            copied
+                .chain(self.campaign.forecast_names().into_iter().map(|name| (name, Style::Plain))),
         )
     }
 
@@ -115,23 +96,18 @@ impl<'a> Job<'a> {
         mut keep: impl FnMut(T) -> Result<()>,
     ) -> Result<Predicted> {
         let (campaign, sheet) = (self.campaign, self.recipes.sheet);
-        let chunks: Vec<_> = (0..sheet.len())
-            .step_by(CHUNK)
-            .map(|at| at..sheet.len().min(at + CHUNK))
-            .collect();
+        let chunks: Vec<_> =
+            (0..sheet.len()).step_by(CHUNK).map(|at| at..sheet.len().min(at + CHUNK)).collect();
         // Most faults show in the first rows, and should not wait for the fit.
         self.read(0..sheet.len().min(256))?;
         let evidence = campaign.evidence();
-        let models = campaign
-            .search(&evidence)
-            .fit()
-            .map_err(|error| campaign.control_error(error))?;
+        let models =
+            campaign.search(&evidence).fit().map_err(|error| campaign.control_error(error))?;
 
         let mut first_slip = None;
         for group in chunks.chunks(2 * rayon::current_num_threads()) {
             let work = |range: &Range<usize>| {
-                self.chunk(range.clone(), &models)
-                    .map(|it| (render(&it), self.slip(&it)))
+                self.chunk(range.clone(), &models).map(|it| (render(&it), self.slip(&it)))
             };
             for done in group.par_iter().map(work).collect::<Vec<_>>() {
                 let (rendered, slip) = done?;
@@ -142,25 +118,15 @@ impl<'a> Job<'a> {
         let mut notices = sheet.notices.clone();
         notices
             .extend(first_slip.map(|slip| format!("{slip} The model knows nothing that far out.")));
-        Ok(Predicted {
-            table: self.header(),
-            rows: sheet.len(),
-            notices,
-        })
+        Ok(Predicted { table: self.header(), rows: sheet.len(), notices })
     }
 
     fn read(&self, range: Range<usize>) -> Result<Chunk<'a>> {
         let rows: Vec<Row> = range.map(|index| self.recipes.sheet.row(index)).collect();
         let mut faults = Faults::default();
-        let recipes = rows
-            .iter()
-            .filter_map(|row| faults.check(self.recipes.read(row, None)))
-            .collect();
-        faults.into_result().map(|()| Chunk {
-            rows,
-            recipes,
-            forecasts: Vec::new(),
-        })
+        let recipes =
+            rows.iter().filter_map(|row| faults.check(self.recipes.read(row, None))).collect();
+        faults.into_result().map(|()| Chunk { rows, recipes, forecasts: Vec::new() })
     }
 
     fn chunk(&self, range: Range<usize>, models: &Models) -> Result<Chunk<'a>> {
@@ -173,18 +139,11 @@ impl<'a> Job<'a> {
     }
 
     fn slip(&self, chunk: &Chunk) -> Option<Error> {
-        let (space, columns) = (
-            &self.campaign.settings.space,
-            self.campaign.history.columns(),
-        );
-        chunk
-            .rows
-            .iter()
-            .zip(&chunk.recipes)
-            .find_map(|(row, recipe)| {
-                slip(space, columns, recipe)
-                    .map(|(input, cause)| self.recipes.fault(row.number, input, cause))
-            })
+        let (space, columns) = (&self.campaign.settings.space, self.campaign.history.columns());
+        chunk.rows.iter().zip(&chunk.recipes).find_map(|(row, recipe)| {
+            slip(space, columns, recipe)
+                .map(|(input, cause)| self.recipes.fault(row.number, input, cause))
+        })
     }
 
     fn cells(&self, chunk: &Chunk) -> Vec<Vec<Cell>> {
@@ -196,13 +155,7 @@ impl<'a> Job<'a> {
             });
             copied.chain(chunk.forecast_cells(index)).collect()
         };
-        chunk
-            .rows
-            .iter()
-            .zip(&chunk.recipes)
-            .enumerate()
-            .map(cells)
-            .collect()
+        chunk.rows.iter().zip(&chunk.recipes).enumerate().map(cells).collect()
     }
 
     pub fn text(&self, chunk: &Chunk, separator: u8) -> Vec<u8> {
@@ -220,9 +173,7 @@ impl<'a> Job<'a> {
                     None => lines.text(text),
                 }
             }
-            chunk
-                .forecast_cells(index)
-                .for_each(|cell| lines.cell(&cell));
+            chunk.forecast_cells(index).for_each(|cell| lines.cell(&cell));
             lines.end_row();
         }
         lines.into_bytes()

@@ -53,34 +53,20 @@ impl Campaign {
         };
         let (header, mut lines) = (job.header(), Lines::new(separator));
         lines.header(&header.columns);
-        draft.append(sheet::byte_order_mark(
-            sheet.is_ascii() && header.is_ascii(),
-        ))?;
+        draft.append(sheet::byte_order_mark(sheet.is_ascii() && header.is_ascii()))?;
         draft.append(&lines.into_bytes())?;
-        let predicted = job.run(
-            |chunk| job.text(chunk, separator),
-            |text| draft.append(&text),
-        )?;
+        let predicted = job.run(|chunk| job.text(chunk, separator), |text| draft.append(&text))?;
         draft.place().map(|()| predicted)
     }
 
     fn open_recipes(&self, source: Source) -> Result<Sheet> {
-        Sheet::open(
-            source,
-            &Expected::recipes(self.history.columns(), &self.settings.objectives),
-        )
+        Sheet::open(source, &Expected::recipes(self.history.columns(), &self.settings.objectives))
     }
 
     /// `<objective>_mean` and `<objective>_sd` for each objective.
     fn forecast_names(&self) -> Vec<String> {
-        let names = self
-            .settings
-            .objectives
-            .iter()
-            .map(|objective| &objective.name);
-        names
-            .flat_map(|name| [format!("{name}_mean"), format!("{name}_sd")])
-            .collect()
+        let names = self.settings.objectives.iter().map(|objective| &objective.name);
+        names.flat_map(|name| [format!("{name}_mean"), format!("{name}_sd")]).collect()
     }
 
     /// Whether a file ends in our columns, and has no results but those that come over from `new`.
@@ -89,14 +75,8 @@ impl Campaign {
             return false;
         };
         let results = |sheet: &Sheet, name| -> Vec<String> {
-            let texts = sheet
-                .column(name)
-                .into_iter()
-                .flat_map(|column| sheet.texts(column));
-            texts
-                .filter(|text| !text.is_empty())
-                .map(str::to_owned)
-                .collect()
+            let texts = sheet.column(name).into_iter().flat_map(|column| sheet.texts(column));
+            texts.filter(|text| !text.is_empty()).map(str::to_owned).collect()
         };
         let mut kept = self
             .settings

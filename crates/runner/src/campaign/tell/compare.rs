@@ -25,13 +25,7 @@ pub(super) fn effect(cells: &[Outcome], record: &Record) -> Effect {
         Outcome::Failed(_) if record.failed.is_some() => Effect::Nothing,
         Outcome::Number(_) | Outcome::Failed(_) => Effect::Adds,
     };
-    cells
-        .iter()
-        .zip(&record.outcomes)
-        .enumerate()
-        .map(of_cell)
-        .max()
-        .unwrap_or(Effect::Nothing)
+    cells.iter().zip(&record.outcomes).enumerate().map(of_cell).max().unwrap_or(Effect::Nothing)
 }
 
 /// Equal, but for the digits that a spreadsheet drops when it saves a CSV file: it keeps eleven characters.

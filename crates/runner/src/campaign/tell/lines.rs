@@ -14,16 +14,9 @@ use crate::{Error, Result};
 const EARLIER_ID: &str = "earlier_id";
 
 fn is_status(text: &str) -> bool {
-    [
-        "done",
-        "pending",
-        "failed",
-        "error",
-        "cancelled",
-        "excluded",
-    ]
-    .iter()
-    .any(|status| status.eq_ignore_ascii_case(text))
+    ["done", "pending", "failed", "error", "cancelled", "excluded"]
+        .iter()
+        .any(|status| status.eq_ignore_ascii_case(text))
 }
 
 /// A row that has one of our ids or a result.
@@ -74,42 +67,23 @@ impl<'a> Reader<'a> {
 
         let spare = |name| sheet.column(name).filter(|&column| !is_used[column]);
         let lead @ [id, _, status] = EXPORT_LEAD.map(spare);
-        let is_ours = |column| {
-            sheet
-                .texts(column)
-                .all(|text| text.is_empty() || is_status(text))
-        };
+        let is_ours = |column| sheet.texts(column).all(|text| text.is_empty() || is_status(text));
         let is_export = lead.iter().all(Option::is_some) && status.is_some_and(is_ours);
         // A column such as `Sample ID` is the id column if it has our ids.
         let has_ids = |column: &usize| {
             let is_titled = *column == 0 || sheet.titles[*column].to_lowercase().ends_with("id");
             is_titled
                 && !is_used[*column]
-                && sheet
-                    .texts(*column)
-                    .any(|text| campaign.history.parse_id(text).is_some())
+                && sheet.texts(*column).any(|text| campaign.history.parse_id(text).is_some())
         };
         let id = id.or_else(|| sheet.used_columns().find(has_ids));
         let block = spare("block").filter(|_| records.iter().any(|record| record.block.is_some()));
         let own = lead.into_iter().filter(|_| is_export).chain([id, block]);
         own.flatten().for_each(|column| is_used[column] = true);
 
-        let notes = Notes::new(
-            sheet,
-            sheet.used_columns().filter(|&column| !is_used[column]),
-        );
+        let notes = Notes::new(sheet, sheet.used_columns().filter(|&column| !is_used[column]));
         let (lack, status) = (recipes.lack(), status.filter(|_| is_export));
-        Ok(Self {
-            campaign,
-            sheet,
-            recipes,
-            outcomes,
-            is_export,
-            lack,
-            id,
-            status,
-            notes,
-        })
+        Ok(Self { campaign, sheet, recipes, outcomes, is_export, lack, id, status, notes })
     }
 
     /// The rows that have one of our ids or a result, and how many have neither.
@@ -121,10 +95,8 @@ impl<'a> Reader<'a> {
             count => (0..count).into_par_iter().map(read).collect(),
         };
         let mut faults = Faults::default();
-        let lines: Vec<Line> = rows
-            .into_iter()
-            .filter_map(|line| faults.check(line).flatten())
-            .collect();
+        let lines: Vec<Line> =
+            rows.into_iter().filter_map(|line| faults.check(line).flatten()).collect();
         faults.into_result()?;
         let blank = self.sheet.len() - lines.len();
         Ok((lines, blank))
@@ -146,22 +118,13 @@ impl<'a> Reader<'a> {
         if record.is_none() {
             self.require_recipe(row, id_text)?;
         }
-        let values = self
-            .recipes
-            .read(row, record.map(|record| &record.row[..]))?;
+        let values = self.recipes.read(row, record.map(|record| &record.row[..]))?;
         let mut notes = self.notes.read(row);
         if record.is_none() && !id_text.is_empty() {
             notes.insert(EARLIER_ID.to_owned(), id_text.to_owned());
         }
         let id = record.map(|record| record.id);
-        Ok(Some(Line {
-            number: row.number,
-            id,
-            has_id: id.is_some(),
-            row: values,
-            cells,
-            notes,
-        }))
+        Ok(Some(Line { number: row.number, id, has_id: id.is_some(), row: values, cells, notes }))
     }
 
     /// The recipe that a row names. An export may come from an earlier campaign of the same name.
@@ -184,10 +147,8 @@ impl<'a> Reader<'a> {
     }
 
     fn require_recipe(&self, row: &Row, id_text: &str) -> Result<()> {
-        let Some(lack) = self
-            .lack
-            .as_deref()
-            .or_else(|| self.recipes.is_blank(row).then_some("they are empty"))
+        let Some(lack) =
+            self.lack.as_deref().or_else(|| self.recipes.is_blank(row).then_some("they are empty"))
         else {
             return Ok(());
         };
@@ -226,35 +187,21 @@ impl<'a> Reader<'a> {
     /// What the user should hear about the columns.
     pub fn notices(&self) -> impl Iterator<Item = String> {
         let (sheet, history) = (self.sheet, &self.campaign.history);
-        let mut notices = [
-            &sheet.notices[..],
-            &self.outcomes.notices[..],
-            &self.notes.notices[..],
-        ]
-        .concat();
-        let objectives = self
-            .campaign
-            .settings
-            .objectives
-            .iter()
-            .map(|objective| objective.name.as_str());
+        let mut notices =
+            [&sheet.notices[..], &self.outcomes.notices[..], &self.notes.notices[..]].concat();
+        let objectives =
+            self.campaign.settings.objectives.iter().map(|objective| objective.name.as_str());
         let names = objectives.chain(history.columns().iter().map(|column| column.name.as_str()));
         let absent = names.filter(|name| sheet.column(name).is_none()).take(20);
         let near_misses = absent.filter_map(|name| {
-            Some(format!(
-                "{} is not read as `{name}`",
-                quoted(sheet.likely(name)?)
-            ))
+            Some(format!("{} is not read as `{name}`", quoted(sheet.likely(name)?)))
         });
         let near_misses = listed(near_misses);
         if !near_misses.is_empty() {
             notices.push(format!("{near_misses}; rename the column if it should be."));
         }
         let is_foreign = |text: &&str| !text.is_empty() && history.parse_id(text).is_none();
-        if let Some(foreign) = self
-            .id
-            .and_then(|column| sheet.texts(column).find(is_foreign))
-        {
+        if let Some(foreign) = self.id.and_then(|column| sheet.texts(column).find(is_foreign)) {
             let (foreign, cause) = (quoted(foreign), self.foreign_id());
             notices.push(format!("{foreign} {cause}. Such rows go by their amounts, and keep the id as `{EARLIER_ID}`."));
         }

@@ -46,10 +46,7 @@ pub(super) fn assign(
     // Another result of a known recipe is a replicate, unless this is the sheet that gave the first one.
     if !request.replicates {
         pool.pair(lines, |_, record| {
-            record
-                .source
-                .as_deref()
-                .is_some_and(|it| Some(it) == file || retold.contains(it))
+            record.source.as_deref().is_some_and(|it| Some(it) == file || retold.contains(it))
         });
         // With nothing else to correct, --correct can only mean these rows; otherwise they stay replicates.
         let corrects = |line: &Line| {
@@ -95,9 +92,7 @@ pub(super) fn without_repeated_ids(reader: &Reader, lines: Vec<Line>) -> Result<
     let (mut kept, mut faults) = (Vec::<Line>::with_capacity(lines.len()), Faults::default());
     let mut places = FxHashMap::default();
     for line in lines {
-        let place = line
-            .id
-            .map_or(kept.len(), |id| *places.entry(id).or_insert(kept.len()));
+        let place = line.id.map_or(kept.len(), |id| *places.entry(id).or_insert(kept.len()));
         let (Some(first), Some(id)) = (kept.get_mut(place), line.id) else {
             kept.push(line);
             continue;
@@ -112,11 +107,8 @@ pub(super) fn without_repeated_ids(reader: &Reader, lines: Vec<Line>) -> Result<
             );
             faults.push(reader.id_fault(line.number, message));
         }
-        let filled = first
-            .cells
-            .iter_mut()
-            .zip(line.cells)
-            .filter(|(_, cell)| *cell != Outcome::Blank);
+        let filled =
+            first.cells.iter_mut().zip(line.cells).filter(|(_, cell)| *cell != Outcome::Blank);
         filled.for_each(|(first, cell)| *first = cell);
         first.notes.extend(line.notes);
     }
@@ -126,27 +118,17 @@ pub(super) fn without_repeated_ids(reader: &Reader, lines: Vec<Line>) -> Result<
 /// The earlier sheets of which these lines repeat at least half; one equal row may be chance.
 fn retold_sheets<'a>(history: &'a History, lines: &[Line]) -> FxHashSet<&'a str> {
     let mut balance: FxHashMap<&str, i64> = FxHashMap::default();
-    let repeated = lines
-        .iter()
-        .filter_map(|line| history.get(line.id?))
-        .map(|record| (record, 2));
+    let repeated = lines.iter().filter_map(|line| history.get(line.id?)).map(|record| (record, 2));
     for (record, weight) in repeated.chain(history.records().iter().map(|record| (record, -1))) {
         if let Some(source) = &record.source {
             *balance.entry(source).or_default() += weight;
         }
     }
-    balance
-        .into_iter()
-        .filter(|(_, balance)| *balance >= 0)
-        .map(|(source, _)| source)
-        .collect()
+    balance.into_iter().filter(|(_, balance)| *balance >= 0).map(|(source, _)| source).collect()
 }
 
 fn has_result(record: &Record) -> bool {
-    matches!(
-        record.status(),
-        Status::Done | Status::Failed | Status::Excluded
-    )
+    matches!(record.status(), Status::Done | Status::Failed | Status::Excluded)
 }
 
 /// The lines and records that have no partner yet.
@@ -162,10 +144,7 @@ impl<'a> Pool<'a> {
     fn new(campaign: &'a Campaign, lines: &mut [Line]) -> Self {
         let (space, records) = (&campaign.settings.space, campaign.history.records());
         let named: FxHashSet<Id> = lines.iter().filter_map(|line| line.id).collect();
-        let mut pool = Pool {
-            free: Vec::new(),
-            open: Vec::new(),
-        };
+        let mut pool = Pool { free: Vec::new(), open: Vec::new() };
         let mut recipes: FxHashMap<RowKey, usize> = FxHashMap::default();
         for record in records {
             let recipe = *recipes.entry(RowKey(&record.row)).or_insert_with(|| {
@@ -176,11 +155,7 @@ impl<'a> Pool<'a> {
         }
 
         let nearby = LazyCell::new(|| Nearby::new(space, records));
-        for (index, line) in lines
-            .iter_mut()
-            .enumerate()
-            .filter(|(_, line)| !line.has_id)
-        {
+        for (index, line) in lines.iter_mut().enumerate().filter(|(_, line)| !line.has_id) {
             if let Some(recipe) = space.recipe(&line.row) {
                 space.write_row(&recipe, &mut line.row);
             }
@@ -189,11 +164,7 @@ impl<'a> Pool<'a> {
             {
                 line.row.clone_from(&record.row);
             }
-            pool.open.extend(
-                recipes
-                    .get(&RowKey(&line.row))
-                    .map(|&recipe| (index, recipe)),
-            );
+            pool.open.extend(recipes.get(&RowKey(&line.row)).map(|&recipe| (index, recipe)));
         }
         pool
     }
@@ -207,14 +178,8 @@ impl<'a> Pool<'a> {
             .collect();
         let mut waiting: FxHashMap<(usize, RowKey, bool), VecDeque<usize>> = FxHashMap::default();
         for (&(line, recipe), values) in self.open.iter().zip(&values) {
-            let failed = lines[line]
-                .cells
-                .iter()
-                .any(|cell| cell.failure().is_some());
-            waiting
-                .entry((recipe, RowKey(values), failed))
-                .or_default()
-                .push_back(line);
+            let failed = lines[line].cells.iter().any(|cell| cell.failure().is_some());
+            waiting.entry((recipe, RowKey(values), failed)).or_default().push_back(line);
         }
         for (recipe, records) in self.free.iter_mut().enumerate() {
             records.retain(|&record| {
@@ -233,13 +198,9 @@ impl<'a> Pool<'a> {
     fn pair(&mut self, lines: &mut [Line], fits: impl Fn(&Line, &Record) -> bool) {
         self.open.retain(|&(line, recipe)| {
             let (line, records) = (&mut lines[line], &mut self.free[recipe]);
-            let position = records
-                .iter()
-                .take(COMPARED)
-                .position(|record| fits(line, record));
-            line.id = position
-                .and_then(|position| records.remove(position))
-                .map(|record| record.id);
+            let position = records.iter().take(COMPARED).position(|record| fits(line, record));
+            line.id =
+                position.and_then(|position| records.remove(position)).map(|record| record.id);
             line.id.is_none()
         });
     }

@@ -74,11 +74,8 @@ impl fmt::Display for Told {
             .iter()
             .filter(|(count, _)| *count > 0)
             .map(|(count, kind)| format!("{count} {kind}"));
-        let failed = if self.failed > 0 {
-            format!(" ({} failed)", self.failed)
-        } else {
-            String::new()
-        };
+        let failed =
+            if self.failed > 0 { format!(" ({} failed)", self.failed) } else { String::new() };
         write!(
             formatter,
             "{}{failed}: {}",
@@ -98,10 +95,7 @@ impl Campaign {
         let source = source.into();
         let Plan { answers, told } = self.plan_tell(source, request)?;
         if !answers.is_empty() {
-            self.record(Entry::Told {
-                source: source_name(source),
-                answers,
-            })?;
+            self.record(Entry::Told { source: source_name(source), answers })?;
         }
         Ok(told)
     }
@@ -124,20 +118,14 @@ impl Campaign {
         let matching_notices = matching::assign(self, &mut lines, file.as_deref(), request);
         let mut plan = Plan::new(&reader, lines, request)?;
         plan.told.blank += blank;
-        plan.told
-            .notices
-            .splice(0..0, reader.notices().chain(matching_notices));
+        plan.told.notices.splice(0..0, reader.notices().chain(matching_notices));
         Ok(plan)
     }
 
     fn open_results(&self, source: Source) -> Result<Sheet> {
         Sheet::open(
             source,
-            &Expected::results(
-                &self.settings.objectives,
-                &RESERVED_NAMES,
-                self.history.columns(),
-            ),
+            &Expected::results(&self.settings.objectives, &RESERVED_NAMES, self.history.columns()),
         )
     }
 
@@ -151,10 +139,7 @@ impl Campaign {
                 .then(|| Plan::new(&reader, lines, &TellRequest::default()).ok())??;
             Some(plan.answers.is_empty())
         };
-        self.open_results(path.into())
-            .ok()
-            .and_then(is_spent)
-            .unwrap_or(false)
+        self.open_results(path.into()).ok().and_then(is_spent).unwrap_or(false)
     }
 
     /// The input columns of a sheet. One from before a variable was added, or after one was dropped, lacks it.
@@ -164,21 +149,15 @@ impl Campaign {
         for_results: bool,
     ) -> RecipeColumns<'a> {
         let columns = self.history.columns();
-        let earlier = self
-            .settings
-            .earlier
-            .iter()
-            .zip(columns)
-            .map(|(earlier, column)| {
-                match (earlier.as_ref().filter(|_| for_results)?, &column.kind) {
-                    (Value::Number(value), _) => Some(*value),
-                    (Value::Label(label), ga::Kind::Label { choices }) => choices
-                        .iter()
-                        .position(|choice| choice == label)
-                        .map(|index| index as f64),
-                    (Value::Label(_), _) => None,
+        let earlier = self.settings.earlier.iter().zip(columns).map(|(earlier, column)| {
+            match (earlier.as_ref().filter(|_| for_results)?, &column.kind) {
+                (Value::Number(value), _) => Some(*value),
+                (Value::Label(label), ga::Kind::Label { choices }) => {
+                    choices.iter().position(|choice| choice == label).map(|index| index as f64)
                 }
-            });
+                (Value::Label(_), _) => None,
+            }
+        });
         let mut defaults: Vec<_> = earlier.collect();
         defaults.resize(self.settings.space.columns().len(), None);
         defaults.extend(self.history.dropped_values().iter().copied().map(Some));
@@ -191,10 +170,7 @@ fn source_name(source: Source) -> String {
     match source {
         Source::File { path, worksheet } => {
             let file = path.file_name().unwrap_or_default().to_string_lossy();
-            worksheet.map_or_else(
-                || file.to_string(),
-                |worksheet| format!("{file} [{worksheet}]"),
-            )
+            worksheet.map_or_else(|| file.to_string(), |worksheet| format!("{file} [{worksheet}]"))
         }
         Source::Table(_) => "a table".to_owned(),
     }

@@ -42,20 +42,13 @@ impl Notes {
             let (columns, first) = (counted(dropped.len(), "further column"), quoted(&sheet.title(first)));
             format!("Past the limit of 2,000,000 cells of notes, and not kept: {columns} from {first} on.")
         }));
-        Self {
-            columns,
-            names,
-            notices,
-        }
+        Self { columns, names, notices }
     }
 
     /// A row's notes, by name.
     pub fn read(&self, row: &Row) -> IndexMap<String, String> {
-        let notes = self
-            .names
-            .iter()
-            .zip(&self.columns)
-            .map(|(name, &column)| (name, row.text(column)));
+        let notes =
+            self.names.iter().zip(&self.columns).map(|(name, &column)| (name, row.text(column)));
         notes
             .filter(|(_, text)| !text.is_empty())
             .map(|(name, text)| (name.clone(), text.to_owned()))
@@ -66,8 +59,5 @@ impl Notes {
 /// A spreadsheet respells a note that is a number.
 pub(super) fn same_note(known: &str, told: &str) -> bool {
     let number = |text: &str| text.replacen(',', ".", 1).parse().ok();
-    known == told
-        || number(known)
-            .zip(number(told))
-            .is_some_and(|(a, b)| same_number(a, b))
+    known == told || number(known).zip(number(told)).is_some_and(|(a, b)| same_number(a, b))
 }

@@ -20,11 +20,8 @@ pub(super) struct Plan {
 impl Plan {
     pub fn new(reader: &Reader, lines: Vec<Line>, request: &TellRequest) -> Result<Plan> {
         let (campaign, lines) = (reader.campaign, without_repeated_ids(reader, lines)?);
-        let objectives = campaign
-            .settings
-            .objectives
-            .iter()
-            .map(|objective| objective.name.as_str());
+        let objectives =
+            campaign.settings.objectives.iter().map(|objective| objective.name.as_str());
         let columns = ["row", "id", "change"].into_iter().chain(objectives);
         let changes = Table::new(columns.map(|name| (name.to_owned(), Style::Plain)));
         let mut planner = Planner {
@@ -32,13 +29,7 @@ impl Plan {
             request,
             rounding: Rounding::new(&campaign.settings.space),
             next_id: campaign.history.next_id(),
-            plan: Plan {
-                answers: Vec::new(),
-                told: Told {
-                    changes,
-                    ..Told::default()
-                },
-            },
+            plan: Plan { answers: Vec::new(), told: Told { changes, ..Told::default() } },
             objections: Objections::default(),
             outside: None,
         };
@@ -72,22 +63,16 @@ struct Objections {
 impl Objections {
     fn into_result(self) -> Result<()> {
         let groups = [
-            self.slips
-                .text("Mend the sheet, or add --outside if these amounts are right."),
+            self.slips.text("Mend the sheet, or add --outside if these amounts are right."),
             self.differences
                 .text("Mend the sheet, or add --as-made if the recipes were really made this way."),
-            self.corrections
-                .text("Add --correct to replace the recorded results."),
+            self.corrections.text("Add --correct to replace the recorded results."),
             self.second_results.text(
                 "Add --correct to replace the recorded results, or --replicates to keep both.",
             ),
         ];
         let text = groups.into_iter().flatten().collect::<Vec<_>>().join("\n");
-        if text.is_empty() {
-            Ok(())
-        } else {
-            Err(Error::input(text))
-        }
+        if text.is_empty() { Ok(()) } else { Err(Error::input(text)) }
     }
 }
 
@@ -105,10 +90,8 @@ struct Planner<'a> {
 impl Planner<'_> {
     fn import(&mut self, line: Line) {
         let outside = self.lies_outside(&line);
-        let (outcomes, failed) = (
-            line.cells.iter().map(Outcome::value).collect(),
-            failure(&line.cells),
-        );
+        let (outcomes, failed) =
+            (line.cells.iter().map(Outcome::value).collect(), failure(&line.cells));
         let answer = Answer {
             id: self.next_id,
             row: Some(line.row.into()),
@@ -130,17 +113,12 @@ impl Planner<'_> {
             self.object_to_change(&line, record, objective);
         }
         line.notes.retain(|name, note| {
-            record
-                .notes
-                .get(name)
-                .is_none_or(|known| !same_note(known, note))
+            record.notes.get(name).is_none_or(|known| !same_note(known, note))
         });
 
         let told = &mut self.plan.told;
-        let was_open = matches!(
-            record.status(),
-            Status::Pending | Status::Cancelled | Status::Error
-        );
+        let was_open =
+            matches!(record.status(), Status::Pending | Status::Cancelled | Status::Error);
         let (count, change) = match effect {
             Effect::Changes(_) => (&mut told.corrected, "corrected"),
             Effect::Adds if was_open => (&mut told.answered, "answered"),
@@ -158,25 +136,13 @@ impl Planner<'_> {
             Outcome::Number(value) if same_number(*value, recorded) => recorded,
             _ => cell.value(),
         };
-        let outcomes = line
-            .cells
-            .iter()
-            .zip(&record.outcomes)
-            .map(merged)
-            .collect();
+        let outcomes = line.cells.iter().zip(&record.outcomes).map(merged).collect();
         let failed = failure(&line.cells).filter(|_| effect != Effect::Nothing);
         let row = differs.then(|| line.row.into());
         self.add(
             line.number,
             change,
-            Answer {
-                id: record.id,
-                row,
-                failed,
-                outside,
-                notes: line.notes,
-                ..Answer::default()
-            },
+            Answer { id: record.id, row, failed, outside, notes: line.notes, ..Answer::default() },
             outcomes,
         );
     }
@@ -190,19 +156,10 @@ impl Planner<'_> {
             change.into(),
         ];
         let cell = |&value: &f64| {
-            if value.is_nan() && answer.failed.is_some() {
-                "failed".into()
-            } else {
-                value.into()
-            }
+            if value.is_nan() && answer.failed.is_some() { "failed".into() } else { value.into() }
         };
-        told.changes
-            .rows
-            .push(lead.into_iter().chain(outcomes.iter().map(cell)).collect());
-        self.plan.answers.push(Answer {
-            outcomes: outcomes.into(),
-            ..answer
-        });
+        told.changes.rows.push(lead.into_iter().chain(outcomes.iter().map(cell)).collect());
+        self.plan.answers.push(Answer { outcomes: outcomes.into(), ..answer });
     }
 
     /// Whether a line's amounts are not the record's. Those that are only rounded get their digits back.
@@ -221,11 +178,8 @@ impl Planner<'_> {
                     cell => cell.to_string(),
                 };
                 let id = campaign.history.label(record.id);
-                let message = format!(
-                    "the sheet has {}, but {id} has {}",
-                    shown(*told),
-                    shown(planned)
-                );
+                let message =
+                    format!("the sheet has {}, but {id} has {}", shown(*told), shown(planned));
                 self.objections.differences.push(self.reader.recipes.fault(
                     line.number,
                     at,
@@ -249,9 +203,7 @@ impl Planner<'_> {
         }
         if let Some((at, cause)) = slip(space, columns, &line.row).filter(|_| !self.request.outside)
         {
-            self.objections
-                .slips
-                .push(self.reader.recipes.fault(line.number, at, cause));
+            self.objections.slips.push(self.reader.recipes.fault(line.number, at, cause));
         }
         let violations = campaign.violations(&line.row);
         if !violations.is_empty() {
@@ -267,16 +219,10 @@ impl Planner<'_> {
             return;
         }
         let shown = |value: f64| {
-            if value.is_nan() {
-                "`failed`".to_owned()
-            } else {
-                value.to_string()
-            }
+            if value.is_nan() { "`failed`".to_owned() } else { value.to_string() }
         };
-        let (told, recorded) = (
-            shown(line.cells[objective].value()),
-            shown(record.outcomes[objective]),
-        );
+        let (told, recorded) =
+            (shown(line.cells[objective].value()), shown(record.outcomes[objective]));
         let id = self.reader.campaign.history.label(record.id);
         let message = format!("the sheet has {told}, but {recorded} is recorded for {id}");
         let fault = match self.reader.outcomes.columns[objective] {

@@ -17,18 +17,11 @@ pub(super) struct Rounding<'a> {
 impl<'a> Rounding<'a> {
     pub fn new(space: &'a Space) -> Self {
         let spec = space.spec();
-        let variables = spec
-            .variables
-            .iter()
-            .map(|it| !matches!(it.domain, Domain::Range { step: None, .. }));
-        let components = spec
-            .mixtures
-            .iter()
-            .flat_map(|it| it.components.iter().map(|_| it.step.is_some()));
-        Self {
-            space,
-            has_step: variables.chain(components).collect(),
-        }
+        let variables =
+            spec.variables.iter().map(|it| !matches!(it.domain, Domain::Range { step: None, .. }));
+        let components =
+            spec.mixtures.iter().flat_map(|it| it.components.iter().map(|_| it.step.is_some()));
+        Self { space, has_step: variables.chain(components).collect() }
     }
 
     /// Whether `told` is `planned`, rounded.
@@ -94,9 +87,8 @@ impl<'a> Nearby<'a> {
             .map(|record| (nearby.sum(&record.row, |_, value| value), record))
             .collect();
         sums.sort_by(|a, b| a.0.total_cmp(&b.0));
-        (nearby.imported, nearby.proposed) = sums
-            .into_iter()
-            .partition(|(_, it)| it.origin == Origin::Imported);
+        (nearby.imported, nearby.proposed) =
+            sums.into_iter().partition(|(_, it)| it.origin == Origin::Imported);
         nearby
     }
 
@@ -105,39 +97,27 @@ impl<'a> Nearby<'a> {
         let search =
             |sorted: &[(f64, &'a Record)], reach: f64, agrees: &dyn Fn(usize, f64, f64) -> bool| {
                 let window = sorted[sorted.partition_point(|(it, _)| *it < sum - reach)..].iter();
-                let mut records = window
-                    .take_while(|(it, _)| *it <= sum + reach)
-                    .map(|(_, record)| *record);
+                let mut records =
+                    window.take_while(|(it, _)| *it <= sum + reach).map(|(_, record)| *record);
                 records.find(|record| (0..row.len()).all(|at| agrees(at, row[at], record.row[at])))
             };
         let noise = self.sum(row, |_, value| 1e-7 * value.abs() + 1e-9);
-        let rounded = || {
-            let slack = self.sum(row, |at, value| {
-                if rounding.has_step[at] {
-                    0.0
-                } else {
-                    rounding.slack(at, value)
-                }
-            });
-            search(&self.proposed, noise + slack, &|at, told, planned| {
-                rounding.agrees(at, told, planned)
-            })
-        };
-        search(&self.imported, noise, &|_, a, b| {
-            same_number(a, b) || (a.is_nan() && b.is_nan())
-        })
-        .or_else(rounded)
+        let rounded =
+            || {
+                let slack = self.sum(row, |at, value| {
+                    if rounding.has_step[at] { 0.0 } else { rounding.slack(at, value) }
+                });
+                search(&self.proposed, noise + slack, &|at, told, planned| {
+                    rounding.agrees(at, told, planned)
+                })
+            };
+        search(&self.imported, noise, &|_, a, b| same_number(a, b) || (a.is_nan() && b.is_nan()))
+            .or_else(rounded)
     }
 
     fn sum(&self, row: &[f64], term: impl Fn(usize, f64) -> f64) -> f64 {
-        let values = self
-            .weights
-            .iter()
-            .zip(row)
-            .enumerate()
-            .filter(|(_, (_, value))| !value.is_nan());
-        values
-            .map(|(at, (weight, &value))| weight * term(at, value))
-            .sum()
+        let values =
+            self.weights.iter().zip(row).enumerate().filter(|(_, (_, value))| !value.is_nan());
+        values.map(|(at, (weight, &value))| weight * term(at, value)).sum()
     }
 }

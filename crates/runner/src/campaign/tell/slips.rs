@@ -21,20 +21,10 @@ pub(in crate::campaign) fn slip(
         let is_member = |at: &usize| matches!(columns[*at].kind, Kind::Component { mixture, .. } if mixture == index);
         let members = (0..columns.len()).filter(is_member);
         let cause = far_from_total(members.clone().map(|at| row[at]).sum(), mixture)?;
-        Some((
-            members.rev().max_by(|&a, &b| row[a].total_cmp(&row[b]))?,
-            cause,
-        ))
+        Some((members.rev().max_by(|&a, &b| row[a].total_cmp(&row[b]))?, cause))
     };
     let by_cell = space.columns().iter().enumerate().find_map(of_cell);
-    by_cell.or_else(|| {
-        space
-            .spec()
-            .mixtures
-            .iter()
-            .enumerate()
-            .find_map(of_mixture)
-    })
+    by_cell.or_else(|| space.spec().mixtures.iter().enumerate().find_map(of_mixture))
 }
 
 fn far_from_range(value: f64, min: f64, max: f64, log: bool) -> Option<String> {
@@ -57,9 +47,7 @@ fn far_from_range(value: f64, min: f64, max: f64, log: bool) -> Option<String> {
         Some(guess) => format!("is it a slip for {}?", rounded(guess)),
         None => "is it in another unit?".to_owned(),
     };
-    Some(format!(
-        "{value} is far outside the range {min} to {max}; {cause}"
-    ))
+    Some(format!("{value} is far outside the range {min} to {max}; {cause}"))
 }
 
 fn far_from_total(sum: f64, mixture: &ga::MixtureSpec) -> Option<String> {
@@ -74,11 +62,7 @@ fn far_from_total(sum: f64, mixture: &ga::MixtureSpec) -> Option<String> {
         _ if sum < least && fits(sum * 100.0) => "are they shares where percent is meant?",
         _ => "is one a typing error, or in another unit?",
     };
-    let total = if least == most {
-        least.to_string()
-    } else {
-        format!("{least} to {most}")
-    };
+    let total = if least == most { least.to_string() } else { format!("{least} to {most}") };
     Some(format!(
         "the components of `{}` add up to {}, where the total is {total}; {cause}",
         mixture.name,

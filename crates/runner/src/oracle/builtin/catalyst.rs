@@ -28,17 +28,9 @@ pub struct Catalyst {
 
 #[derive(Clone, Debug)]
 enum Role {
-    Component {
-        total: f64,
-        material: Material,
-    },
+    Component { total: f64, material: Material },
     Label(Vec<Material>),
-    Condition {
-        min: f64,
-        max: f64,
-        log: bool,
-        ideal: f64,
-    },
+    Condition { min: f64, max: f64, log: bool, ideal: f64 },
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -63,10 +55,9 @@ impl Catalyst {
             }
         };
         let role = |column: &Column| match column.kind {
-            Kind::Component { total, .. } => Role::Component {
-                total,
-                material: material(&[&column.name], 1.5),
-            },
+            Kind::Component { total, .. } => {
+                Role::Component { total, material: material(&[&column.name], 1.5) }
+            }
             Kind::Label { ref choices } => {
                 let of_choice = |choice: &String| material(&[&column.name, choice], 0.6);
                 Role::Label(choices.iter().map(of_choice).collect())
@@ -110,12 +101,7 @@ impl Catalyst {
                     (shares[column], material)
                 }
                 Role::Label(ref materials) => (1.0, materials[value as usize]),
-                Role::Condition {
-                    min,
-                    max,
-                    log,
-                    ideal,
-                } => {
+                Role::Condition { min, max, log, ideal } => {
                     let [value, min, max] = [value, min, max].map(|x| if log { x.ln() } else { x });
                     if max > min {
                         offsets.push((value - min) / (max - min) - ideal);
@@ -144,39 +130,15 @@ mod tests {
     use super::*;
 
     fn column(name: &str, kind: Kind) -> Column {
-        Column {
-            name: name.into(),
-            kind,
-            conditional: true,
-        }
+        Column { name: name.into(), kind, conditional: true }
     }
 
     #[test]
     fn depends_on_names_and_values_but_not_on_the_order_of_columns() {
-        let metal = |name| {
-            column(
-                name,
-                Kind::Component {
-                    mixture: 0,
-                    total: 100.0,
-                },
-            )
-        };
+        let metal = |name| column(name, Kind::Component { mixture: 0, total: 100.0 });
         let mut columns = vec![
-            column(
-                "support",
-                Kind::Label {
-                    choices: vec!["a".into(), "b".into()],
-                },
-            ),
-            column(
-                "p",
-                Kind::Number {
-                    min: 0.1,
-                    max: 10.0,
-                    log: true,
-                },
-            ),
+            column("support", Kind::Label { choices: vec!["a".into(), "b".into()] }),
+            column("p", Kind::Number { min: 0.1, max: 10.0, log: true }),
         ];
         columns.extend(["Pt", "Ir", "Ni", "Ag"].map(metal));
         let forward = Catalyst::new(&columns, 0);

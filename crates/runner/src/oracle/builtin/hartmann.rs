@@ -19,9 +19,7 @@ const P: [[f64; INPUTS]; 4] = [
 
 pub fn value(x: &[f64]) -> f64 {
     let well = |i: usize| {
-        let distance2: f64 = (0..INPUTS)
-            .map(|j| A[i][j] * (x[j] - P[i][j]).powi(2))
-            .sum();
+        let distance2: f64 = (0..INPUTS).map(|j| A[i][j] * (x[j] - P[i][j]).powi(2)).sum();
         ALPHA[i] * (-distance2).exp()
     };
     -(0..ALPHA.len()).map(well).sum::<f64>()

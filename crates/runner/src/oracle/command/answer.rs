@@ -40,10 +40,7 @@ fn from_object(object: &Map<String, Value>, objectives: &[String]) -> Result<Ver
     let value_of = |name: &String| {
         let Some(value) = object.get(name) else {
             let keys = object.keys().cloned().collect::<Vec<_>>().join("`, `");
-            return Err(format!(
-                "lacks the objective `{name}`; it has `{}`",
-                excerpt(&keys)
-            ));
+            return Err(format!("lacks the objective `{name}`; it has `{}`", excerpt(&keys)));
         };
         match value {
             // JavaScript and Julia write NaN as null.
@@ -51,18 +48,9 @@ fn from_object(object: &Map<String, Value>, objectives: &[String]) -> Result<Ver
             Value::String(text) => number(text),
             other => other.as_f64(),
         }
-        .ok_or_else(|| {
-            format!(
-                "gives `{name}` as {}, not a number",
-                excerpt(&value.to_string())
-            )
-        })
+        .ok_or_else(|| format!("gives `{name}` as {}, not a number", excerpt(&value.to_string())))
     };
-    objectives
-        .iter()
-        .map(value_of)
-        .collect::<Result<_, _>>()
-        .map(verdict_of)
+    objectives.iter().map(value_of).collect::<Result<_, _>>().map(verdict_of)
 }
 
 /// Also reads Fortran's `1.5D+03`.
@@ -77,12 +65,7 @@ fn quote_non_finite(text: &str) -> String {
     let (mut in_string, mut escaped) = (false, false);
     for piece in text.split_inclusive(['"', '\\', ':', ',', '[', ']', '}']) {
         let word = piece.trim_end_matches([',', ']', '}']);
-        if !in_string
-            && word
-                .trim()
-                .parse()
-                .is_ok_and(|value: f64| !value.is_finite())
-        {
+        if !in_string && word.trim().parse().is_ok_and(|value: f64| !value.is_finite()) {
             quoted.extend(["\"", word.trim(), "\"", &piece[word.len()..]]);
         } else {
             quoted.push_str(piece);
@@ -98,11 +81,7 @@ fn quote_non_finite(text: &str) -> String {
 pub fn excerpt(text: &str) -> String {
     let printable = |c: char| if c.is_control() { ' ' } else { c };
     let more = text.chars().nth(EXCERPT).map(|_| '…');
-    text.chars()
-        .take(EXCERPT)
-        .map(printable)
-        .chain(more)
-        .collect()
+    text.chars().take(EXCERPT).map(printable).chain(more).collect()
 }
 
 #[cfg(test)]
@@ -123,27 +102,16 @@ mod tests {
             r#"{"y": "1.5D+03", "failed": false}"#,
             r#"{"note": "a \"b\": NaN, \\", "other": [NaN, -Infinity], "y": 1500, "failed": null}"#,
         ] {
-            assert_eq!(
-                read(text, AnswerFormat::Json),
-                Ok(json!({"done": [1500]})),
-                "{text}"
-            );
+            assert_eq!(read(text, AnswerFormat::Json), Ok(json!({"done": [1500]})), "{text}");
         }
-        assert_eq!(
-            read("  0.15D+04 ", AnswerFormat::Number),
-            Ok(json!({"done": [1500]}))
-        );
+        assert_eq!(read("  0.15D+04 ", AnswerFormat::Number), Ok(json!({"done": [1500]})));
     }
 
     #[test]
     fn what_is_not_finite_has_failed() {
-        for text in [
-            r#"{"y": NaN}"#,
-            r#"{"y":-nan }"#,
-            r#"{"y": -Infinity}"#,
-            r#"{"y": null}"#,
-            "NaN",
-        ] {
+        for text in
+            [r#"{"y": NaN}"#, r#"{"y":-nan }"#, r#"{"y": -Infinity}"#, r#"{"y": null}"#, "NaN"]
+        {
             for format in [AnswerFormat::Json, AnswerFormat::Number] {
                 assert!(read(text, format).unwrap()["failed"].is_string(), "{text}");
             }
@@ -158,10 +126,7 @@ mod tests {
             (r#"{"y": true}"#, "not a number"),
             ("{'y': 1}", r#"such as {"y":1.5}"#),
         ] {
-            assert!(
-                read(text, AnswerFormat::Json).unwrap_err().contains(fault),
-                "{text}"
-            );
+            assert!(read(text, AnswerFormat::Json).unwrap_err().contains(fault), "{text}");
         }
         assert!(read("1,5", AnswerFormat::Number).is_err());
     }

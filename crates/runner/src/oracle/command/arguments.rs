@@ -21,9 +21,8 @@ pub fn fill(command: &[String], home: &Path, params: &Map<String, Value>) -> Vec
         let mut pieces = word.split('{');
         let mut filled = pieces.next().unwrap_or_default().to_owned();
         for piece in pieces {
-            let known = piece
-                .split_once('}')
-                .and_then(|(name, rest)| Some((value_of(name)?, rest)));
+            let known =
+                piece.split_once('}').and_then(|(name, rest)| Some((value_of(name)?, rest)));
             match known {
                 Some((value, rest)) => filled.extend([&value, rest]),
                 None => filled.extend(["{", piece]),
@@ -52,11 +51,7 @@ pub fn warnings(command: &[String], home: &Path, names: &[&str]) -> Vec<String> 
             ));
         }
         let known = || names.iter().chain([&HOME]);
-        for (name, _) in word
-            .split('{')
-            .skip(1)
-            .filter_map(|piece| piece.split_once('}'))
-        {
+        for (name, _) in word.split('{').skip(1).filter_map(|piece| piece.split_once('}')) {
             let is_alike = |known: &&&str| {
                 strsim::normalized_damerau_levenshtein(&known.to_lowercase(), &name.to_lowercase())
                     >= 0.75
@@ -82,10 +77,7 @@ pub fn program_fault(command: &[String], home: &Path) -> Option<String> {
     let found: Vec<_> = env::split_paths(&search_path)
         .filter_map(|folder| folder.join(&program).metadata().ok())
         .collect();
-    if program.contains('{')
-        || found
-            .iter()
-            .any(|file| file.is_file() && file.mode() & 0o111 != 0)
+    if program.contains('{') || found.iter().any(|file| file.is_file() && file.mode() & 0o111 != 0)
     {
         None
     } else if !found.is_empty() {
@@ -97,9 +89,7 @@ pub fn program_fault(command: &[String], home: &Path) -> Option<String> {
             "there is no program `{program}`; each argument is an item of its own in the list"
         ))
     } else {
-        Some(format!(
-            "there is no program `{program}`; install it, or give its full path"
-        ))
+        Some(format!("there is no program `{program}`; install it, or give its full path"))
     }
 }
 
@@ -111,30 +101,10 @@ mod tests {
     #[test]
     fn fills_known_names_once_and_leaves_other_braces() {
         let params = json!({"T": 650, "label": "{T} $x", "off": null});
-        let command = [
-            "bin/sim",
-            "{home}/in",
-            "-T={T}",
-            "{label}",
-            "{off}",
-            "{'y': {T}} {x}{",
-        ];
-        let words = fill(
-            &command.map(String::from),
-            Path::new("/lab"),
-            params.as_object().unwrap(),
-        );
-        assert_eq!(
-            words,
-            [
-                "/lab/bin/sim",
-                "/lab/in",
-                "-T=650",
-                "{T} $x",
-                "",
-                "{'y': 650} {x}{"
-            ]
-        );
+        let command = ["bin/sim", "{home}/in", "-T={T}", "{label}", "{off}", "{'y': {T}} {x}{"];
+        let words =
+            fill(&command.map(String::from), Path::new("/lab"), params.as_object().unwrap());
+        assert_eq!(words, ["/lab/bin/sim", "/lab/in", "-T=650", "{T} $x", "", "{'y': 650} {x}{"]);
     }
 
     #[test]

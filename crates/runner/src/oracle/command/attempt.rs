@@ -52,10 +52,7 @@ pub enum Ending {
 
 impl Ending {
     pub fn timed_out(timeout: Duration) -> Self {
-        Self::Crashed(format!(
-            "the command timed out after {} s",
-            timeout.as_secs_f64()
-        ))
+        Self::Crashed(format!("the command timed out after {} s", timeout.as_secs_f64()))
     }
 }
 
@@ -72,10 +69,7 @@ impl Attempt {
     /// Prepares a new folder.
     pub fn create(task: Task, faults: usize, protocol: &Arc<Protocol>) -> Result<Self> {
         let number = protocol.attempts_at(&task) + 1;
-        let attempt = Self {
-            faults,
-            ..Self::at(task, number, protocol)
-        };
+        let attempt = Self { faults, ..Self::at(task, number, protocol) };
         let folder = &attempt.folder;
         fs::create_dir_all(folder).map_err(|error| Error::file("create", folder, &error))?;
         attempt.write(PARAMS, &attempt.params())?;
@@ -95,13 +89,7 @@ impl Attempt {
 
     fn at(task: Task, number: usize, protocol: &Arc<Protocol>) -> Self {
         let folder = protocol.folder(&task, number);
-        Self {
-            task,
-            number,
-            folder,
-            faults: 0,
-            protocol: Arc::clone(protocol),
-        }
+        Self { task, number, folder, faults: 0, protocol: Arc::clone(protocol) }
     }
 
     fn params(&self) -> String {
@@ -114,15 +102,8 @@ impl Attempt {
 
     /// Every word is quoted, so the shell passes it on without reading it.
     fn script(&self) -> Result<String> {
-        let words = arguments::fill(
-            &self.protocol.command,
-            &self.protocol.home,
-            &self.task.params,
-        );
-        let words: Vec<_> = words
-            .iter()
-            .map(|word| quote(word))
-            .collect::<Result<_>>()?;
+        let words = arguments::fill(&self.protocol.command, &self.protocol.home, &self.task.params);
+        let words: Vec<_> = words.iter().map(|word| quote(word)).collect::<Result<_>>()?;
         Ok(format!(
             "{heading}export EVOCAT_ID={label}\n\
              (exec {words}) <{PARAMS} >>{STDOUT} 2>>{STDERR}\n\
@@ -142,11 +123,7 @@ impl Attempt {
     pub fn read(&self, name: &str) -> Option<String> {
         let path = Some(self.folder.join(name)).filter(|path| path.is_file())?;
         let mut bytes = Vec::new();
-        File::open(path)
-            .ok()?
-            .take(MAX_RESULTS_BYTES)
-            .read_to_end(&mut bytes)
-            .ok()?;
+        File::open(path).ok()?.take(MAX_RESULTS_BYTES).read_to_end(&mut bytes).ok()?;
         Some(String::from_utf8_lossy(&bytes).into_owned())
     }
 
@@ -157,10 +134,7 @@ impl Attempt {
     /// The time since the folder was prepared.
     pub fn age(&self) -> Duration {
         let written = fs::metadata(self.folder.join(SCRIPT)).and_then(|file| file.modified());
-        written
-            .ok()
-            .and_then(|time| time.elapsed().ok())
-            .unwrap_or_default()
+        written.ok().and_then(|time| time.elapsed().ok()).unwrap_or_default()
     }
 
     /// The command's exit status as a shell gives it: 128 + n after signal n.
@@ -188,9 +162,7 @@ impl Attempt {
             None => match log::last_lines(&self.folder.join(STDOUT), 1).pop() {
                 Some(line) => ("the command's last line of output", line),
                 None => {
-                    return Err(format!(
-                        "the command printed nothing and wrote no {RESULTS}"
-                    ));
+                    return Err(format!("the command printed nothing and wrote no {RESULTS}"));
                 }
             },
         };
@@ -214,11 +186,7 @@ impl Attempt {
             let lines = log::last_lines(&self.folder.join(name), LINES_SHOWN);
             if !lines.is_empty() {
                 shown += &format!("\nThe end of {name}:");
-                shown.extend(
-                    lines
-                        .iter()
-                        .map(|line| format!("\n  | {}", answer::excerpt(line))),
-                );
+                shown.extend(lines.iter().map(|line| format!("\n  | {}", answer::excerpt(line))));
             }
         }
         shown
@@ -227,15 +195,11 @@ impl Attempt {
 
 impl Protocol {
     fn folder(&self, task: &Task, attempt: usize) -> PathBuf {
-        self.evaluations
-            .join(plain(&task.label))
-            .join(attempt.to_string())
+        self.evaluations.join(plain(&task.label)).join(attempt.to_string())
     }
 
     fn attempts_at(&self, task: &Task) -> usize {
-        (1..)
-            .take_while(|&attempt| self.folder(task, attempt).exists())
-            .count()
+        (1..).take_while(|&attempt| self.folder(task, attempt).exists()).count()
     }
 }
 
@@ -247,8 +211,6 @@ pub fn plain(name: &str) -> String {
 /// A word as a shell script must spell it.
 pub fn quote(word: &str) -> Result<String> {
     shlex::try_quote(word).map(String::from).map_err(|_| {
-        Error::other(format!(
-            "a command cannot be given the NUL character in {word:?}"
-        ))
+        Error::other(format!("a command cannot be given the NUL character in {word:?}"))
     })
 }

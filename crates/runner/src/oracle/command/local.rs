@@ -32,12 +32,7 @@ struct Shell {
 impl Local {
     pub fn new() -> Self {
         let (sender, receiver) = channel();
-        Self {
-            halted: Arc::default(),
-            running: 0,
-            sender,
-            receiver,
-        }
+        Self { halted: Arc::default(), running: 0, sender, receiver }
     }
 
     fn watch(&mut self, attempt: Attempt, shell: Option<Shell>) {
@@ -54,9 +49,7 @@ impl Engine for Local {
     fn launch(&mut self, attempt: Attempt) -> Result<()> {
         let lease = lease::take(&attempt.folder.join(SCRIPT))?;
         let shell = Shell::spawn(&attempt, lease.into()).map_err(|error| {
-            Error::other(format!(
-                "cannot start a process: {error}; try fewer `workers`"
-            ))
+            Error::other(format!("cannot start a process: {error}; try fewer `workers`"))
         })?;
         self.watch(attempt, Some(shell));
         Ok(())
@@ -75,10 +68,7 @@ impl Engine for Local {
 
     fn halt(&mut self) -> Vec<News> {
         self.halted.store(true, Ordering::Relaxed);
-        self.receiver
-            .iter()
-            .take(std::mem::take(&mut self.running))
-            .collect()
+        self.receiver.iter().take(std::mem::take(&mut self.running)).collect()
     }
 }
 
@@ -109,11 +99,7 @@ impl Shell {
 /// Waits for an attempt to end, or ends it. Without a shell, it is one that an earlier run started.
 fn wait(attempt: &Attempt, mut shell: Option<Shell>, halted: &AtomicBool) -> Ending {
     let began = Instant::now();
-    let head_start = if shell.is_some() {
-        Duration::ZERO
-    } else {
-        attempt.age()
-    };
+    let head_start = if shell.is_some() { Duration::ZERO } else { attempt.age() };
     let otherwise = loop {
         match &mut shell {
             Some(shell) => {
@@ -127,9 +113,8 @@ fn wait(attempt: &Attempt, mut shell: Option<Shell>, halted: &AtomicBool) -> End
         if halted.load(Ordering::Relaxed) {
             break Ending::Unfinished;
         }
-        if let Some(timeout) = attempt
-            .timeout()
-            .filter(|&timeout| head_start + began.elapsed() >= timeout)
+        if let Some(timeout) =
+            attempt.timeout().filter(|&timeout| head_start + began.elapsed() >= timeout)
         {
             break Ending::timed_out(timeout);
         }

@@ -12,13 +12,9 @@ const LONG: u64 = 4 * KEPT;
 
 /// The last lines that are not blank, oldest first. A carriage return ends a line too.
 pub fn last_lines(path: &Path, count: usize) -> Vec<String> {
-    let bytes = File::open(path)
-        .and_then(|mut file| end(&mut file))
-        .unwrap_or_default();
+    let bytes = File::open(path).and_then(|mut file| end(&mut file)).unwrap_or_default();
     let text = String::from_utf8_lossy(&bytes);
-    let filled = text
-        .rsplit(['\n', '\r'])
-        .filter(|line| !line.trim().is_empty());
+    let filled = text.rsplit(['\n', '\r']).filter(|line| !line.trim().is_empty());
     let mut lines: Vec<_> = filled.take(count).map(String::from).collect();
     lines.reverse();
     lines

@@ -71,12 +71,8 @@ pub fn evaluator(oracle: &OracleSettings, settings: &Settings) -> Result<Box<dyn
 
 pub fn hints(oracle: &OracleSettings, settings: &Settings) -> Result<Vec<String>> {
     let protocol = protocol(oracle, settings)?;
-    let names: Vec<_> = settings
-        .space
-        .columns()
-        .iter()
-        .map(|column| column.name.as_str())
-        .collect();
+    let names: Vec<_> =
+        settings.space.columns().iter().map(|column| column.name.as_str()).collect();
     let mut hints = arguments::warnings(&protocol.command, &protocol.home, &names);
     // A cluster's nodes may have programs that this machine lacks.
     if oracle.slurm.is_none() {
@@ -98,18 +94,13 @@ fn protocol(oracle: &OracleSettings, settings: &Settings) -> Result<Protocol> {
         evaluations: settings.state.join("evaluations"),
         timeout: oracle.timeout.map(Duration::from_secs_f64),
         format,
-        objectives: settings
-            .objectives
-            .iter()
-            .map(|objective| objective.name.clone())
-            .collect(),
+        objectives: settings.objectives.iter().map(|objective| objective.name.clone()).collect(),
     })
 }
 
 impl CommandOracle {
     fn launch(&mut self, task: Task, faults: usize) -> Result<()> {
-        self.engine
-            .launch(Attempt::create(task, faults, &self.protocol)?)
+        self.engine.launch(Attempt::create(task, faults, &self.protocol)?)
     }
 
     fn judge(&mut self, attempt: Attempt, ending: Ending, reports: &mut Vec<Report>) -> Result<()> {
@@ -178,11 +169,7 @@ impl Evaluator for CommandOracle {
                 let Ending::Answered(verdict) = ending else {
                     return None;
                 };
-                Some(Report::Finished {
-                    id: attempt.task.id,
-                    verdict,
-                    log: String::new(),
-                })
+                Some(Report::Finished { id: attempt.task.id, verdict, log: String::new() })
             }
         };
         self.engine.halt().into_iter().filter_map(report).collect()

@@ -44,15 +44,8 @@ fn marked_groups(folder: &Path) -> BTreeSet<Pid> {
     let group_if_marked = |process: fs::DirEntry| {
         let pid = Pid::from_raw(process.file_name().to_str()?.parse().ok()?);
         let environment = fs::read(process.path().join("environ")).ok()?;
-        environment
-            .split(|&byte| byte == 0)
-            .find(|entry| *entry == mark.as_bytes())?;
+        environment.split(|&byte| byte == 0).find(|entry| *entry == mark.as_bytes())?;
         getpgid(Some(pid)).ok()
     };
-    fs::read_dir("/proc")
-        .into_iter()
-        .flatten()
-        .flatten()
-        .filter_map(group_if_marked)
-        .collect()
+    fs::read_dir("/proc").into_iter().flatten().flatten().filter_map(group_if_marked).collect()
 }

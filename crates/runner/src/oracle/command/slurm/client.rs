@@ -43,13 +43,7 @@ impl Refusal {
         if says(&["MaxSubmit", "GrpSubmit", "temporarily un"]) {
             Self::Full
         } else if complaint.is_empty()
-            || says(&[
-                "Unable to contact",
-                "timed out",
-                "Zero Bytes",
-                "standby",
-                "Communication",
-            ])
+            || says(&["Unable to contact", "timed out", "Zero Bytes", "standby", "Communication"])
         {
             Self::Unanswered
         } else {
@@ -67,9 +61,7 @@ pub fn options(settings: &SlurmSettings) -> Vec<String> {
         ("mem", settings.memory.as_ref().map(ToString::to_string)),
         ("account", settings.account.clone()),
     ];
-    let named = named
-        .into_iter()
-        .filter_map(|(name, value)| Some(format!("--{name}={}", value?)));
+    let named = named.into_iter().filter_map(|(name, value)| Some(format!("--{name}={}", value?)));
     named.chain(settings.options.iter().cloned()).collect()
 }
 
@@ -88,10 +80,8 @@ pub fn submit(
     sbatch.args(options).stdin(script).current_dir(folder);
     Ok(call(sbatch)?.and_then(|printed| {
         // The last line is `id` or `id;cluster`. Without one, the queue will tell.
-        let job = printed
-            .lines()
-            .last()
-            .and_then(|line| line.split(';').next()?.trim().parse().ok());
+        let job =
+            printed.lines().last().and_then(|line| line.split(';').next()?.trim().parse().ok());
         let job: u64 = job.ok_or_else(String::new)?;
         Ok(match tasks {
             1 => vec![job.to_string()],
@@ -103,14 +93,7 @@ pub fn submit(
 /// Our jobs of these names. Asking by id would be an error once a job is forgotten.
 pub fn queue(names: &[&str]) -> Result<Reply<HashMap<Place, Listed>>> {
     let mut squeue = Command::new("squeue");
-    squeue.args([
-        "--me",
-        "--all",
-        "--states=all",
-        "--array",
-        "--noheader",
-        "--format=%j %F %K %T",
-    ]);
+    squeue.args(["--me", "--all", "--states=all", "--array", "--noheader", "--format=%j %F %K %T"]);
     squeue.arg(format!("--name={}", names.join(",")));
     Ok(call(squeue)?.map(|printed| printed.lines().filter_map(listed).collect()))
 }
@@ -123,16 +106,7 @@ fn listed(line: &str) -> Option<(Place, Listed)> {
         "N/A" => (0, job.into()),
         _ => (index.parse().ok()?, format!("{job}_{index}")),
     };
-    Some((
-        Place {
-            name: name.into(),
-            index,
-        },
-        Listed {
-            job,
-            state: state.into(),
-        },
-    ))
+    Some((Place { name: name.into(), index }, Listed { job, state: state.into() }))
 }
 
 /// The most tasks that the site allows in one array.
@@ -145,19 +119,10 @@ pub fn largest_array() -> Result<Reply<usize>> {
 fn largest_array_in(config: &str) -> usize {
     let limit = |key: &str| {
         let value = config.split_once(key)?.1.trim_start_matches([' ', '=']);
-        value
-            .split(|c: char| !c.is_ascii_digit())
-            .next()?
-            .parse::<usize>()
-            .ok()
+        value.split(|c: char| !c.is_ascii_digit()).next()?.parse::<usize>().ok()
     };
     // A `MaxArraySize` of 0 switches arrays off.
-    ["MaxArraySize", "max_array_tasks"]
-        .into_iter()
-        .filter_map(limit)
-        .min()
-        .unwrap_or(1)
-        .max(1)
+    ["MaxArraySize", "max_array_tasks"].into_iter().filter_map(limit).min().unwrap_or(1).max(1)
 }
 
 fn call(mut command: Command) -> Result<Reply<String>> {
@@ -179,11 +144,7 @@ fn call(mut command: Command) -> Result<Reply<String>> {
         ))
     })?;
     let text = |bytes| String::from_utf8_lossy(bytes).trim().to_owned();
-    Ok(if output.status.success() {
-        Ok(text(&output.stdout))
-    } else {
-        Err(text(&output.stderr))
-    })
+    Ok(if output.status.success() { Ok(text(&output.stdout)) } else { Err(text(&output.stderr)) })
 }
 
 #[cfg(test)]
@@ -209,14 +170,8 @@ mod tests {
     #[test]
     fn only_some_refusals_are_final() {
         for (complaint, refusal) in [
-            (
-                "Socket timed out on send/recv operation",
-                Refusal::Unanswered,
-            ),
-            (
-                "Unable to contact slurm controller (connect failure)",
-                Refusal::Unanswered,
-            ),
+            ("Socket timed out on send/recv operation", Refusal::Unanswered),
+            ("Unable to contact slurm controller (connect failure)", Refusal::Unanswered),
             ("sbatch: error: QOSMaxSubmitJobPerUserLimit", Refusal::Full),
             ("Invalid partition name specified", Refusal::Final),
         ] {

@@ -59,9 +59,7 @@ impl Slurm {
         {
             Ok(largest) => *self.largest_array.insert(largest),
             Err(complaint) if Refusal::of(&complaint) == Refusal::Final => {
-                return Err(Error::other(format!(
-                    "cannot ask Slurm for its limits:\n{complaint}"
-                )));
+                return Err(Error::other(format!("cannot ask Slurm for its limits:\n{complaint}")));
             }
             Err(complaint) => {
                 self.hold_back(complaint);
@@ -91,46 +89,19 @@ impl Slurm {
 
     /// Moves the first `count` waiting attempts to the ticketed, whether or not Slurm takes them.
     fn submit_array(&mut self, count: usize) -> Result<client::Reply<()>> {
-        let now = SystemTime::now()
-            .duration_since(UNIX_EPOCH)
-            .unwrap_or_default();
-        let name = format!(
-            "{}.{:x}",
-            plain(&self.waiting[0].task.label),
-            now.as_micros()
-        );
-        let issue = |(index, attempt)| {
-            Ticketed::issue(
-                attempt,
-                Place {
-                    name: name.clone(),
-                    index,
-                },
-            )
-        };
-        let mut tasks: Vec<_> = self
-            .waiting
-            .drain(..count)
-            .enumerate()
-            .map(issue)
-            .collect::<Result<_>>()?;
+        let now = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default();
+        let name = format!("{}.{:x}", plain(&self.waiting[0].task.label), now.as_micros());
+        let issue =
+            |(index, attempt)| Ticketed::issue(attempt, Place { name: name.clone(), index });
+        let mut tasks: Vec<_> =
+            self.waiting.drain(..count).enumerate().map(issue).collect::<Result<_>>()?;
         let (path, script) = (self.script_path(&name), task::job_script(&name, &tasks)?);
         fs::create_dir_all(&self.folder)
             .and_then(|()| fs::write(&path, script))
             .map_err(|error| Error::file("write", &path, &error))?;
-        let reply = client::submit(
-            lease::take(&path)?,
-            &name,
-            count,
-            &self.options,
-            &self.folder,
-        )?;
+        let reply = client::submit(lease::take(&path)?, &name, count, &self.options, &self.folder)?;
         let reply = reply.map(|jobs| {
-            let jobs = tasks
-                .iter_mut()
-                .zip(jobs)
-                .map(|(task, job)| learn(task, job))
-                .collect();
+            let jobs = tasks.iter_mut().zip(jobs).map(|(task, job)| learn(task, job)).collect();
             self.news.push(News::Other(Report::Submitted(jobs)));
         });
         let was_idle = self.ticketed.is_empty();
@@ -146,24 +117,14 @@ impl Slurm {
     }
 
     fn look(&mut self) -> Result<()> {
-        let names: BTreeSet<_> = self
-            .ticketed
-            .iter()
-            .map(|task| task.place.name.as_str())
-            .collect();
+        let names: BTreeSet<_> =
+            self.ticketed.iter().map(|task| task.place.name.as_str()).collect();
         let names = Vec::from_iter(names);
         // The sbatch of a run that was killed may still be talking to the controller.
-        if names
-            .iter()
-            .any(|name| lease::is_held(&self.script_path(name)))
-        {
+        if names.iter().any(|name| lease::is_held(&self.script_path(name))) {
             return Ok(());
         }
-        match if names.is_empty() {
-            Ok(HashMap::new())
-        } else {
-            client::queue(&names)?
-        } {
+        match if names.is_empty() { Ok(HashMap::new()) } else { client::queue(&names)? } {
             Ok(queue) => {
                 self.holds_back = false;
                 self.compare(queue);
@@ -176,14 +137,8 @@ impl Slurm {
     fn compare(&mut self, mut queue: HashMap<Place, Listed>) {
         let (mut found, mut ended) = (Vec::new(), Vec::new());
         for mut task in mem::take(&mut self.ticketed) {
-            let (job, state) = queue
-                .remove(&task.place)
-                .map(|it| (it.job, it.state))
-                .unzip();
-            found.extend(
-                job.filter(|_| task.job.is_none())
-                    .map(|job| learn(&mut task, job)),
-            );
+            let (job, state) = queue.remove(&task.place).map(|it| (it.job, it.state)).unzip();
+            found.extend(job.filter(|_| task.job.is_none()).map(|job| learn(&mut task, job)));
             if !task.was_submitted() {
                 self.waiting.push(task.attempt);
             } else if let Some(ending) = task.ending(state.as_deref(), self.file_delay) {
@@ -201,11 +156,7 @@ impl Slurm {
 
     /// The longer jobs take, the less often the controller is asked.
     fn pause(&mut self) {
-        let oldest = self
-            .ticketed
-            .first()
-            .map(|task| &task.attempt)
-            .or(self.waiting.first());
+        let oldest = self.ticketed.first().map(|task| &task.attempt).or(self.waiting.first());
         let pause = oldest.map(Attempt::age).unwrap_or_default() / 10;
         self.next_look = Instant::now() + pause.max(SHORTEST_PAUSE).min(self.longest_pause);
     }
@@ -213,9 +164,7 @@ impl Slurm {
     fn hold_back(&mut self, complaint: String) {
         self.holds_back = true;
         self.pause();
-        self.tell(format!(
-            "Waiting for Slurm, which is down or full: {complaint}"
-        ));
+        self.tell(format!("Waiting for Slurm, which is down or full: {complaint}"));
     }
 
     fn tell(&mut self, notice: String) {
@@ -226,11 +175,7 @@ impl Slurm {
 /// Notes a task's job id, and gives what the journal should say of it.
 fn learn(task: &mut Ticketed, job: String) -> Job {
     task.job = Some(job.clone());
-    Job {
-        id: task.attempt.task.id,
-        job,
-        attempt: task.attempt.number,
-    }
+    Job { id: task.attempt.task.id, job, attempt: task.attempt.number }
 }
 
 impl Engine for Slurm {
@@ -263,10 +208,7 @@ impl Engine for Slurm {
 
     /// Jobs are left alone: their place in the queue is worth keeping.
     fn halt(&mut self) -> Vec<News> {
-        let jobs = self
-            .ticketed
-            .iter()
-            .filter_map(|task| task.job.as_ref()?.split('_').next());
+        let jobs = self.ticketed.iter().filter_map(|task| task.job.as_ref()?.split('_').next());
         let jobs = Vec::from_iter(jobs.collect::<BTreeSet<_>>()).join(" ");
         if !jobs.is_empty() {
             self.tell(format!(

@@ -29,36 +29,19 @@ pub struct Ticketed {
 impl Ticketed {
     pub fn issue(attempt: Attempt, place: Place) -> Result<Self> {
         attempt.write(TICKET, &format!("{} {}\n", place.name, place.index))?;
-        Ok(Self {
-            attempt,
-            place,
-            job: None,
-            over_since: None,
-        })
+        Ok(Self { attempt, place, job: None, over_since: None })
     }
 
     /// The place on an attempt's ticket, if it has one.
     pub fn place_of(attempt: &Attempt) -> Option<Place> {
         let ticket = attempt.read(TICKET)?;
         let (name, index) = ticket.strip_suffix('\n')?.split_once(' ')?;
-        Some(Place {
-            name: name.into(),
-            index: index.parse().ok()?,
-        })
+        Some(Place { name: name.into(), index: index.parse().ok()? })
     }
 
     pub fn resume(attempt: Attempt, place: Place) -> Self {
-        let recorded = attempt
-            .task
-            .job
-            .clone()
-            .filter(|job| job.attempt == attempt.number);
-        Self {
-            job: recorded.map(|job| job.job),
-            attempt,
-            place,
-            over_since: None,
-        }
+        let recorded = attempt.task.job.clone().filter(|job| job.attempt == attempt.number);
+        Self { job: recorded.map(|job| job.job), attempt, place, over_since: None }
     }
 
     /// Whether there is any sign that Slurm took it.
@@ -69,14 +52,9 @@ impl Ticketed {
     /// How it ended, given its state in the queue; none for a job that Slurm has forgotten.
     /// The folder alone cannot tell: a job that has left an exit status may yet be requeued.
     pub fn ending(&mut self, state: Option<&str>, file_delay: Duration) -> Option<Ending> {
-        let job = self
-            .job
-            .as_ref()
-            .map_or("its job".into(), |job| format!("job {job}"));
+        let job = self.job.as_ref().map_or("its job".into(), |job| format!("job {job}"));
         let crashed = |how: &str, key: &str| {
-            Some(Ending::Crashed(format!(
-                "{job} ran out of {how}; see `{key}` in [oracle.slurm]"
-            )))
+            Some(Ending::Crashed(format!("{job} ran out of {how}; see `{key}` in [oracle.slurm]")))
         };
         match state {
             Some("TIMEOUT") => crashed("time", "time"),
@@ -84,9 +62,9 @@ impl Ticketed {
             Some(state @ ("CANCELLED" | "PREEMPTED" | "NODE_FAIL" | "BOOT_FAIL" | "DEADLINE")) => {
                 Some(Ending::Lost(format!("Slurm ended {job} as {state}")))
             }
-            Some("COMPLETED" | "FAILED") | None if self.attempt.read(TIMED_OUT).is_some() => Some(
-                Ending::timed_out(self.attempt.timeout().unwrap_or_default()),
-            ),
+            Some("COMPLETED" | "FAILED") | None if self.attempt.read(TIMED_OUT).is_some() => {
+                Some(Ending::timed_out(self.attempt.timeout().unwrap_or_default()))
+            }
             Some("COMPLETED" | "FAILED") | None => {
                 let is_overdue =
                     self.over_since.get_or_insert_with(Instant::now).elapsed() >= file_delay;
@@ -119,10 +97,8 @@ pub fn job_script(name: &str, tasks: &[Ticketed]) -> Result<String> {
         script += &format!("{}) cd {folder} || exit ;;\n", task.place.index);
     }
     // Slurm's own limit counts in minutes, and is checked about twice a minute.
-    let timeout = tasks[0]
-        .attempt
-        .timeout()
-        .map(|timeout| format!("timeout {} ", timeout.as_secs_f64()));
+    let timeout =
+        tasks[0].attempt.timeout().map(|timeout| format!("timeout {} ", timeout.as_secs_f64()));
     let timeout = timeout.unwrap_or_default();
     script += &format!(
         "esac\n\
