@@ -3,7 +3,7 @@
 use ga::Kind;
 
 use super::{Campaign, Record, Status};
-use crate::wording::{counted, listed};
+use crate::wording::{counted, listed, rounded};
 
 impl Campaign {
     /// A notice for each way in which the history differs from today's file.
@@ -26,6 +26,7 @@ impl Campaign {
                 counted(outside, "result")
             ));
         }
+        notices.extend((0..space.spec().mixtures.len()).filter_map(|at| self.rescaled(at)));
         for (at, objective) in self.settings.objectives.iter().enumerate() {
             if results().next().is_some() && results().all(|record| record.outcomes[at].is_nan()) {
                 notices.push(format!(
@@ -44,6 +45,30 @@ impl Campaign {
             ));
         }
         notices
+    }
+
+    /// A notice if every result is far from this mixture's total, as after a change from shares to percent.
+    fn rescaled(&self, index: usize) -> Option<String> {
+        let history = &self.history;
+        let ga::MixtureSpec { name, total: (least, most), .. } =
+            &self.settings.space.spec().mixtures[index];
+        let sum = |record: &Record| -> f64 {
+            let is_member =
+                |kind: &Kind| matches!(kind, Kind::Component { mixture, .. } if *mixture == index);
+            let cells = history.columns().iter().zip(&record.row);
+            cells.filter(|(column, _)| is_member(&column.kind)).map(|(_, amount)| amount).sum()
+        };
+        let sums = history.with_status(Status::Done).map(|record| (record.id, sum(record)));
+        let mut sums = sums.filter(|&(_, sum)| sum > 0.0).peekable();
+        let &(id, first) = sums.peek()?;
+        sums.all(|(_, sum)| !(least / 10.0..=most * 10.0).contains(&sum)).then(|| {
+            format!(
+                "`{name}` adds up to {} in {}, and no result is near today's total. Results are not converted \
+                 to a new unit: put the old total back, or convert an export and tell it with --fresh.",
+                rounded(first),
+                history.label(id)
+            )
+        })
     }
 
     /// Why a row of the history could not be proposed today; empty if it could.

@@ -1,6 +1,7 @@
 //! From the journal's entries to a history, whatever the file looked like when they were written.
 
 use std::collections::HashSet;
+use std::mem::discriminant;
 
 use ga::Kind;
 
@@ -163,9 +164,16 @@ fn complete_rows(history: &mut History, settings: &Settings) -> Result<()> {
                 record.row[at] = f64::NAN;
             } else if record.row[at].is_nan() && record.status() != Status::Cancelled {
                 let name = &columns.all[at].name;
+                let is_alike = |other: &&ga::Column| {
+                    discriminant(&other.kind) == discriminant(&columns.all[at].kind)
+                };
+                let renamed = columns.all[width..].iter().rfind(is_alike).map(|old| {
+                    format!(". If it is `{}` renamed, put the old name back instead", old.name)
+                });
+                let renamed = renamed.unwrap_or_default();
                 let message = format!(
                     "the recipes so far have no value for `{name}`; add `earlier = …` to it, \
-                     with the value that it had in them (or start again with --fresh)"
+                     with the value that it had in them (or start again with --fresh){renamed}"
                 );
                 return Err(settings.error_at(&["variables", name], message));
             }

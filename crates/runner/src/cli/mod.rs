@@ -26,6 +26,7 @@ use std::ffi::OsString;
 use std::fmt::{self, Display};
 use std::io::{self, ErrorKind, Write};
 
+use clap::error::ContextKind;
 use clap::{Parser, Subcommand};
 use tracing::Level;
 
@@ -82,10 +83,12 @@ enum Command {
 
 /// Runs a command line, the program's name first, and returns the exit code.
 pub fn main(arguments: impl IntoIterator<Item = OsString>) -> u8 {
-    let cli = match Cli::try_parse_from(arguments) {
+    let arguments = Vec::from_iter(arguments);
+    let cli = match Cli::try_parse_from(&arguments) {
         Ok(cli) => cli,
         Err(error) => {
             error.print().ok();
+            notify(stray_file(&error, &arguments));
             return if error.use_stderr() { 2 } else { 0 };
         }
     };
@@ -96,6 +99,21 @@ pub fn main(arguments: impl IntoIterator<Item = OsString>) -> u8 {
             notify([format!("error: {error}")]);
             error.exit_code()
         }
+    }
+}
+
+/// What to type, if the argument that was not expected is a file.
+fn stray_file(error: &clap::Error, arguments: &[OsString]) -> Option<String> {
+    let stray = error.get(ContextKind::InvalidArg).or(error.get(ContextKind::InvalidSubcommand))?;
+    let stray = stray.to_string();
+    let is_one_of = |commands: &[&str]| commands.iter().any(|it| arguments.contains(&it.into()));
+    match stray.rsplit_once('.')?.1.to_lowercase().as_str() {
+        "toml" => Some(format!("To name the campaign file, write --config {stray}")),
+        "csv" | "tsv" | "xlsx" if is_one_of(&["tell"]) => Some("Tell one sheet at a time.".into()),
+        "csv" | "tsv" | "xlsx" | "html" if is_one_of(&["ask", "export", "predict", "report"]) => {
+            Some(format!("To name the file to write, put --out {stray}"))
+        }
+        _ => None,
     }
 }
 

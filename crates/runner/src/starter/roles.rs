@@ -29,7 +29,16 @@ fn is_one_of(text: &str, words: &str) -> bool {
     words.split(' ').any(|word| word.eq_ignore_ascii_case(text))
 }
 
-/// Each objective's name and goal: as given; else by title or group; else the last column of numbers.
+fn names_result(title: &str) -> bool {
+    has_word(title, LARGER_IS_BETTER) || has_word(title, SMALLER_IS_BETTER)
+}
+
+fn is_result(column: &Column) -> bool {
+    let has_numbers = matches!(column.cells, Cells::Numbers(_));
+    (has_numbers && names_result(&column.name)) || (column.has_failure && column.range().is_some())
+}
+
+/// Each objective's name and goal: as given; else by title, group or a `failed`; else the last column of numbers.
 pub(super) fn take_objectives(
     sheet: &Sheet,
     columns: &mut Vec<Column>,
@@ -57,10 +66,8 @@ pub(super) fn take_objectives(
 
     let may_be =
         |column: &Column| matches!(column.cells, Cells::Numbers(_)) && remark(column).is_none();
-    let is_result =
-        |title: &str| has_word(title, LARGER_IS_BETTER) || has_word(title, SMALLER_IS_BETTER);
     let is_named = |column: &mut Column| {
-        may_be(column) && (is_result(&column.name) || is_result(sheet.group(column.index)))
+        may_be(column) && (is_result(column) || names_result(sheet.group(column.index)))
     };
     let mut guessed: Vec<Column> = columns.extract_if(.., is_named).collect();
     if guessed.is_empty() {
@@ -124,6 +131,9 @@ fn unusable(column: &Column, earlier: &[Column]) -> Option<&'static str> {
     };
     if is_constant {
         return Some("does not vary");
+    }
+    if is_result(column) {
+        return Some("looks like a result; add it under [objectives] if it matters");
     }
     if column.blanks > 0 {
         return Some("has empty cells; fill them in, or give it a `when`, to make it an input");

@@ -19,6 +19,8 @@ pub(super) struct Column {
     pub blanks: usize,
     /// Its numbers have percent signs.
     pub percent: bool,
+    /// One of its cells says `failed`, in place of a number.
+    pub has_failure: bool,
 }
 
 pub(super) enum Cells {
@@ -86,6 +88,7 @@ pub(super) fn survey(sheet: &Sheet) -> Result<Vec<Column>> {
                 }
                 Cells::Numbers(numbers) => {
                     column.blanks += usize::from(is_blank(text));
+                    column.has_failure |= failure(text).is_some();
                     numbers.push(f64::NAN);
                 }
                 Cells::Labels(labels, indices) => {
@@ -117,7 +120,7 @@ fn titled(sheet: &Sheet, has_numbers: impl Fn(usize) -> bool) -> Result<Vec<Colu
         } else {
             Cells::Labels(IndexSet::new(), Vec::new())
         };
-        columns.push(Column { index, name, cells, blanks: 0, percent: false });
+        columns.push(Column { index, name, cells, blanks: 0, percent: false, has_failure: false });
     }
     Ok(columns)
 }

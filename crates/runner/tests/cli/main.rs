@@ -13,6 +13,7 @@ mod genacat;
 mod init;
 mod journal;
 mod lab;
+mod mistakes;
 mod model;
 mod predict;
 mod report;

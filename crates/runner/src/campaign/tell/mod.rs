@@ -1,9 +1,10 @@
 //! `tell`: a sheet of results becomes one journal entry, or none.
 //!
 //! Rows are read (`lines`), given a recipe (`matching`), compared with what is recorded (`compare`),
-//! checked for slips (`slips`), and turned into answers (`plan`).
+//! checked for slips (`slips`, `doubts`), and turned into answers (`plan`).
 
 mod compare;
+mod doubts;
 mod lines;
 mod matching;
 mod notes;
@@ -55,7 +56,7 @@ pub struct Told {
     pub failed: usize,
     /// A row per recipe that changes: its `row` in the sheet, `id`, `change` and outcomes.
     pub changes: Table,
-    /// What was passed over, kept as notes, or lies outside the space.
+    /// What was passed over, kept as notes, lies outside the space, or may be a slip.
     pub notices: Vec<String>,
 }
 
@@ -116,7 +117,9 @@ impl Campaign {
         let (mut lines, blank) = reader.lines()?;
         let file = matches!(source, Source::File { .. }).then(|| source_name(source));
         let matching_notices = matching::assign(self, &mut lines, file.as_deref(), request);
+        let doubts = doubts::doubts(&reader, &lines);
         let mut plan = Plan::new(&reader, lines, request)?;
+        plan.told.notices.extend(doubts);
         plan.told.blank += blank;
         plan.told.notices.splice(0..0, reader.notices().chain(matching_notices));
         Ok(plan)

@@ -1,0 +1,96 @@
+//! Results that are recorded as they stand, but may not be what was meant.
+
+use super::compare::same_number;
+use super::lines::{Line, Reader};
+use crate::campaign::Status;
+use crate::sheet::{Row, failure, quoted};
+use crate::wording::{listed, rounded};
+
+/// Fewer results than this do not show what is usual.
+const FEWEST: usize = 6;
+/// A wild result lies beyond the usual ones by so many times their span and their size.
+const WILD: f64 = 4.0;
+/// So many results from 0 to 1 are a unit rather than bad luck.
+const FEWEST_SHARES: usize = 3;
+
+/// A notice for each doubt.
+pub(super) fn doubts(reader: &Reader, lines: &[Line]) -> Vec<String> {
+    let history = &reader.campaign.history;
+    let mut notices = Vec::from_iter(unread_failures(reader));
+    for (at, objective) in reader.campaign.settings.objectives.iter().enumerate() {
+        let new_result = |line: &Line| {
+            let value = line.cells[at].value();
+            let record = line.id.and_then(|id| history.get(id));
+            let is_known = record.is_some_and(|record| same_number(value, record.outcomes[at]));
+            (!value.is_nan() && !is_known).then_some((line.number, value))
+        };
+        let new: Vec<(u32, f64)> = lines.iter().filter_map(new_result).collect();
+        let earlier = history.with_status(Status::Done).map(|record| record.outcomes[at]);
+        let earlier: Vec<f64> = earlier.filter(|value| !value.is_nan()).collect();
+        let doubt = other_unit(&new, &earlier, objective.at_least).or_else(|| wild(&new, earlier));
+        notices.extend(doubt.map(|doubt| {
+            format!(
+                "Check `{}`: {doubt}. A slip misleads the search; mend the sheet and tell it with --correct.",
+                objective.name
+            )
+        }));
+    }
+    notices
+}
+
+/// Shares after percent, or percent after shares. Before any result, a lower limit shows the unit.
+fn other_unit(new: &[(u32, f64)], earlier: &[f64], at_least: Option<f64>) -> Option<String> {
+    let are_shares = |values: &[f64]| {
+        values.iter().all(|value| (0.0..=1.0).contains(value))
+            && values.iter().filter(|&&value| value > 0.0).count() >= FEWEST_SHARES
+    };
+    let are_percent = |values: &[f64]| {
+        values.iter().all(|value| (1.0..=100.0).contains(value) || *value == 0.0)
+            && 2 * values.iter().filter(|&&value| value > 10.0).count() > values.len()
+    };
+    let new: Vec<f64> = new.iter().map(|&(_, value)| value).collect();
+    let (known, source) = match earlier {
+        [] => (at_least.as_slice(), "its limit"),
+        _ => (earlier, "the earlier ones"),
+    };
+    if are_shares(&new) && are_percent(known) {
+        Some(format!(
+            "the new results are at most 1, unlike {source}, as if they were not in percent"
+        ))
+    } else if are_percent(&new) && are_shares(earlier) {
+        Some("the new results look like percent, and the earlier ones like shares".to_owned())
+    } else {
+        None
+    }
+}
+
+/// New results far from the usual ones, which are all but the highest and the lowest tenth.
+fn wild(new: &[(u32, f64)], mut all: Vec<f64>) -> Option<String> {
+    all.extend(new.iter().map(|&(_, value)| value));
+    if all.len() < FEWEST {
+        return None;
+    }
+    all.sort_by(f64::total_cmp);
+    let tenth = all.len().div_ceil(10);
+    let (low, high) = (all[tenth], all[all.len() - 1 - tenth]);
+    let reach = WILD * (high - low).max(low.abs()).max(high.abs());
+    let far = new.iter().filter(|(_, value)| !(low - reach..=high + reach).contains(value));
+    let far = listed(far.map(|(row, value)| format!("{} in row {row}", rounded(*value))));
+    (reach > 0.0 && !far.is_empty())
+        .then(|| format!("{far}, where most results are {} to {}", rounded(low), rounded(high)))
+}
+
+/// Rows that say `failed` only in a column of the user's own.
+fn unread_failures(reader: &Reader) -> Option<String> {
+    let is_result = |column: usize| reader.outcomes.columns.contains(&Some(column));
+    let unread = |row: Row| {
+        let said: Vec<usize> =
+            row.filled().filter_map(|(column, text)| failure(text).map(|_| column)).collect();
+        let column = *said.first().filter(|_| !said.iter().any(|&column| is_result(column)))?;
+        Some(format!("row {} ({})", row.number, quoted(&reader.sheet.title(column))))
+    };
+    let rows = listed(reader.sheet.rows().filter_map(unread));
+    (!reader.is_export && !rows.is_empty()).then(|| {
+        format!("Not recorded as failed: {rows}. For that, write `failed` in a result cell.")
+    })
+}
