@@ -64,8 +64,10 @@ impl Campaign {
         let has_blocks = records.iter().any(|record| record.block.is_some());
         // A recipe that was proposed before a column was dropped is still to be made with it.
         let current = self.settings.space.columns().len();
-        let uses_dropped =
-            |record: &&Record| record.row[current..].iter().any(|value| value.abs() > 0.0);
+        let uses_dropped = |record: &&Record| {
+            let mut cells = record.row[current..].iter().zip(self.history.dropped_values());
+            cells.any(|(value, absent)| !value.is_nan() && value != absent)
+        };
         let width =
             if records.iter().any(uses_dropped) { self.history.columns().len() } else { current };
 

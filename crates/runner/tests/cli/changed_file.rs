@@ -170,3 +170,16 @@ fn an_oracle_that_has_given_no_result_can_be_changed_freely() {
     lab.edit(STAND_IN, "");
     assert_eq!(lab.ask("").len(), 8);
 }
+
+#[test]
+fn a_pending_recipe_is_written_again_with_a_variable_that_was_dropped() {
+    for (variable, cell) in [("{ choices = ['N2'] }", "N2"), ("{ values = [0] }", "0")] {
+        let lab =
+            Lab::maximizing(&format!("[variables]\nx = {{ min = 0, max = 9 }}\ngas = {variable}"));
+        lab.ask("--count 1");
+        lab.edit("gas =", "# gas =");
+        lab.run("export --pending --out again.csv").succeeds();
+        assert_eq!(lab.rows("again.csv")[0].text("gas"), cell);
+        assert!(!lab.ask("--count 1")[0].0.contains_key("gas"));
+    }
+}
