@@ -85,3 +85,15 @@ fn tables_in_memory_do_what_files_do() {
     let predicted = campaign.predict(&table("a")).unwrap().table;
     assert!(matches!(predicted.rows[0][3], Cell::Number(mean) if (mean - 3.702).abs() < 1.0));
 }
+
+#[test]
+fn a_column_that_was_added_to_earlier_predictions_is_not_lost() {
+    let lab = trained();
+    lab.write("new.csv", "x,k\n1,a\n");
+    lab.run("predict new.csv --out p.csv").succeeds();
+    for title in ["Yield (%)", ""] {
+        let added = "yield_mean,yield_sd,purity_mean,purity_sd";
+        lab.write("p.csv", format!("x,k,{title},{added}\n1,a,3.2,3,1,,\n"));
+        lab.run("predict new.csv --out p.csv").refuses("--force");
+    }
+}

@@ -6,7 +6,7 @@ use std::path::Path;
 
 use super::Campaign;
 use crate::Result;
-use crate::sheet::{self, Draft, Expected, Format, Lines, Overwrite, Sheet, Source, Table};
+use crate::sheet::{self, Draft, Expected, Format, Lines, Overwrite, Sheet, Source, Table, fold};
 use job::Job;
 
 /// A sheet with predictions.
@@ -69,7 +69,7 @@ impl Campaign {
         names.flat_map(|name| [format!("{name}_mean"), format!("{name}_sd")]).collect()
     }
 
-    /// Whether a file ends in our columns, and has no results but those that come over from `new`.
+    /// Whether a file ends in our columns, and has no other column and no result that `new` lacks.
     fn holds_only_predictions(&self, path: &Path, new: &Sheet) -> bool {
         let Ok(old) = self.open_recipes(path.into()) else {
             return false;
@@ -83,7 +83,16 @@ impl Campaign {
             .objectives
             .iter()
             .map(|it| (results(&old, &it.name), results(new, &it.name)));
-        old.titles.ends_with(&self.forecast_names())
+        let (added, inputs) = (self.forecast_names(), self.recipe_columns(&old, false).columns);
+        let comes_again = |column: usize| {
+            let title = &old.titles[column];
+            inputs.contains(&Some(column))
+                || added.contains(title)
+                || new.used_columns().any(|at| fold(&new.titles[at]) == fold(title))
+                || old.texts(column).all(str::is_empty)
+        };
+        old.titles.ends_with(&added)
+            && old.used_columns().all(comes_again)
             && old.notices.is_empty()
             && kept.all(|(old, new)| old.is_empty() || old == new)
     }
