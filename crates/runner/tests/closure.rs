@@ -46,3 +46,20 @@ fn a_closure_can_fail_a_recipe_abort_the_run_and_stop_it() {
     assert!(matches!(run(&mut campaign, oracle, &stop, |_| {}), Ok(End::Interrupted)));
     assert_eq!(counts(&campaign), [2, 2, 0, 2]);
 }
+
+#[test]
+fn the_model_of_a_closures_results_can_be_read_without_the_closure() {
+    let home = tempfile::tempdir().unwrap();
+    let file = json!({
+        "objectives": { "y": { "goal": "minimize" } },
+        "variables": { "x": { "min": 0, "max": 1 } },
+        "budget": { "evaluations": 5 },
+    });
+    let settings = Settings::from_json(file, home.path()).unwrap();
+    let oracle = Oracle::function("model", &settings, |task| Ok(task.row.clone()));
+    let mut campaign = Campaign::open(settings.clone()).unwrap();
+    run(&mut campaign, oracle, &AtomicBool::new(false), |_| {}).unwrap();
+
+    let fitted = Campaign::read(settings).unwrap().model().unwrap();
+    assert_eq!(fitted.models[0].results.len(), 5);
+}

@@ -24,7 +24,7 @@ pub struct Fitted {
 impl Campaign {
     /// Fits the models to all results, as `predict` does.
     pub fn model(&self) -> Result<Fitted> {
-        self.guard_oracle()?;
+        self.guard_reading()?;
         if self.history.with_status(Status::Done).next().is_none() {
             return Err(Error::input(
                 "there are no results to fit a model to; run the campaign, or record some with `runner tell`",
