@@ -115,10 +115,10 @@ impl GaSettings {
         if let Some((key, share)) =
             shares.into_iter().find(|(_, share)| !(0.0..=1.0).contains(share))
         {
-            return Err((key, format!("`{key}` is a share from 0 to 1, and {share} is not")));
+            return Err((key, format!("must be a share from 0 to 1, not {share}")));
         }
         if !(1..=1000).contains(&self.tournament_size) {
-            return Err(("tournament_size", "`tournament_size` must be from 1 to 1000".into()));
+            return Err(("tournament_size", "must be from 1 to 1000".into()));
         }
         Ok(())
     }

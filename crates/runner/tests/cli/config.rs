@@ -101,6 +101,7 @@ fn each_mistake_is_shown_at_its_line_with_what_to_do() {
         ),
         ("[budget]", "[control]\npopulaton = 9\n[budget]", "did you mean `population`?", 12),
         ("[budget]", "[surrogate]\nfolds = 1\n[budget]", "`folds`", 12),
+        ("[budget]", "[ga]\nelitism = 2\n[budget]", "`elitism`: must be a share", 12),
         ("[budget]", "[oracle]\ncommand = []\n[budget]", "start with the program", 12),
     ];
     for (right, wrong, advice, line) in mistakes {
