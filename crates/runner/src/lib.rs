@@ -14,6 +14,7 @@ mod report;
 pub mod run;
 pub mod sheet;
 pub mod starter;
+mod statistics;
 pub mod wording;
 
 pub use error::{Error, Result};

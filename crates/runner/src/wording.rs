@@ -25,6 +25,13 @@ pub fn listed(items: impl IntoIterator<Item = impl Display>) -> String {
     }
 }
 
+/// The first `most` characters of a text, on one line and with nothing that would garble a terminal.
+pub fn shortened(text: &str, most: usize) -> String {
+    let printable = |letter: char| if letter.is_control() { ' ' } else { letter };
+    let more = text.chars().nth(most).map(|_| '…');
+    text.chars().take(most).map(printable).chain(more).collect()
+}
+
 /// The known word that `typed` is most likely a slip for, if any is close.
 pub fn nearest<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let typed: String = typed.chars().take(100).flat_map(char::to_lowercase).collect();

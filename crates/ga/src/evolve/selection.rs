@@ -56,7 +56,7 @@ impl<'a> Selector<'a> {
 }
 
 /// Place i has a chance in proportion to size − i.
-pub fn linear_rank(size: usize, rng: &mut impl Rng) -> usize {
+fn linear_rank(size: usize, rng: &mut impl Rng) -> usize {
     let (a, b) = (rng.random_range(0..size), rng.random_range(0..=size));
     if b > a { a } else { b }
 }

@@ -42,7 +42,7 @@ pub struct Patch<'a> {
     space: &'a Space,
     columns: Columns,
     /// Each with the number of its columns in the patch. Totals come first,
-    ///  so that they stay exact whatever the size of later rows.
+    /// so that they stay exact whatever the size of later rows.
     held: SmallVec<[(Row<'a>, usize); 8]>,
     /// The chance that an inequality is held too, so that a move can follow a face or a thin band.
     grip: f64,

@@ -58,7 +58,7 @@ impl Entrant {
     }
 
     /// For each seed, the evaluations after which it had this merit; ∞ if it never did.
-    pub fn evaluations_to(&self, merit: f64) -> impl Iterator<Item = f64> {
+    fn evaluations_to(&self, merit: f64) -> impl Iterator<Item = f64> {
         let reaches = move |step: &&Step| step.so_far.is_finite() && step.so_far >= merit;
         let first = self.campaigns.iter().map(move |steps| steps.iter().find(reaches));
         first.map(|step| step.map_or(f64::INFINITY, |step| step.evaluations as f64))

@@ -114,9 +114,7 @@ impl Folder {
             comparison.final_chart(),
         ];
         plots.iter().zip(charts).try_for_each(|(path, chart)| {
-            let mut draft = Draft::new(path, self.overwrite)?;
-            draft.append(chart.svg().as_bytes())?;
-            draft.place()
+            Draft::new(path, self.overwrite)?.finish(chart.svg().as_bytes())
         })
     }
 }

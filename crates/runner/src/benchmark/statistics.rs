@@ -1,18 +1,11 @@
 //! Summaries over seeds.
 
+use crate::statistics::quantiles;
+
 /// The lower quartile, median and upper quartile, interpolated between neighbours.
-/// Infinite values take part by their rank. Panics if there are none.
+/// Infinite values take part by their rank. NaN if there are no values.
 pub fn quartiles(values: impl IntoIterator<Item = f64>) -> [f64; 3] {
-    let mut sorted = Vec::from_iter(values);
-    sorted.sort_by(f64::total_cmp);
-    [0.25, 0.5, 0.75].map(|share| {
-        let place = share * (sorted.len() - 1) as f64;
-        let (below, above) = (sorted[place.floor() as usize], sorted[place.ceil() as usize]);
-        match below == above {
-            true => below,
-            false => (1.0 - place.fract()) * below + place.fract() * above,
-        }
-    })
+    quantiles(values, [0.25, 0.5, 0.75]).unwrap_or([f64::NAN; 3])
 }
 
 /// Two contenders compared seed by seed.

@@ -5,6 +5,7 @@ use rustc_hash::FxBuildHasher;
 
 use super::{Campaign, Id, Record, RowKey, Status};
 use crate::control::{Objective, front};
+use crate::statistics::mean;
 
 /// A recipe with all its measurements.
 #[derive(Clone, Debug)]
@@ -103,12 +104,4 @@ pub(super) fn unbeaten<'a, 'r>(
 ) -> impl Iterator<Item = &'a Replicates<'r>> + use<'a, 'r> {
     let means: Vec<&[f64]> = recipes.iter().map(|recipe| &recipe.means[..]).collect();
     front(objectives, &means).into_iter().map(|at| &recipes[at])
-}
-
-/// A running mean, so that equal measurements average to exactly their value. NaN for none.
-pub(crate) fn mean(values: impl IntoIterator<Item = f64>) -> f64 {
-    let step = |mean: f64, (seen, value): (usize, f64)| {
-        if seen == 0 { value } else { mean + (value - mean) / (seen + 1) as f64 }
-    };
-    values.into_iter().enumerate().fold(f64::NAN, step)
 }

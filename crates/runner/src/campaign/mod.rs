@@ -31,7 +31,6 @@ use crate::config::Settings;
 use crate::{Error, Result};
 pub use ask::{AskRequest, Batch};
 pub use best::Best;
-pub(crate) use best::mean;
 pub use check::Checked;
 pub use columns::Layout;
 pub use entry::{Answer, Entry, Id, Job, Origin, Proposed, Verdict};

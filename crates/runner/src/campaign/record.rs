@@ -60,6 +60,11 @@ pub enum Status {
     Excluded,
 }
 
+impl Status {
+    pub(super) const ALL: [Self; 6] =
+        [Self::Done, Self::Pending, Self::Failed, Self::Error, Self::Cancelled, Self::Excluded];
+}
+
 impl fmt::Display for Status {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         self.serialize(formatter)

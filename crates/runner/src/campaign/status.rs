@@ -12,14 +12,6 @@ use crate::wording::{counted, listed, rounded};
 const LEADERS: usize = 5;
 /// How many recipes of a front the text shows.
 const FRONT_SHOWN: usize = 30;
-const STATUSES: [Status; 6] = [
-    Status::Done,
-    Status::Pending,
-    Status::Failed,
-    Status::Error,
-    Status::Cancelled,
-    Status::Excluded,
-];
 
 /// Where a campaign stands. It displays as the text of `runner status`.
 pub struct Summary<'a> {
@@ -53,7 +45,7 @@ impl Summary<'_> {
     /// Lines on the counts and the budget.
     pub(crate) fn standing(&self) -> String {
         let campaign = self.campaign;
-        let counts = STATUSES.map(|status| (self.count(status), status));
+        let counts = Status::ALL.map(|status| (self.count(status), status));
         let shown = counts.iter().filter(|(count, status)| {
             *count > 0 || matches!(status, Status::Done | Status::Pending)
         });
@@ -71,7 +63,7 @@ impl Summary<'_> {
     pub fn to_json(&self) -> Value {
         let campaign = self.campaign;
         let mut object = json!({ "name": campaign.settings.name });
-        for status in STATUSES {
+        for status in Status::ALL {
             object[status.to_string()] = self.count(status).into();
         }
         let best = self.leaders.iter().take(if self.is_front() { usize::MAX } else { 1 });

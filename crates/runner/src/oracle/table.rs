@@ -8,6 +8,7 @@ use ga::{Recipe, Space};
 use crate::campaign::Verdict;
 use crate::config::Settings;
 use crate::control::Observation;
+use crate::statistics::mean;
 use crate::wording::counted;
 use crate::{Result, sheet};
 
@@ -69,10 +70,9 @@ impl Table {
         let Some(first) = made.first() else {
             return Verdict::Failed("the table says that it failed".into());
         };
-        let mean = |objective: usize| {
-            let values = made.iter().map(|row| row.outcomes[objective]).filter(|v| !v.is_nan());
-            values.clone().sum::<f64>() / values.count() as f64
+        let outcome = |objective: usize| {
+            mean(made.iter().map(|row| row.outcomes[objective]).filter(|value| !value.is_nan()))
         };
-        Verdict::Done((0..first.outcomes.len()).map(mean).collect::<Vec<_>>().into())
+        Verdict::Done((0..first.outcomes.len()).map(outcome).collect::<Vec<_>>().into())
     }
 }

@@ -12,7 +12,7 @@ use super::statistics::{mean, percent};
 use super::study::Study;
 use crate::campaign::{Record, Status};
 use crate::plot::{Axis, Chart, Colour, Series};
-use crate::wording::{counted, listed};
+use crate::wording::{counted, listed, shortened};
 
 /// A program's last words can be long.
 const REASON_LENGTH: usize = 200;
@@ -49,9 +49,7 @@ fn reasons(study: &Study, records: &[&Record], reason: fn(&Record) -> &Option<St
     let mut groups: IndexMap<String, Vec<String>> = IndexMap::new();
     for record in records {
         let reason = reason(record).as_deref().filter(|text| !text.is_empty());
-        let mut letters = reason.unwrap_or("none given").chars();
-        let mut reason: String = letters.by_ref().take(REASON_LENGTH).collect();
-        reason.extend(letters.next().map(|_| '…'));
+        let reason = shortened(reason.unwrap_or("none given"), REASON_LENGTH);
         groups.entry(reason).or_default().push(study.label(record.id));
     }
     groups.sort_by(|_, a, _, b| b.len().cmp(&a.len()));

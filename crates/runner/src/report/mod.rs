@@ -56,9 +56,7 @@ impl Campaign {
             }
         };
         let may_replace = overwrite == Overwrite::Force || is_report(&path);
-        let mut draft = Draft::new(&path, Overwrite::forced(may_replace))?;
-        draft.append(self.report().as_bytes())?;
-        draft.place()?;
+        Draft::new(&path, Overwrite::forced(may_replace))?.finish(self.report().as_bytes())?;
         Ok(path)
     }
 }

@@ -1,20 +1,14 @@
 //! The few statistics that the sections share.
 
-pub(super) use crate::campaign::mean;
+pub(super) use crate::statistics::mean;
+use crate::statistics::quantiles;
 
 /// 95 % of a normal distribution lies within so many standard deviations.
 pub const Z95: f64 = 1.96;
 
 /// The 10th, 50th and 90th percentile, interpolated; `None` for no values.
 pub fn spread(values: impl IntoIterator<Item = f64>) -> Option<[f64; 3]> {
-    let mut values: Vec<f64> = values.into_iter().filter(|v| !v.is_nan()).collect();
-    values.sort_by(f64::total_cmp);
-    let last = values.len().checked_sub(1)? as f64;
-    Some([0.1, 0.5, 0.9].map(|share| {
-        let place = share * last;
-        let (below, above) = (values[place as usize], values[place.ceil() as usize]);
-        below + place.fract() * (above - below)
-    }))
+    quantiles(values, [0.1, 0.5, 0.9])
 }
 
 /// Student's t for a 95 % interval, within 2 % from two degrees of freedom up.

@@ -1,5 +1,6 @@
 //! Faults in a sheet, gathered so that one visit to the spreadsheet mends them all.
 
+use crate::wording::shortened;
 use crate::{Error, Result};
 
 const SHOWN: usize = 12;
@@ -41,10 +42,5 @@ impl Faults {
 
 /// A cell's text for a message: on one line, and cut short.
 pub(crate) fn quoted(text: &str) -> String {
-    let shown: String = text
-        .chars()
-        .take(60)
-        .map(|letter| if letter.is_control() { ' ' } else { letter })
-        .collect();
-    format!("`{shown}{}`", if text.chars().nth(60).is_some() { "…" } else { "" })
+    format!("`{}`", shortened(text, 60))
 }

@@ -1,12 +1,14 @@
 //! Sheets, in and out: CSV, TSV and workbooks.
 //!
-//! Reading goes from bytes to cells (`source`, `separated`, `workbook`, `grid`), from cells to a table (`header`,
+//! Reading goes from bytes to cells (`source`, `encoding`, `separated`, `workbook`, `grid`), from cells to a table (`header`,
 //! `clutter`, `read`), and from a table to meaning (`amount`, `label`, `recipes`, `outcomes`).
 
 mod amount;
 mod bench_sheet;
 mod clutter;
 mod descriptors;
+mod draft;
+mod encoding;
 mod fault;
 mod grid;
 mod header;
@@ -23,6 +25,8 @@ mod workbook;
 mod write;
 
 pub use descriptors::read_descriptors;
+pub use draft::{Draft, Overwrite};
+pub(crate) use encoding::decode;
 pub(crate) use fault::{Faults, quoted};
 pub use grid::MAX_COLUMNS;
 pub(crate) use grid::Row;
@@ -33,8 +37,7 @@ pub(crate) use number::{is_number, shifted};
 pub(crate) use outcomes::{Outcome, OutcomeColumns};
 pub(crate) use read::Sheet;
 pub(crate) use recipes::RecipeColumns;
-pub(crate) use separated::decode;
 pub use source::Source;
 pub use table::{Cell, Style, Table};
-pub use write::{Draft, Overwrite, check_target, draft, to_csv, write};
 pub(crate) use write::{Format, Lines, byte_order_mark};
+pub use write::{check_target, draft, to_csv, write};

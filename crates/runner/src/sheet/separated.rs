@@ -1,10 +1,6 @@
 //! CSV and TSV files into a [`Grid`].
 
-use std::borrow::Cow;
-
-use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
-use encoding_rs::Encoding;
-
+use super::encoding::decode;
 use super::grid::{Grid, TooLarge};
 use super::header::{self, Expected};
 use super::label;
@@ -16,25 +12,8 @@ const TOP_BYTES: usize = 1 << 16;
 /// No spreadsheet has more columns, filled or not.
 const WIDEST_LINE: usize = 16_384;
 
-/// The text of a file in whichever encoding it was saved.
-pub(crate) fn decode(bytes: &[u8]) -> Cow<'_, str> {
-    decode_as(bytes, None).0
-}
-
-/// `country` is a top-level domain, whose usual code page the detector then favours.
-fn decode_as<'a>(bytes: &'a [u8], country: Option<&[u8]>) -> (Cow<'a, str>, &'static Encoding) {
-    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
-    let sample = &bytes[Encoding::ascii_valid_up_to(bytes).saturating_sub(TOP_BYTES)..];
-    detector.feed(&sample[..sample.len().min(16 * TOP_BYTES)], sample.len() <= 16 * TOP_BYTES);
-    let (text, encoding, _) = detector.guess(country, Utf8Detection::Allow).decode(bytes);
-    (text, encoding)
-}
-
 pub(super) fn read(bytes: &[u8], expected: &Expected) -> Result<Grid, Unreadable> {
-    // A lone µ says too little about the code page, but the campaign's own words tell of it.
-    let foreign: String = expected.words().filter(|word| !word.is_ascii()).collect();
-    let is_western = !foreign.is_empty() && !encoding_rs::WINDOWS_1252.encode(&foreign).2;
-    let (text, encoding) = decode_as(bytes, is_western.then_some(b"de"));
+    let (text, encoding) = decode(bytes, &expected.words().collect::<String>());
     if text.contains('\0') {
         return Err("it is neither text nor a workbook; save it as CSV UTF-8 or as .xlsx".into());
     }

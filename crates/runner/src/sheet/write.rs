@@ -1,30 +1,10 @@
 //! Writing a sheet: CSV, TSV or a workbook by the file's extension, whole or not at all.
 
 use std::fmt::Write as _;
-use std::fs::File;
-use std::io::Write;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use tempfile::NamedTempFile;
-
-use super::{Cell, Table, bench_sheet, label};
+use super::{Cell, Draft, Overwrite, Table, bench_sheet, label};
 use crate::{Error, Result};
-
-/// Whether a file that is already there may be replaced.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Overwrite {
-    /// Refuse: the file may hold results.
-    Never,
-    /// Replace it.
-    Force,
-}
-
-impl Overwrite {
-    /// What a `--force` flag asks for.
-    pub fn forced(force: bool) -> Self {
-        if force { Overwrite::Force } else { Overwrite::Never }
-    }
-}
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Format {
@@ -44,51 +24,6 @@ impl Format {
                 path.display()
             ))),
         }
-    }
-}
-
-/// A file that takes its name only once it is complete. Dropped before that, it leaves nothing behind.
-pub struct Draft {
-    file: NamedTempFile,
-    path: PathBuf,
-    overwrite: Overwrite,
-}
-
-impl Draft {
-    /// An empty draft beside `path`.
-    pub(crate) fn new(path: &Path, overwrite: Overwrite) -> Result<Draft> {
-        let shown = path.display();
-        if path.is_dir() {
-            return Err(Error::input(format!("{shown} is a folder; give the name of a file")));
-        }
-        if overwrite == Overwrite::Never && path.exists() {
-            return Err(Error::input(format!(
-                "{shown} already exists and may hold your work; choose another name, or add --force to replace it"
-            )));
-        }
-        let folder =
-            path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-        // Made as any new file is, not private as temporary files are: colleagues open it on a shared drive.
-        let file = tempfile::Builder::new().make_in(folder, |draft| File::create_new(draft));
-        let file = file.map_err(|error| Error::file("write", path, &error))?;
-        Ok(Draft { file, path: path.to_owned(), overwrite })
-    }
-
-    /// Adds to the draft.
-    pub(crate) fn append(&mut self, bytes: &[u8]) -> Result<()> {
-        self.file
-            .as_file_mut()
-            .write_all(bytes)
-            .map_err(|error| Error::file("write", &self.path, &error))
-    }
-
-    /// Gives the draft its name.
-    pub fn place(self) -> Result<()> {
-        let placed = match self.overwrite {
-            Overwrite::Force => self.file.persist(&self.path),
-            Overwrite::Never => self.file.persist_noclobber(&self.path),
-        };
-        placed.map(drop).map_err(|refusal| Error::file("write", &self.path, &refusal.error))
     }
 }
 

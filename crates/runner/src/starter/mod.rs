@@ -78,8 +78,6 @@ impl Starter {
 
     /// Saves the file.
     pub fn write(&self, path: &Path, overwrite: Overwrite) -> Result<()> {
-        let mut draft = Draft::new(path, overwrite)?;
-        draft.append(self.text.as_bytes())?;
-        draft.place()
+        Draft::new(path, overwrite)?.finish(self.text.as_bytes())
     }
 }

@@ -10,7 +10,7 @@ use crate::lab::Lab;
 use crate::rig::{ANSWER, WAIT, wait_until};
 
 #[test]
-fn scenario_14_a_killed_run_resumes_to_the_same_recipes() {
+fn a_killed_run_resumes_to_the_same_recipes() {
     let straight = Lab::scripted(8, 40, "", ANSWER);
     straight.run("").succeeds();
 
@@ -29,7 +29,7 @@ fn scenario_14_a_killed_run_resumes_to_the_same_recipes() {
 }
 
 #[test]
-fn scenario_15_commands_in_flight_are_taken_over() {
+fn commands_in_flight_are_taken_over() {
     let script = format!("case $EVOCAT_ID in lab-000[1-4]) {WAIT} ;; esac; {ANSWER}");
     let lab = Lab::scripted(10, 20, "workers = 4", &script);
     let runner = lab.start();

@@ -91,7 +91,7 @@ fn a_pending_recipe_that_is_no_longer_legal_is_not_evaluated() {
 
 #[test]
 #[cfg(unix)]
-fn scenario_10_the_search_learns_to_avoid_failures() {
+fn the_search_learns_to_avoid_failures() {
     let script = r#"[ $x -le 600 ] || x=NaN; echo "{\"yield\": $x}""#;
     let lab = Lab::scripted(6, 60, "workers = 2", script);
     lab.edit("min = 0, max = 1000", "min = 300, max = 700");
@@ -106,7 +106,7 @@ fn scenario_10_the_search_learns_to_avoid_failures() {
 
 #[test]
 #[cfg(unix)]
-fn scenario_23_a_trial_run_does_not_steer_the_real_one() {
+fn a_trial_run_does_not_steer_the_real_one() {
     for (way, real) in [("--fresh", 12), ("--keep-results", 2)] {
         let lab = Lab::maximizing(TRIAL);
         lab.run("").succeeds();

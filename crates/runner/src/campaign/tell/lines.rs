@@ -5,19 +5,13 @@ use rayon::prelude::*;
 
 use super::notes::Notes;
 use crate::campaign::export::EXPORT_LEAD;
-use crate::campaign::{Campaign, Id, Record};
+use crate::campaign::{Campaign, Id, Record, Status};
 use crate::sheet::{Faults, Outcome, OutcomeColumns, RecipeColumns, Row, Sheet, quoted};
 use crate::wording::listed;
 use crate::{Error, Result};
 
 /// The note that keeps an id which is not one of ours.
 const EARLIER_ID: &str = "earlier_id";
-
-fn is_status(text: &str) -> bool {
-    ["done", "pending", "failed", "error", "cancelled", "excluded"]
-        .iter()
-        .any(|status| status.eq_ignore_ascii_case(text))
-}
 
 /// A row that has one of our ids or a result.
 pub(super) struct Line {
@@ -67,6 +61,8 @@ impl<'a> Reader<'a> {
 
         let spare = |name| sheet.column(name).filter(|&column| !is_used[column]);
         let lead @ [id, _, status] = EXPORT_LEAD.map(spare);
+        let statuses = Status::ALL.map(|status| status.to_string());
+        let is_status = |text: &str| statuses.iter().any(|it| it.eq_ignore_ascii_case(text));
         let is_ours = |column| sheet.texts(column).all(|text| text.is_empty() || is_status(text));
         let is_export = lead.iter().all(Option::is_some) && status.is_some_and(is_ours);
         // A column such as `Sample ID` is the id column if it has our ids.

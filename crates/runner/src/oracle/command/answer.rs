@@ -4,6 +4,7 @@ use serde_json::{Map, Value};
 
 use crate::campaign::Verdict;
 use crate::oracle::{AnswerFormat, verdict_of};
+use crate::wording::shortened;
 
 /// How much of an answer or a reason a message repeats, in characters.
 const EXCERPT: usize = 300;
@@ -77,11 +78,9 @@ fn quote_non_finite(text: &str) -> String {
     quoted
 }
 
-/// The start of a text, without the control characters that would garble a terminal.
+/// As much of a command's output as a message repeats.
 pub fn excerpt(text: &str) -> String {
-    let printable = |c: char| if c.is_control() { ' ' } else { c };
-    let more = text.chars().nth(EXCERPT).map(|_| '…');
-    text.chars().take(EXCERPT).map(printable).chain(more).collect()
+    shortened(text, EXCERPT)
 }
 
 #[cfg(test)]
