@@ -10,8 +10,16 @@ use super::frontier::Frontier;
 use super::models::Models;
 use super::normal::{log_between, log_difference, log_excess};
 use super::objective::gains;
-use super::viability::Viability;
+use super::viability::{Risk, Viability};
 use super::{Goal, Objective, Observation};
+
+/// Every recipe is credited with this share of its uncertainty, so that once nothing promises a gain,
+/// wells go where least is known.
+const CURIOSITY: f64 = 1e-5;
+/// Recipes nearer than this to one that is going to be measured, in the models' inputs, come last.
+const SPACING: f64 = 0.015;
+/// The step between ranks of recipes, more than any two compressed scores differ.
+const RANK: f64 = 200.0;
 
 #[derive(Clone)]
 pub(super) struct Acquisition {
@@ -20,6 +28,8 @@ pub(super) struct Acquisition {
     surrogates: Vec<Surrogate>,
     viability: Option<Viability>,
     frontier: Frontier,
+    /// The features of the recipes that are going to be measured, a row each.
+    expected: DMatrix<f64>,
 }
 
 fn sd(belief: &Belief) -> f64 {
@@ -66,8 +76,13 @@ impl Acquisition {
             surrogates.push(model.surrogate);
             indices.push(index);
         }
-        let mut acquisition =
-            Self { objectives: scaled, surrogates, viability, frontier: Frontier::new(&[]) };
+        let mut acquisition = Self {
+            objectives: scaled,
+            surrogates,
+            viability,
+            frontier: Frontier::new(&[]),
+            expected: DMatrix::zeros(0, models.features.layout.groups().len()),
+        };
 
         // Predicted rather than measured gains, or one lucky measurement would set the bar.
         let rows: Vec<&[f64]> = leaders.iter().map(|result| result.row.as_slice()).collect();
@@ -81,7 +96,10 @@ impl Acquisition {
                 .collect()
         };
         let qualifies = |&row: &usize| {
-            indices.iter().all(|&index| objectives[index].allows(leaders[row].outcomes[index]))
+            !leaders[row].failed
+                && indices
+                    .iter()
+                    .all(|&index| objectives[index].allows(leaders[row].outcomes[index]))
         };
         let all: Vec<Vec<f64>> = (0..rows.len()).map(gains_of).collect();
         let mut reached: Vec<&Vec<f64>> =
@@ -103,6 +121,16 @@ impl Acquisition {
         self.surrogates.iter().map(|surrogate| surrogate.beliefs(x)).collect()
     }
 
+    fn crowded(&self, x: &DMatrix<f64>) -> Vec<bool> {
+        if self.expected.is_empty() {
+            return vec![false; x.nrows()];
+        }
+        let nearest = surrogate::nearest(x, &self.expected).into_iter().enumerate();
+        nearest
+            .map(|(row, other)| x.row(row).metric_distance(&self.expected.row(other)) < SPACING)
+            .collect()
+    }
+
     /// The score of each row of features.
     pub fn scores(&self, x: &DMatrix<f64>) -> Vec<f64> {
         let beliefs = self.beliefs(x);
@@ -110,15 +138,17 @@ impl Acquisition {
         let goals: Vec<(Goal, &Vec<Belief>)> = outcomes()
             .filter_map(|(objective, beliefs)| Some((objective.goal?, beliefs)))
             .collect();
-        let chances = self.viability.as_ref().map(|viability| viability.log_chances(x));
+        let (prospects, crowded) =
+            (self.viability.as_ref().map(|viability| viability.prospects(x)), self.crowded(x));
         let score = |row: usize| {
-            let mut score = match goals.is_empty() {
-                // With limits alone, what is left to learn spreads the batch.
-                true => beliefs.iter().map(|beliefs| sd(&beliefs[row]).ln()).sum(),
-                false => self.frontier.log_improvement(|j, level| {
+            let mut score =
+                CURIOSITY.ln() + beliefs.iter().map(|beliefs| sd(&beliefs[row]).ln()).sum::<f64>();
+            if !goals.is_empty() {
+                let gain = self.frontier.log_improvement(|j, level| {
                     log_gain_above(goals[j].0, &goals[j].1[row], level)
-                }),
-            };
+                });
+                score = score.max(gain);
+            }
             for (objective, beliefs) in outcomes()
                 .filter(|(objective, _)| objective.at_least.or(objective.at_most).is_some())
             {
@@ -131,13 +161,13 @@ impl Acquisition {
                     objective.at_most.map_or(f64::INFINITY, z),
                 );
             }
-            match self.viability.as_ref().zip(chances.as_ref()) {
-                Some((viability, chances)) if viability.is_risky(chances[row]) => {
-                    compressed(chances[row]) - 200.0
-                }
-                Some((_, chances)) => compressed(score + chances[row]),
+            let ranked = match prospects.as_ref().map(|prospects| prospects[row]) {
                 None => compressed(score),
-            }
+                Some((Risk::Low, log_chance)) => compressed(score + log_chance),
+                Some((Risk::Doubtful, log_chance)) => compressed(score + log_chance) - RANK,
+                Some((Risk::High, log_chance)) => compressed(log_chance) - 3.0 * RANK,
+            };
+            if crowded[row] { ranked - RANK } else { ranked }
         };
         (0..x.nrows()).map(score).collect()
     }
@@ -146,7 +176,17 @@ impl Acquisition {
     /// standard deviations toward each goal before it sets the bar for later picks: the best of a
     /// batch is better than its best prediction.
     pub fn expect(&mut self, features: &[f64], optimism: f64) {
-        let beliefs = self.beliefs(&DMatrix::from_row_slice(1, features.len(), features));
+        let (x, count) =
+            (DMatrix::from_row_slice(1, features.len(), features), self.expected.nrows());
+        self.expected.resize_vertically_mut(count + 1, 0.0);
+        self.expected.row_mut(count).copy_from(&x);
+        if let Some(viability) = &mut self.viability {
+            viability.expect(&x);
+        }
+        let beliefs = self.beliefs(&x);
+        // A batch of several goals has a whole front to cover, and gains from more variety.
+        let goals = self.objectives.iter().filter(|objective| objective.goal.is_some()).count();
+        let optimism = optimism * (goals as f64).sqrt();
         let hoped_for = |(objective, beliefs): (&Objective, &Vec<Belief>)| {
             let (mean, reach) = (beliefs[0].mean, optimism * sd(&beliefs[0]));
             match objective.goal {

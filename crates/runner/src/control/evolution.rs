@@ -10,7 +10,7 @@ use super::features::Features;
 use super::merit::{HOPELESS, Merit};
 use super::models::Models;
 use super::region::{Region, Taken};
-use super::viability::Viability;
+use super::viability::{Risk, Viability};
 use super::{ControlKind, Observation, Random, Select, Strategy};
 
 /// Rounds of breeding in which children that are new must turn up.
@@ -81,10 +81,10 @@ impl Evolution<'_> {
         let rows: Vec<Vec<f64>> =
             recipes.iter().map(|recipe| self.features.row(space, recipe)).collect();
         let forecasts = models.predict(&rows);
-        let chances =
-            self.viability.map(|viability| viability.log_chances(&self.features.of_rows(&rows)));
-        let fitness = |row: usize| match self.viability.zip(chances.as_ref()) {
-            Some((viability, chances)) if viability.is_risky(chances[row]) => HOPELESS,
+        let prospects =
+            self.viability.map(|viability| viability.prospects(&self.features.of_rows(&rows)));
+        let fitness = |row: usize| match &prospects {
+            Some(prospects) if prospects[row].0 == Risk::High => HOPELESS,
             _ => self.merit.of(&forecasts
                 .iter()
                 .map(|f| f.as_ref().map_or(f64::NAN, |f| f.mean[row]))

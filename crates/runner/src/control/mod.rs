@@ -14,6 +14,7 @@ mod merit;
 mod models;
 mod normal;
 mod objective;
+mod outliers;
 mod pool;
 mod propose;
 mod region;

@@ -46,10 +46,11 @@ pub struct ModelSummary {
 impl fmt::Display for ModelSummary {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let Self { objective, cluster, size, kernel, error } = self;
+        let results = crate::wording::counted(*size, "result");
         let decimals = (2.0 - error.log10().floor()).clamp(0.0, 12.0) as usize;
         write!(
             f,
-            "{objective}, cluster {cluster}: {size} results, {kernel}, cross-validated error {error:.decimals$}"
+            "{objective}, cluster {cluster}: {results}, {kernel}, cross-validated error {error:.decimals$}"
         )
     }
 }
@@ -73,10 +74,11 @@ impl Models {
             }
             let x = features
                 .of_rows(&results.iter().map(|&result| &all[result].row).collect::<Vec<_>>());
-            let y = DVector::from_iterator(
+            let mut y = DVector::from_iterator(
                 results.len(),
                 results.iter().map(|&result| all[result].outcomes[index]),
             );
+            super::outliers::tame(&mut y);
             // Distance to a target, and volume between goals, are measured in the results' own units.
             let straight = several_goals && objective.goal.is_some()
                 || matches!(objective.goal, Some(Goal::Match(_)));

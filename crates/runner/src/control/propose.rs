@@ -183,11 +183,6 @@ impl Search<'_> {
         let mut places: indexmap::IndexSet<usize> =
             front.iter().copied().step_by(front.len().div_ceil(count).max(1)).collect();
         places.extend(0..ranked.len().min(count));
-        places
-            .into_iter()
-            .map(|place| ranked[place])
-            .filter(|result| !result.failed)
-            .take(count)
-            .collect()
+        places.into_iter().map(|place| ranked[place]).take(count).collect()
     }
 }

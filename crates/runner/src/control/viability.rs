@@ -7,14 +7,30 @@ use super::features::Features;
 use super::normal::log_cdf;
 use super::{ControlError, Search};
 
-/// A recipe is risky if its chance to work is below this share of a safe recipe's. The bar is
-/// relative, because failures that strike anywhere must not rule out anything.
+// Chances count as shares of a safe recipe's, because failures that strike anywhere must not rule
+// out anything.
 const TOLERATED: f64 = 0.85;
+const UNDOUBTED: f64 = 0.99;
+/// Doubtful recipes at the edge of a failing region tend to fail together, so few are made at a time.
+const PROBES: usize = 2;
+/// The share of the variance that the model must explain before its doubts count.
+const LEAST_SKILL: f64 = 0.3;
+
+/// Riskier recipes come after all others. Otherwise a result that rises toward a region of failures
+/// would outweigh any probability.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Risk {
+    Low,
+    /// Tolerable, but there are enough such recipes already.
+    Doubtful,
+    High,
+}
 
 #[derive(Clone)]
 pub(super) struct Viability {
     surrogate: Surrogate,
-    least_log_chance: f64,
+    safe_log_chance: f64,
+    probes_left: usize,
 }
 
 impl Viability {
@@ -43,22 +59,32 @@ impl Viability {
         let mut chances: Vec<f64> =
             worked.map(|row| log_cdf(held_out.mean[row] / held_out.sd[row])).collect();
         chances.sort_by(f64::total_cmp);
-        let least_log_chance = chances[3 * chances.len() / 4] + TOLERATED.ln();
-        Ok(Some(Self { surrogate, least_log_chance }))
+        let error =
+            (DVector::from_column_slice(&held_out.mean) - &y).norm_squared() / y.len() as f64;
+        let probes_left =
+            if error < (1.0 - LEAST_SKILL) * y.variance() { PROBES } else { usize::MAX };
+        Ok(Some(Self { surrogate, safe_log_chance: chances[3 * chances.len() / 4], probes_left }))
     }
 
-    /// For each row, the log probability that it works.
-    pub fn log_chances(&self, x: &DMatrix<f64>) -> Vec<f64> {
+    /// For each row, its risk and the log probability that it works.
+    pub fn prospects(&self, x: &DMatrix<f64>) -> Vec<(Risk, f64)> {
         let edge = self.surrogate.warp().apply(0.0);
-        let chance = |belief: Belief| {
-            log_cdf((belief.mean - edge) / (belief.variance + belief.noise_variance).sqrt())
+        let prospect = |belief: Belief| {
+            let log_chance =
+                log_cdf((belief.mean - edge) / (belief.variance + belief.noise_variance).sqrt());
+            let risk = match (log_chance - self.safe_log_chance).exp() {
+                ..TOLERATED => Risk::High,
+                ..UNDOUBTED if self.probes_left == 0 => Risk::Doubtful,
+                _ => Risk::Low,
+            };
+            (risk, log_chance)
         };
-        self.surrogate.beliefs(x).into_iter().map(chance).collect()
+        self.surrogate.beliefs(x).into_iter().map(prospect).collect()
     }
 
-    /// Risky recipes come after all others. Otherwise a result that rises toward a region of
-    /// failures would outweigh any probability.
-    pub fn is_risky(&self, log_chance: f64) -> bool {
-        log_chance < self.least_log_chance
+    /// Counts on the one row of `x` being made.
+    pub fn expect(&mut self, x: &DMatrix<f64>) {
+        let doubtful = self.prospects(x)[0].1 < self.safe_log_chance + UNDOUBTED.ln();
+        self.probes_left = self.probes_left.saturating_sub(usize::from(doubtful));
     }
 }

@@ -22,6 +22,7 @@ mod resume;
 #[cfg(unix)]
 mod rig;
 mod run;
+mod search;
 mod sheets;
 #[cfg(unix)]
 mod slurm;
