@@ -7,6 +7,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::KernelName;
 
+const DEFAULT_KERNEL: &str = "matern3-ard + additive";
+
 /// How models are learned.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
@@ -91,7 +93,7 @@ impl Default for SurrogateSettings {
     fn default() -> Self {
         Self {
             models: vec![ModelKind::Gp],
-            kernels: KernelList::One("matern3-ard + additive".into()),
+            kernels: KernelList::One(DEFAULT_KERNEL.into()),
             cluster_kernels: BTreeMap::new(),
             min_cluster_size: ClusterSize::Auto,
             max_cluster_size: 1500,
@@ -119,6 +121,16 @@ impl SurrogateSettings {
             roots: false,
             ..Self::default()
         }
+    }
+
+    /// These settings for results that must keep their own scale. Skewed results are seldom a sum of
+    /// effects there, so the default kernel has to compete with its Matérn term alone.
+    pub fn unbent(&self) -> Self {
+        let kernels = match self.kernels == Self::default().kernels {
+            true => KernelList::Several(vec![DEFAULT_KERNEL.into(), "matern3-ard".into()]),
+            false => self.kernels.clone(),
+        };
+        Self { kernels, warp: false, ..self.clone() }
     }
 
     /// The first key whose value makes no sense, and why.

@@ -184,9 +184,6 @@ impl Acquisition {
             viability.expect(&x);
         }
         let beliefs = self.beliefs(&x);
-        // A batch of several goals has a whole front to cover, and gains from more variety.
-        let goals = self.objectives.iter().filter(|objective| objective.goal.is_some()).count();
-        let optimism = optimism * (goals as f64).sqrt();
         let hoped_for = |(objective, beliefs): (&Objective, &Vec<Belief>)| {
             let (mean, reach) = (beliefs[0].mean, optimism * sd(&beliefs[0]));
             match objective.goal {

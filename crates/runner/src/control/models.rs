@@ -4,7 +4,7 @@ use std::fmt;
 
 use nalgebra::DVector;
 use rayon::prelude::*;
-use surrogate::{Forecast, Surrogate, SurrogateSettings};
+use surrogate::{Forecast, Surrogate};
 
 use super::features::Features;
 use super::{ControlError, Goal, Observation, Search};
@@ -83,8 +83,7 @@ impl Models {
             let straight = several_goals && objective.goal.is_some()
                 || matches!(objective.goal, Some(Goal::Match(_)));
             let settings = &search.strategy.surrogate;
-            let settings =
-                SurrogateSettings { warp: settings.warp && !straight, ..settings.clone() };
+            let settings = if straight { settings.unbent() } else { settings.clone() };
             let surrogate = settings.fit(&features.layout, &x, &y, search.seed)?;
             Ok(Some(OutcomeModel { objective: objective.name.clone(), surrogate, results }))
         };

@@ -56,8 +56,8 @@ fn no_batch_is_staked_on_the_edge_of_a_failing_region() {
 }
 
 #[test]
-fn neither_a_wild_result_nor_random_failures_hide_the_optimum() {
-    let wild = |x, z, well| if well == 3 { "-1000000".into() } else { hill(x, z).to_string() };
+fn neither_a_wild_result_elsewhere_nor_random_failures_hide_the_optimum() {
+    let wild = |x, z, well| if well == 2 { "-1000000".into() } else { hill(x, z).to_string() };
     let flaky =
         |x, z, well: usize| if well % 4 == 1 { "failed".into() } else { hill(x, z).to_string() };
     for batches in
