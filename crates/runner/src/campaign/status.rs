@@ -128,7 +128,10 @@ impl fmt::Display for Summary<'_> {
             writeln!(formatter, "{stop}")?;
         }
         match self.leaders.len() {
-            0 if self.count(Status::Done) == 0 => write!(formatter, "No results yet.")?,
+            0 if self.count(Status::Done) == 0 => match self.count(Status::Failed) {
+                0 => write!(formatter, "No results yet.")?,
+                _ => write!(formatter, "No recipe has worked yet.")?,
+            },
             0 => write!(
                 formatter,
                 "No recipe qualifies as best: none has every outcome measured and within its limits."

@@ -72,5 +72,6 @@ fn asks_on_when_every_recipe_failed_after_giving_one_outcome() {
     let lab = Lab::maximizing(&format!("purity = {{ at_least = 9 }}\n{SQUARE}"));
     lab.tell("x,z,yield,purity\n0,0,2,failed\n0,1,3,failed\n1,0,5,failed\n1,1,1,failed\n")
         .succeeds();
+    lab.run("status").prints("No recipe has worked yet.");
     assert_eq!(lab.ask("").len(), 12);
 }

@@ -31,10 +31,12 @@ pub fn parse(text: &str, format: AnswerFormat, objectives: &[String]) -> Result<
 }
 
 fn from_object(object: &Map<String, Value>, objectives: &[String]) -> Result<Verdict, String> {
+    let is_number = |name: &String| object.get(name).is_some_and(Value::is_number);
     match object.get("failed") {
         _ if objectives.iter().any(|name| name == "failed") => {}
         None | Some(Value::Null | Value::Bool(false)) => {}
         Some(Value::Number(flag)) if flag.as_f64() == Some(0.0) => {}
+        Some(Value::String(why)) if why.is_empty() && objectives.iter().all(is_number) => {}
         Some(Value::String(why)) => return Ok(Verdict::Failed(excerpt(why))),
         Some(_) => return Ok(Verdict::Failed("no reason given".into())),
     }
@@ -97,6 +99,7 @@ mod tests {
     fn reads_answers_as_programs_write_them() {
         for text in [
             r#"{"y": 1500}"#,
+            r#"{"y": 1500, "failed": ""}"#,
             "\u{feff}{\r\n  \"y\": 1.5e3\r\n}\r\n",
             r#"{"y": "1.5D+03", "failed": false}"#,
             r#"{"note": "a \"b\": NaN, \\", "other": [NaN, -Infinity], "y": 1500, "failed": null}"#,
