@@ -148,12 +148,18 @@ impl FittedGp {
             *mean += self.solution.fitted_mean + dot(&k[..n], self.solution.alpha.as_slice());
         }
         let mut v = Matrix::zeros(k.nrows(), k.ncols());
-        let (of_data, of_expected) = linalg::view_mut(&mut v).split_at_row_mut(n);
-        linalg::multiply(
-            (of_data, Full),
-            (view(&self.whitener), Lower),
-            (view(&k).subrows(0, n), Full),
-        );
+        let (mut of_data, of_expected) = linalg::view_mut(&mut v).split_at_row_mut(n);
+        if x.nrows() == 1 {
+            // A blocked product would spend its time repacking L⁻¹, on one thread, for every pick.
+            let column = linalg::lower_times(&self.whitener, &k.as_slice()[..n]);
+            of_data.copy_from(faer::MatRef::from_column_major_slice(column.as_slice(), n, 1));
+        } else {
+            linalg::multiply(
+                (of_data, Full),
+                (view(&self.whitener), Lower),
+                (view(&k).subrows(0, n), Full),
+            );
+        }
         let mut rows = Matrix::zeros(k.nrows(), self.expected.len());
         for (to, row) in rows.as_mut_slice().chunks_exact_mut(k.nrows()).zip(&self.expected) {
             to[..row.len()].copy_from_slice(row);
