@@ -5,7 +5,7 @@ use rustc_hash::FxBuildHasher;
 
 use super::{Campaign, Id, Record, RowKey, Status};
 use crate::control::{Objective, front};
-use crate::statistics::mean;
+use crate::statistics::{mean, quantiles};
 
 /// A recipe with all its measurements.
 #[derive(Clone, Debug)]
@@ -68,6 +68,29 @@ impl Campaign {
             recipes.iter().filter_map(|recipe| Some((gain(recipe)?, recipe))).collect();
         ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
         ranked.iter().take(count).map(|(_, recipe)| recipe.to_best()).collect()
+    }
+
+    /// The recipe that lacks the fewest outcomes and then misses the limits by least, each miss
+    /// taken as a share of that outcome's span.
+    pub(super) fn nearest_to_limits(&self) -> Option<Best> {
+        let (objectives, recipes) = (&self.settings.objectives, self.replicates());
+        let span = |at: usize| {
+            let ends = quantiles(recipes.iter().map(|recipe| recipe.means[at]), [0.0, 1.0]);
+            ends.map(|[low, high]| high - low).filter(|span| *span > 0.0).unwrap_or(1.0)
+        };
+        let spans: Vec<f64> = (0..objectives.len()).map(span).collect();
+        let distance = |recipe: &Replicates| {
+            let miss = |(at, &mean): (usize, &f64)| {
+                let below = objectives[at].at_least.map_or(0.0, |least| least - mean);
+                let above = objectives[at].at_most.map_or(0.0, |most| mean - most);
+                below.max(above).max(0.0) / spans[at]
+            };
+            let lacking = recipe.means.iter().filter(|mean| mean.is_nan()).count();
+            (lacking, recipe.means.iter().enumerate().map(miss).sum::<f64>())
+        };
+        let distances = recipes.iter().map(|recipe| (distance(recipe), recipe));
+        let nearest = distances.min_by(|(a, _), (b, _)| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1)));
+        nearest.map(|(_, recipe)| recipe.to_best())
     }
 
     /// The measured recipes whose means are known to be within every limit, oldest first.

@@ -6,6 +6,7 @@ use ga::{Column, Kind};
 use serde_json::{Map, Value, json};
 
 use super::{Best, Campaign, Status, Stop};
+use crate::control::Objective;
 use crate::wording::{counted, listed, rounded};
 
 /// How many recipes the text shows when there is one goal.
@@ -105,6 +106,22 @@ impl Summary<'_> {
             > 1
     }
 
+    fn write_nearest(&self, formatter: &mut fmt::Formatter, nearest: &Best) -> fmt::Result {
+        let need = |(objective, &mean): (&Objective, &f64)| {
+            let need = match (objective.at_least, objective.at_most) {
+                _ if mean.is_nan() => "measured".to_owned(),
+                (Some(least), _) if mean < least => format!("at least {least}"),
+                (_, Some(most)) if mean > most => format!("at most {most}"),
+                _ => return None,
+            };
+            Some(format!("`{}` {need}", objective.name))
+        };
+        let objectives = self.campaign.settings.objectives.iter();
+        let needs = listed(objectives.zip(&nearest.means).filter_map(need));
+        write!(formatter, "No recipe qualifies as best. The nearest would need {needs}:")?;
+        self.write_recipe(formatter, nearest)
+    }
+
     fn write_recipe(&self, formatter: &mut fmt::Formatter, best: &Best) -> fmt::Result {
         let history = &self.campaign.history;
         let objectives = self.campaign.settings.objectives.iter().enumerate();
@@ -128,14 +145,11 @@ impl fmt::Display for Summary<'_> {
             writeln!(formatter, "{stop}")?;
         }
         match self.leaders.len() {
-            0 if self.count(Status::Done) == 0 => match self.count(Status::Failed) {
-                0 => write!(formatter, "No results yet.")?,
-                _ => write!(formatter, "No recipe has worked yet.")?,
+            0 => match self.campaign.nearest_to_limits() {
+                Some(nearest) => self.write_nearest(formatter, &nearest)?,
+                None if self.count(Status::Failed) == 0 => write!(formatter, "No results yet.")?,
+                None => write!(formatter, "No recipe has worked yet.")?,
             },
-            0 => write!(
-                formatter,
-                "No recipe qualifies as best: none has every outcome measured and within its limits."
-            )?,
             size if self.is_front() => {
                 write!(formatter, "Best trade-offs (the front has {}):", counted(size, "recipe"))?
             }

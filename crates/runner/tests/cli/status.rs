@@ -53,8 +53,20 @@ fn the_best_is_known_to_be_within_its_limits() {
     assert_eq!(best(&lab, "yield"), [60.0]);
     lab.edit("90", "95");
     assert_eq!(lab.status()["best"], json!([]));
-    lab.run("status").succeeds().prints("No recipe qualifies");
+    let status = lab.run("status").succeeds().prints("No recipe qualifies");
+    status
+        .prints("would need `selectivity` at least 95:\n  lab-0002  yield = 60, selectivity = 92");
     assert_eq!(lab.ask("").len(), 8);
+}
+
+#[test]
+fn the_nearest_miss_does_not_depend_on_units() {
+    let lab =
+        Lab::maximizing(&format!("pH = {{ at_least = 7 }}\nppm = {{ at_most = 1000 }}\n{LINE}"));
+    lab.tell("x,yield,pH,ppm\n1,,8,900\n").succeeds();
+    lab.run("status").succeeds().prints("would need `yield` measured:");
+    lab.tell("x,yield,pH,ppm\n2,5,3,900\n3,5,8,1100\n4,5,8,9000\n").succeeds();
+    lab.run("status").succeeds().prints("would need `ppm` at most 1000:\n  lab-0003");
 }
 
 #[test]
