@@ -74,14 +74,18 @@ impl Campaign {
 
     /// Refuses if the results so far came from another oracle.
     pub fn guard_oracle(&self) -> Result<()> {
-        let Some(former) = self.former_oracle() else {
-            return Ok(());
-        };
-        Err(Error::input(format!(
-            "the results so far came from another oracle.\n  then: {former}\n  now:  {}\n\
-             Add --fresh to set them aside and start again, or --keep-results if they hold for the new oracle too.",
-            self.oracle
-        )))
+        self.refuse_former_oracle(
+            "Add --fresh to set them aside and start again, or --keep-results if they hold for the new oracle too.",
+        )
+    }
+
+    fn refuse_former_oracle(&self, advice: &str) -> Result<()> {
+        self.former_oracle().map_or(Ok(()), |former| {
+            Err(Error::input(format!(
+                "the results so far came from another oracle.\n  then: {former}\n  now:  {}\n{advice}",
+                self.oracle
+            )))
+        })
     }
 
     /// As [`Self::guard_oracle`], for a command that only reads. No file can name a function, so
@@ -89,7 +93,10 @@ impl Campaign {
     pub(super) fn guard_reading(&self) -> Result<()> {
         match self.former_oracle() {
             Some(former) if former.starts_with(FUNCTION_PREFIX) => Ok(()),
-            _ => self.guard_oracle(),
+            _ => self.refuse_former_oracle(
+                "Put the former oracle back in the file, or first go on with `ask`, `tell` or a run, \
+                 which can keep these results or set them aside.",
+            ),
         }
     }
 

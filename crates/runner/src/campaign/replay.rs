@@ -167,13 +167,15 @@ fn complete_rows(history: &mut History, settings: &Settings) -> Result<()> {
                 let is_alike = |other: &&ga::Column| {
                     discriminant(&other.kind) == discriminant(&columns.all[at].kind)
                 };
-                let renamed = columns.all[width..].iter().rfind(is_alike).map(|old| {
-                    format!(". If it is `{}` renamed, put the old name back instead", old.name)
-                });
-                let renamed = renamed.unwrap_or_default();
+                let dropped = columns.all[width..].iter().filter(is_alike);
+                let dropped: Vec<_> = dropped.map(|old| old.name.as_str()).collect();
+                let renamed = match dropped.join("` or `").as_str() {
+                    "" => String::new(),
+                    names => format!(". If it is `{names}` renamed, put the old name back instead"),
+                };
                 let message = format!(
                     "the recipes so far have no value for `{name}`; add `earlier = …` to it, \
-                     with the value that it had in them (or start again with --fresh){renamed}"
+                     with the value that it had in them (or start again: `ask`, `tell` and a run take --fresh){renamed}"
                 );
                 return Err(settings.error_at(&["variables", name], message));
             }

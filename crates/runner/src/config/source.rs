@@ -35,7 +35,9 @@ impl Source {
                 "{name} is past the limit of 10 MB for a campaign file"
             )));
         }
-        Ok(Self { name, text: crate::sheet::decode(&bytes, "").0.into_owned() })
+        let (text, _) =
+            crate::sheet::decode(&bytes).map_err(|why| Error::input(format!("{name}: {why}")))?;
+        Ok(Self { name, text: text.into_owned() })
     }
 
     /// The value is written out as a file would be, so it gets the same checks and messages.

@@ -25,6 +25,7 @@ pub use evidence::{Descriptors, Evidence, Observation};
 use ga::{Recipe, Space};
 pub use models::{ModelSummary, Models, OutcomeModel};
 pub use objective::{Goal, Objective, front};
+pub(crate) use outliers::Outliers;
 pub use settings::{ControlKind, ControlSettings, FirstBatch, Select, Strategy};
 pub use surrogate::Forecast;
 

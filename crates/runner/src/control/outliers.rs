@@ -3,27 +3,52 @@
 
 use nalgebra::DVector;
 
-/// A result is wild if it lies this many times the range of the others away from them.
+/// The model draws in a result that lies this many times the range of the others away from them.
 const GAP: f64 = 10.0;
+/// Among fewer results, the model takes each as it is.
+const FEWEST: usize = 10;
 
-/// Moves up to one result in twenty at each end, if wild, to one range beyond the others.
-pub(super) fn tame(y: &mut DVector<f64>) {
-    let mut sorted: Vec<f64> = y.iter().copied().collect();
-    sorted.sort_by(f64::total_cmp);
-    let (count, last) = (sorted.len(), sorted.len() - 1);
-    // Where most results are equal, the few others are all that there is to learn from.
-    if count < 10 || sorted[count / 4] == sorted[3 * count / 4] {
-        return;
+/// The wild results of a list: those outside these bounds.
+pub(crate) struct Outliers {
+    floor: f64,
+    ceiling: f64,
+}
+
+impl Outliers {
+    /// Up to one result in twenty at each end is wild, if `gap` times the range of the others
+    /// parts it from them. There must be at least three results.
+    pub fn among(mut results: Vec<f64>, gap: f64) -> Self {
+        results.sort_by(f64::total_cmp);
+        let (count, last) = (results.len(), results.len() - 1);
+        let mut bounds = Self { floor: f64::NEG_INFINITY, ceiling: f64::INFINITY };
+        // Where most results are equal, the few others are all that there is to learn from.
+        if results[count / 4] == results[3 * count / 4] {
+            return bounds;
+        }
+        for cut in 1..=count.div_ceil(20) {
+            let (low, high) = (results[cut], results[last - cut]);
+            let range = high - low;
+            if low - results[cut - 1] > gap * range {
+                bounds.floor = low - range;
+            }
+            if results[last - cut + 1] - high > gap * range {
+                bounds.ceiling = high + range;
+            }
+        }
+        bounds
     }
-    for cut in 1..=count.div_ceil(20) {
-        let (low, high) = (sorted[cut], sorted[last - cut]);
-        let range = high - low;
-        if low - sorted[cut - 1] > GAP * range {
-            y.apply(|value| *value = value.max(low - range));
-        }
-        if sorted[last - cut + 1] - high > GAP * range {
-            y.apply(|value| *value = value.min(high + range));
-        }
+
+    /// A wild result, moved to one range beyond the others; any other as it is.
+    pub fn drawn_in(&self, result: f64) -> f64 {
+        result.max(self.floor).min(self.ceiling)
+    }
+}
+
+/// Draws in the wild results.
+pub(super) fn tame(y: &mut DVector<f64>) {
+    if y.len() >= FEWEST {
+        let outliers = Outliers::among(y.iter().copied().collect(), GAP);
+        y.apply(|value| *value = outliers.drawn_in(*value));
     }
 }
 

@@ -11,6 +11,10 @@ const HEADER_FILL: Color = Color::RGB(0xDDE5EE);
 const RESULT_FILL: Color = Color::RGB(0xFFF6D0);
 /// The built-in number format "Text".
 const TEXT_FORMAT: u8 = 49;
+/// In points: room to write by hand.
+const ROW_HEIGHT: u8 = 20;
+/// The most characters across a printed page that can still be read.
+const PAGE_WIDTH: f64 = 220.0;
 /// Rows that are looked at to choose a column's width.
 const ROWS_MEASURED: usize = 1000;
 
@@ -27,30 +31,36 @@ pub(super) fn workbook(table: &Table, path: &Path) -> Result<Vec<u8>> {
 fn build(table: &Table) -> std::result::Result<Vec<u8>, XlsxError> {
     let mut workbook = Workbook::new();
     let sheet = workbook.add_worksheet().set_name("Recipes")?;
-    sheet.set_freeze_panes(1, 1)?.set_repeat_rows(0, 0)?;
-    sheet.set_landscape().set_print_fit_to_pages(1, 0).set_print_gridlines(true);
+    sheet.set_freeze_panes(1, 1)?.set_repeat_rows(0, 0)?.set_repeat_columns(0, 0)?;
+    sheet.set_landscape().set_print_gridlines(true).set_default_row_height(ROW_HEIGHT);
+    sheet.set_footer("&L&F&R&P / &N");
     let heading = Format::new()
         .set_bold()
         .set_background_color(HEADER_FILL)
         .set_border_bottom(FormatBorder::Medium);
 
+    let mut total_width = 0.0;
     for (index, name) in table.columns.iter().enumerate() {
         let column = u16::try_from(index).map_err(|_| XlsxError::RowColumnLimitError)?;
         let style = table.styles.get(index).copied().unwrap_or_default();
         let cells = || table.rows.iter().map(|row| &row[index]);
         let has_text = cells().take(ROWS_MEASURED).any(|cell| matches!(cell, Cell::Text(_)));
+        // The indent parts a label from the number on its left.
         let align = if has_text { FormatAlign::Left } else { FormatAlign::Right };
-        sheet.write_string_with_format(0, column, name, &heading.clone().set_align(align))?;
-        sheet.set_column_width(column, width(name, style, cells()))?;
+        let aligned = |format: Format| format.set_align(align).set_indent(has_text.into());
+        sheet.write_string_with_format(0, column, name, &aligned(heading.clone()))?;
+        let width = width(name, style, cells());
+        sheet.set_column_width(column, width)?;
+        total_width += width;
 
-        let format = cell_format(style);
+        let (format, plain) = (aligned(cell_format(style)), aligned(Format::new()));
         for (row, cell) in (1..).zip(cells()) {
             match cell {
                 Cell::Empty => sheet.write_blank(row, column, &format)?,
                 Cell::Text(text) => sheet.write_string_with_format(row, column, text, &format)?,
                 // An amount as it was really made may be finer than the dosing step: show all of it.
                 Cell::Number(value) if hides_digits(style, *value) => {
-                    sheet.write_number(row, column, *value)?
+                    sheet.write_number_with_format(row, column, *value, &plain)?
                 }
                 Cell::Number(value) => {
                     sheet.write_number_with_format(row, column, *value, &format)?
@@ -58,6 +68,7 @@ fn build(table: &Table) -> std::result::Result<Vec<u8>, XlsxError> {
             };
         }
     }
+    sheet.set_print_fit_to_pages((total_width / PAGE_WIDTH).ceil() as u16, 0);
     workbook.save_to_buffer()
 }
 
@@ -66,8 +77,9 @@ fn cell_format(style: Style) -> Format {
     match style {
         Style::Plain | Style::Amount { decimals: None } => format,
         Style::Text => format.set_num_format_index(TEXT_FORMAT),
+        // A bare 0 lets the components that are present stand out.
         Style::Amount { decimals: Some(places) } => {
-            format.set_num_format(format!("{:.places$}", 0.0))
+            format.set_num_format(format!("{0:.places$};-{0:.places$};0", 0.0))
         }
         Style::Result => format.set_background_color(RESULT_FILL).set_border(FormatBorder::Thin),
     }
@@ -88,5 +100,5 @@ fn width<'a>(name: &str, style: Style, cells: impl Iterator<Item = &'a Cell>) ->
     };
     let longest = cells.take(ROWS_MEASURED).map(length).fold(name.chars().count(), usize::max);
     let least = if style == Style::Result { 12 } else { 7 };
-    (longest + 3).clamp(least, 50) as f64
+    (longest + 4).clamp(least, 50) as f64
 }

@@ -1,8 +1,8 @@
-//! Rows below the header that are no part of the data.
+//! Telling rows of data from the titles, units and summaries around them.
 
 use rustc_hash::FxHashMap;
 
-use super::grid::Grid;
+use super::grid::{Grid, Row};
 use super::header::{Expected, Header, fold};
 use super::label::failure;
 use super::number::is_number;
@@ -35,11 +35,33 @@ pub(super) fn data_rows(
         notices.push(format!("passed over as a summary: {}", listed(rows)));
     }
     // Files that were joined end to end repeat the header.
-    let is_data = |index: &usize| {
-        summaries.binary_search(index).is_err()
-            && !grid.fields(*index).eq(grid.fields(header.index))
+    let titles = grid.row(header.index);
+    let is_header = |index| {
+        let mut cells = grid.fields(index).enumerate();
+        cells.all(|(column, cell)| cell.text.eq_ignore_ascii_case(titles.text(column)))
     };
-    ((first..grid.len()).filter(is_data).map(|index| index as u32).collect(), notices)
+    let is_kept = |index: &usize| summaries.binary_search(index).is_err() && !is_header(*index);
+    ((first..grid.len()).filter(is_kept).map(|index| index as u32).collect(), notices)
+}
+
+/// Whether a row has data in most of these `columns`, an essential one among them.
+pub(super) fn is_data(row: &Row, columns: &FxHashMap<String, usize>, expected: &Expected) -> bool {
+    let cells = columns.iter().map(|(name, &column)| (name, row.text(column)));
+    let cells: Vec<_> = cells.filter(|(_, text)| !text.is_empty()).collect();
+    let numbers_columns =
+        (1..).zip(row.filled()).all(|(count, (_, text))| text.parse() == Ok(count));
+    cells.len() > (columns.len() / 2).max(1)
+        && cells.iter().any(|(name, _)| expected.is_essential(name))
+        && cells.iter().all(|(_, text)| is_datum(text, expected))
+        && !numbers_columns
+}
+
+/// A number, a failure, a label or something like an id.
+fn is_datum(text: &str, expected: &Expected) -> bool {
+    is_number(text)
+        || failure(text).is_some()
+        || expected.labels.iter().any(|label| label == text)
+        || text.rsplit_once('-').is_some_and(|(_, number)| number.len() > 2 && is_number(number))
 }
 
 fn lead(grid: &Grid, index: usize) -> &str {
@@ -72,14 +94,9 @@ fn summary_rows(grid: &Grid, first: usize, header: &Header, expected: &Expected)
 /// A row of short words such as `°C` or `(mol %)`, above a row with numbers.
 fn is_units(grid: &Grid, index: usize, expected: &Expected) -> bool {
     let is_unit = |text: &str| {
-        let is_data = is_number(text)
-            || failure(text).is_some()
-            || expected.labels.iter().any(|label| label == text);
-        let is_id =
-            text.rsplit_once('-').is_some_and(|(_, number)| number.len() > 2 && is_number(number));
         let has_amount =
             text.starts_with(|first: char| first.is_ascii_digit()) && !text.starts_with("1/");
-        !is_data && !is_id && !has_amount && text.chars().count() <= 24
+        !is_datum(text, expected) && !has_amount && text.chars().count() <= 24
     };
     let (row, next) = (grid.row(index), grid.row(index + 1));
     // A row that has words wherever the next has words is more likely data with a fault in it.

@@ -3,19 +3,23 @@
 use std::borrow::Cow;
 
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
-use encoding_rs::{Encoding, WINDOWS_1252};
+use encoding_rs::Encoding;
 
-/// The detector is slow once a byte is not ASCII, so it sees only this many from there on.
+/// The detector is far slower than all else in reading a sheet.
 const SAMPLE_BYTES: usize = 1 << 20;
+/// The region to favour where the letters are few. Without one, the µ of `µL` is taken for Chinese.
+const WESTERN_EUROPE: &[u8] = b"de";
 
-/// A file's text and encoding. A lone µ says too little of its code page, so Western letters in
-/// `expected`, some text that the file should have, tell the detector to favour Western Europe's.
-pub(crate) fn decode<'a>(bytes: &'a [u8], expected: &str) -> (Cow<'a, str>, &'static Encoding) {
-    let is_western = !expected.is_ascii() && !WINDOWS_1252.encode(expected).2;
-    let end = bytes.len().min(Encoding::ascii_valid_up_to(bytes) + SAMPLE_BYTES);
+/// A file's text and encoding, or why it has none.
+pub(crate) fn decode(bytes: &[u8]) -> Result<(Cow<'_, str>, &'static Encoding), String> {
     let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
-    detector.feed(&bytes[..end], end == bytes.len());
-    let guess = detector.guess(is_western.then_some(b"de"), Utf8Detection::Allow);
-    let (text, encoding, _) = guess.decode(bytes);
-    (text, encoding)
+    detector.feed(&bytes[..bytes.len().min(SAMPLE_BYTES)], bytes.len() <= SAMPLE_BYTES);
+    let (text, encoding, is_malformed) =
+        detector.guess(Some(WESTERN_EUROPE), Utf8Detection::Allow).decode(bytes);
+    if is_malformed {
+        let line = 1 + text.lines().take_while(|line| !line.contains('\u{fffd}')).count();
+        let encoding = encoding.name();
+        return Err(format!("line {line} is not in {encoding}, as the rest is; save it as UTF-8"));
+    }
+    Ok((text, encoding))
 }

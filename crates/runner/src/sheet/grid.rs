@@ -1,5 +1,6 @@
 //! The cells of a file or worksheet before any meaning is given to them, and the limits on their number.
 
+use std::collections::BTreeMap;
 use std::fmt::Write as _;
 
 use super::{Cell, Table};
@@ -87,6 +88,8 @@ pub(super) struct Grid {
     pub separator: Option<u8>,
     /// The encoding that was guessed for a text file that is not Unicode.
     pub code_page: Option<&'static str>,
+    /// Cells of a workbook that are merged downwards: by column, the first row for each last row.
+    pub merged: BTreeMap<usize, BTreeMap<u32, u32>>,
 }
 
 struct RowStart {
@@ -193,6 +196,22 @@ impl Grid {
         let mut fields = Vec::with_capacity(self.filled.len().min(64));
         fields.extend(self.fields(index));
         Row { number: self.rows[index].number, fields }
+    }
+
+    /// As [`Self::row`], with each merged cell that starts below `header_row` in all of its rows.
+    pub fn row_as_shown(&self, index: usize, header_row: u32) -> Row<'_> {
+        let mut row = self.row(index);
+        for (&column, spans) in &self.merged {
+            if let Some((_, &first)) = spans.range(row.number..).next()
+                && (header_row + 1..row.number).contains(&first)
+                && let Ok(top) = self.rows.binary_search_by_key(&first, |start| start.number)
+                && let Some(field) = self.fields(top).nth(column)
+            {
+                row.fields.resize(row.fields.len().max(column + 1), Field::default());
+                row.fields[column] = field;
+            }
+        }
+        row
     }
 
     pub fn fields(&self, index: usize) -> impl Iterator<Item = Field<'_>> {

@@ -65,9 +65,8 @@ impl Expected {
         }
     }
 
-    /// The names and labels.
-    pub(super) fn words(&self) -> impl Iterator<Item = &str> {
-        self.names.iter().chain(&self.labels).map(String::as_str)
+    pub(super) fn is_essential(&self, name: &str) -> bool {
+        self.names[..self.essential].iter().any(|essential| essential == name)
     }
 
     fn alike(&self, title: &str) -> &[usize] {
@@ -141,11 +140,13 @@ pub(crate) fn fold(name: &str) -> String {
     name.nfkc().filter(counts).flat_map(char::to_uppercase).flat_map(char::to_lowercase).collect()
 }
 
-/// Whether `title` is `name` with a unit behind it, as `Yield (%)` is for `yield`.
+/// Whether `title` is `name` with a unit, as `Yield (%)` and `% yield` are for `yield`.
 pub(crate) fn adds_unit(title: &str, name: &str) -> bool {
     let (title, name) = (fold(title), fold(name));
     let unit = title.strip_prefix(&name).unwrap_or_default();
-    unit.starts_with(['(', '[', '/', ',', '%', '°']) || ["in%", "pct", "percent"].contains(&unit)
+    title.strip_prefix('%') == Some(&name)
+        || unit.starts_with(['(', '[', '/', ',', '%', '°'])
+        || ["in%", "pct", "percent"].contains(&unit)
 }
 
 /// The title that was most likely meant as `name`.

@@ -5,6 +5,7 @@ use std::borrow::Cow;
 use unicode_normalization::UnicodeNormalization;
 
 use super::fault::quoted;
+use super::number::{Spelled, spelled, strip_percent};
 use crate::wording::{listed, nearest};
 
 /// `text` for a CSV file: behind an apostrophe if a spreadsheet would run it as a formula.
@@ -46,7 +47,8 @@ pub(super) fn choice(
         let mut fitting = (0..choices.len()).filter(|&index| fits(&choices[index]));
         fitting.next().filter(|_| fitting.next().is_none())
     };
-    let look = appearance(text);
+    // The apostrophe of a CSV file is still there if that was saved as a workbook.
+    let look = appearance(unguarded(text));
     if let Some(index) = only(&|choice| appearance(choice) == look) {
         return Ok(index);
     }
@@ -76,8 +78,15 @@ pub(crate) fn appearance(text: &str) -> String {
 
 /// Whether `text` is what a spreadsheet makes of `label` in a CSV file: 7 of `007`, 02-Jan of `1-2`, TRUE of `true`.
 fn is_converted(label: &str, text: &str) -> bool {
-    if let Ok(number) = label.parse::<f64>()
-        && text.replace(',', ".").parse() == Ok(number)
+    let number = |text: &str| {
+        let (Spelled::Sure(value, _) | Spelled::Either { value, .. }) =
+            spelled(strip_percent(text).unwrap_or(text))?;
+        Some(value)
+    };
+    // Accountants write a loss in brackets.
+    let bracketed = label.strip_prefix('(').and_then(|rest| number(rest.strip_suffix(')')?));
+    if let Some(value) = number(text)
+        && number(label).or(bracketed.map(|loss| -loss)) == Some(value)
     {
         return true;
     }
@@ -90,12 +99,20 @@ fn is_converted(label: &str, text: &str) -> bool {
             .collect()
     };
     let parts = numbers(label);
-    let looks_like_date = parts.len() > 1
-        && label.chars().all(|letter| letter.is_ascii_digit() || "-/.:".contains(letter));
-    // A date gains a year or seconds, and is longer than what was typed.
+    let joins = |marks: &str| {
+        parts.len() > 1
+            && label.chars().all(|letter| letter.is_ascii_digit() || marks.contains(letter))
+    };
+    // A ratio becomes a time of day, which keeps its order and may gain seconds.
+    if joins(":") {
+        let gained = numbers(text).strip_prefix(&parts[..]).map(|rest| matches!(rest, [] | [0]));
+        return text.contains(':') && gained == Some(true);
+    }
+    // A date gains a year, and is longer than what was typed.
     let kept: Vec<u32> =
         numbers(text).into_iter().filter(|number| (1..1900).contains(number)).collect();
-    looks_like_date
+    joins("-/.")
+        && !text.contains(':')
         && text.len() > label.len()
         && !kept.is_empty()
         && kept.iter().all(|number| parts.contains(number))

@@ -66,6 +66,7 @@ impl Sheet {
         let mut sheet =
             Sheet { name, titles, notices, header_row, groups, columns, grid, data, marks };
         sheet.columns = expected.columns(&sheet.titles).map_err(|doubt| sheet.explain(doubt))?;
+        sheet.refuse_data_above(&header, expected)?;
         sheet.refuse_long_lines(&header)?;
         Ok(sheet)
     }
@@ -80,7 +81,7 @@ impl Sheet {
     }
 
     pub fn row(&self, index: usize) -> Row<'_> {
-        self.grid.row(self.data[index] as usize)
+        self.grid.row_as_shown(self.data[index] as usize, self.header_row)
     }
 
     pub fn rows(&self) -> impl Iterator<Item = Row<'_>> {
@@ -134,7 +135,8 @@ impl Sheet {
     /// Says that the header has none of `names`, with the likely cause.
     pub fn lacks(&self, names: &[&str]) -> String {
         let wanted = listed(names.iter().map(|name| quoted(name)));
-        if let Some(doubt) = names.iter().find_map(|name| self.garbles(name)) {
+        let cause = |name: &&str| self.misplaces(name).or_else(|| self.garbles(name));
+        if let Some(doubt) = names.iter().take(20).find_map(cause) {
             return format!("there is no column {wanted}; {doubt}");
         }
         match names.iter().take(20).find_map(|name| Some((self.likely(name)?, name))) {
@@ -151,6 +153,29 @@ impl Sheet {
                 format!("there is no column {wanted}; the header has {titles}")
             }
         }
+    }
+
+    /// What to do if `name` is in the sheet, but not as the title of a column.
+    fn misplaces(&self, name: &str) -> Option<String> {
+        let is_name = |text: &str| header::fold(text) == header::fold(name);
+        let is_joined = |title: &&String| {
+            let mut parts = title.split([',', ';', '\t']);
+            parts.clone().count() > 2 && parts.any(is_name)
+        };
+        if let Some(title) = self.titles.iter().find(is_joined) {
+            return Some(format!(
+                "{} is one cell, so split it with Data > Text to Columns",
+                quoted(title)
+            ));
+        }
+        let top = self.grid.top();
+        let starts_with_name =
+            |row: &&Row| row.filled().next().is_some_and(|(_, text)| is_name(text));
+        let row = top.iter().filter(|row| row.number != self.header_row).find(starts_with_name)?;
+        Some(format!(
+            "`{name}` starts row {}. If each recipe is a column, transpose the table so that each is a row",
+            row.number
+        ))
     }
 
     /// Why text that is not ASCII may have been misread, if it may.
@@ -199,6 +224,25 @@ impl Sheet {
         }
     }
 
+    /// A sort may have moved the header down, or a table with fewer columns may stand above it.
+    fn refuse_data_above(&self, header: &Header, expected: &Expected) -> Result<()> {
+        let above: Vec<Row> = (0..header.index).map(|index| self.grid.row(index)).collect();
+        let upper_table = header::by_names(&above, expected)
+            .and_then(|upper| expected.columns(&upper.titles).ok())
+            .unwrap_or_default();
+        let is_data = |row: &&Row| {
+            [&self.columns, &upper_table].iter().any(|it| clutter::is_data(row, it, expected))
+        };
+        above.iter().find(is_data).map_or(Ok(()), |row| {
+            let message = format!(
+                "it looks like data, but the header is below it, in row {}; \
+                 put one header above all the data, or delete this row if it is none",
+                self.header_row
+            );
+            Err(self.row_fault(row.number, message))
+        })
+    }
+
     /// A line with more fields than the header has shifted its cells, unless all lines just end in a separator.
     fn refuse_long_lines(&self, header: &Header) -> Result<()> {
         let allowed = self.grid.line_fields(header.index).max(header.titles.len());
@@ -222,7 +266,7 @@ impl Sheet {
         })
     }
 
-    fn is_comma_separated(&self) -> bool {
+    pub fn is_comma_separated(&self) -> bool {
         self.grid.separator == Some(b',')
     }
 }

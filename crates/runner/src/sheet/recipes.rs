@@ -61,6 +61,23 @@ impl<'a> RecipeColumns<'a> {
         (!names.is_empty()).then(|| self.sheet.lacks(&names))
     }
 
+    /// The variables of today that the sheet has no column for, with the value that stands in.
+    pub fn assumed(&self) -> impl Iterator<Item = (usize, f64)> {
+        let absent = (0..self.space.columns().len()).filter(|&at| self.columns[at].is_none());
+        absent.filter_map(|at| Some((at, self.defaults[at]?)))
+    }
+
+    /// The columns in which a row gives a value to a variable that is switched off in its `recipe`.
+    pub fn switched_off(&self, row: &Row, recipe: &[f64]) -> impl Iterator<Item = usize> {
+        let off = (0..recipe.len()).filter(|&input| recipe[input].is_nan());
+        off.filter_map(|input| {
+            let column = self.columns[input]?;
+            let value = self.cell(row, column, input, None).ok().filter(|it| !it.is_nan())?;
+            (value != 0.0 || matches!(self.inputs[input].kind, Kind::Label { .. }))
+                .then_some(column)
+        })
+    }
+
     /// Refuses a sheet that cannot spell out a whole recipe.
     pub fn complete(self) -> Result<Self> {
         self.lack().map(|lack| self.sheet.header_fault(lack)).map_or(Ok(self), Err)
@@ -141,14 +158,19 @@ impl<'a> RecipeColumns<'a> {
             Kind::Component { total, .. } => {
                 let amount =
                     self.sheet.amount(row, column, |value| (0.0..=*total).contains(&value))?;
-                Ok(if amount.percent && *total == 1.0 { amount.share() } else { amount.value })
+                let is_share = amount.percent && *total == 1.0;
+                Ok(if is_share {
+                    amount.share()
+                } else {
+                    with_point(amount.value, planned, *total)
+                })
             }
             Kind::Number { min, max, .. } => {
                 let inside = |value| (*min..=*max).contains(&value);
                 let amount = self.sheet.amount(row, column, inside)?;
                 // A range that goes past 1 is in percent; one that does not may be either.
                 if !amount.percent || *max > 1.0 {
-                    return Ok(amount.value);
+                    return Ok(with_point(amount.value, planned, min.abs().max(max.abs())));
                 }
                 let (shown, share) = (amount.value, amount.share());
                 let exceeds = |row: Row| {
@@ -171,4 +193,19 @@ impl<'a> RecipeColumns<'a> {
             }
         }
     }
+}
+
+/// A spreadsheet that expects decimal commas opens our 111.784 as 111784. That is the planned
+/// amount, if it is too far past the `largest` for anyone to have made it.
+fn with_point(told: f64, planned: Option<f64>, largest: f64) -> f64 {
+    let lost_point = |planned: &f64| {
+        let text = planned.to_string();
+        text.split_once('.').is_some_and(|(whole, decimals)| {
+            decimals.len() >= 3 && format!("{whole}{decimals}").parse() == Ok(told)
+        })
+    };
+    planned
+        .filter(|planned| told.abs() > 2.0 * largest && planned.abs() >= 1.0)
+        .filter(lost_point)
+        .unwrap_or(told)
 }

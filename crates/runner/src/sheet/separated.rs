@@ -13,13 +13,12 @@ const TOP_BYTES: usize = 1 << 16;
 const WIDEST_LINE: usize = 16_384;
 
 pub(super) fn read(bytes: &[u8], expected: &Expected) -> Result<Grid, Unreadable> {
-    let (text, encoding) = decode(bytes, &expected.words().collect::<String>());
+    let (text, encoding) = decode(bytes)?;
     if text.contains('\0') {
         return Err("it is neither text nor a workbook; save it as CSV UTF-8 or as .xlsx".into());
     }
     let top = &text[..text.floor_char_boundary(TOP_BYTES)];
-    let separator =
-        declared(top).or_else(|| spelling_header(top, expected)).unwrap_or_else(|| sniffed(top));
+    let separator = spelling_header(top, expected).unwrap_or_else(|| sniffed(top));
 
     // A quote only counts at the very start of a field, where typists put a space first.
     let mark = char::from(separator);
@@ -29,15 +28,6 @@ pub(super) fn read(bytes: &[u8], expected: &Expected) -> Result<Grid, Unreadable
     let mut grid = parse(&text, separator, Extent::Whole)?;
     grid.code_page = (encoding.output_encoding() != encoding_rs::UTF_8).then(|| encoding.name());
     Ok(grid)
-}
-
-/// The separator in a first line such as `sep=;`.
-fn declared(text: &str) -> Option<u8> {
-    let line = text.trim_start_matches('"').as_bytes();
-    (line.get(..4)?.eq_ignore_ascii_case(b"sep=")
-        && line.get(4)?.is_ascii()
-        && !b"\r\n".contains(&line[4]))
-    .then(|| line[4])
 }
 
 /// The separator that sets the campaign's own column names apart. Nothing else is as sure a sign.
@@ -55,6 +45,7 @@ fn spelling_header(top: &str, expected: &Expected) -> Option<u8> {
     present.filter_map(names_found).max_by_key(|(found, _)| *found).map(|(_, separator)| separator)
 }
 
+/// For a sheet that has none of the names, or whose names are not known yet.
 fn sniffed(top: &str) -> u8 {
     let found = csv_nose::Sniffer::new().sniff_bytes(top.as_bytes());
     found
@@ -86,9 +77,6 @@ fn parse(text: &str, separator: u8, extent: Extent) -> Result<Grid, Unreadable> 
         let end = reader.position().byte() as usize;
         row += 1 + empty_lines(text, start);
         let line = &text[std::mem::replace(&mut start, end)..end];
-        if row == 1 && declared(line).is_some() {
-            continue;
-        }
         if extent == Extent::Whole
             && line.contains('"')
             && record.iter().any(|field| runs_on(field, line))

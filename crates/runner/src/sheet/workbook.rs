@@ -26,7 +26,7 @@ pub(super) fn read(
     expected: &Expected,
 ) -> Result<Worksheet, Unreadable> {
     let damaged = |why: &dyn std::fmt::Display| {
-        format!("it cannot be read as a workbook ({why}); save it as .xlsx or CSV")
+        format!("it is damaged, or another kind of workbook such as .ods; save it as .xlsx ({why})")
     };
     if unpacked_size(bytes).map_err(|error| damaged(&error))? > MAX_BYTES {
         return Err(TooLarge::Bytes.into());
@@ -36,7 +36,13 @@ pub(super) fn read(
         Some(wanted) => (named(&workbook, wanted)?, Vec::new()),
         None => choose(&mut workbook, expected)?,
     };
-    let (grid, has_blanks) = cells(&mut workbook, &name, usize::MAX)?;
+    let (mut grid, has_blanks) = cells(&mut workbook, &name, usize::MAX)?;
+    for area in workbook.merge_cells_by_sheet_name(&name)? {
+        let [first, last] = [area.start.0, area.end.0].map(|row| row.saturating_add(1));
+        if first < last {
+            grid.merged.entry(area.start.1 as usize).or_default().insert(last, first);
+        }
+    }
     if has_blanks {
         refuse_uncalculated(&mut workbook, &name)?;
     }

@@ -63,6 +63,17 @@ fn a_new_variable_needs_its_earlier_value() {
 }
 
 #[test]
+fn the_earlier_value_is_not_assumed_of_new_rows_once_the_variable_has_varied() {
+    let lab = with_results();
+    lab.edit("# next variable", "T = { min = 400, max = 600, earlier = 500 }");
+    let grown = format!("{RESULTS}TiO2,1,0,0,7\n");
+    lab.tell(&grown).succeeds().prints("1 imported");
+    lab.ask("");
+    lab.tell(&grown).succeeds().prints("Nothing new");
+    lab.tell(&format!("{grown}SiO2,1,0,0,8\n")).refuses("no column `T`");
+}
+
+#[test]
 fn a_new_conditional_variable_has_its_earlier_value_only_where_it_is_on() {
     let lab = with_results();
     lab.edit("\"TiO2\"]", "\"TiO2\", \"C\"]");
@@ -142,6 +153,9 @@ fn a_trial_does_not_steer_the_laboratory_unless_it_is_kept() {
     lab.run("ask").refuses("builtin catalyst").warns("--fresh").warns("--keep-results");
     lab.tell("support,Pt,Ir,Au,yield\nTiO2,1,0,0,1\n").refuses("--fresh");
     lab.run("status").succeeds().warns("another oracle");
+    for reader in ["model", "predict results.csv"] {
+        assert!(!lab.run(reader).refuses("go on with `ask`").stderr.contains("--"));
+    }
     lab.ask("--keep-results");
     lab.ask("");
     assert_eq!(lab.status()["done"], 3);

@@ -1,6 +1,6 @@
 //! Mistakes that `runner` cannot rule out, and so points out.
 
-use crate::lab::{CONFIG, Lab};
+use crate::lab::{CONFIG, Lab, MAXIMIZE_YIELD};
 
 const RANGE: &str = "[variables]\nx = { min = 0, max = 99 }\n";
 const USUAL: [f64; 8] = [12.0, 44.5, 31.0, 58.0, 27.0, 40.0, 19.0, 52.0];
@@ -24,7 +24,8 @@ fn a_wild_result_is_recorded_and_named() {
     let said = notices(&USUAL, &[35.0, 445.0, -999.0]);
     assert!(said.contains("`yield`: 445 in row 3, -999 in row 4, where most"), "{said}");
     assert_eq!(notices(&USUAL, &[0.0, 99.0]), "");
-    assert_eq!(notices(&[98.1, 98.2, 98.0, 98.1, 98.3, 98.2], &[3.0]), "");
+    let said = notices(&[98.1, 98.2, 98.0, 98.1, 98.3, 98.2], &[9.81]);
+    assert!(said.contains("9.81 in row 2, where most results are 98 to 98.3"), "{said}");
     assert_eq!(notices(&[0.0; 8], &[70.0]), "");
 }
 
@@ -47,6 +48,13 @@ fn a_failure_in_a_note_is_not_passed_over_silently() {
 }
 
 #[test]
+fn a_value_that_is_switched_off_is_not_dropped_silently() {
+    let lab = Lab::maximizing(&format!("{RANGE}hold = {{ min = 1, max = 9, when = 'x > 50' }}"));
+    let told = lab.tell("x,hold,yield\n1,0,5\n2,,5\n3,4,5\n60,4,5\n");
+    told.succeeds().warns("switches it off: 4 in row 4 (`hold`).");
+}
+
+#[test]
 fn a_total_in_another_unit_is_pointed_out() {
     let lab = Lab::maximizing("[mixtures.metals]\ncomponents = [\"Pt\", \"Pd\"]\ntotal = 1\n");
     lab.tell("Pt,Pd,yield\n0.5,0.5,3\n1,0,4\n").succeeds();
@@ -54,6 +62,14 @@ fn a_total_in_another_unit_is_pointed_out() {
     assert!(!lab.run("status").succeeds().stderr.contains("not converted"));
     lab.edit("total = 2", "total = 100");
     lab.run("status").succeeds().warns("`metals` adds up to 1 in lab-0001").warns("not converted");
+}
+
+#[test]
+fn any_dropped_variable_may_be_the_renamed_one() {
+    let lab = Lab::maximizing(&format!("{RANGE}t = {{ min = 0, max = 9 }}"));
+    lab.tell("x,t,yield\n1,2,3\n").succeeds();
+    lab.write(CONFIG, format!("{MAXIMIZE_YIELD}{}", RANGE.replace("x = { min", "z = { min")));
+    lab.run("check").refuses("`x` or `t` renamed").warns("`ask`, `tell` and a run take --fresh");
 }
 
 #[test]

@@ -3,9 +3,10 @@
 use std::io::{Cursor, Write};
 
 use calamine::{Data, Reader, Xlsx};
+use indexmap::IndexMap;
 use rust_xlsxwriter::{ExcelDateTime, Format, Formula, Workbook, Worksheet};
 
-use crate::lab::Lab;
+use crate::lab::{Lab, Row};
 
 const SPACE: &str = r#"
 [variables]
@@ -117,6 +118,7 @@ fn ordinary_variants_read_as_the_clean_sheet_does() {
         format!("sep=,\nYield, by run\n# exported today\n\n{CLEAN}"),
         format!("Inputs,,,,Results\n{header}\n,ml/min,-,-,%\n{rows},,,,\nMean,624.25,0.6,0.4,9.8\n"),
         CLEAN.replace("\n\"", &format!("\n{header}\n\"")),
+        CLEAN.replace("\n\"", &format!("\n{}\n\"", header.to_ascii_uppercase())),
         CLEAN.replace('ä', "a\u{308}").replace("-2", "−2").replace("1250.5", "\"1,250.5\""),
         "Träger,flow_rate,metals,,yield\n,,Pt,Co,\n".to_owned() + rows,
         "yield, Co, Pt, Flow Rate, Träger\n12.125, 75%, 25%, 1250.5, Kieselsäure\n7.5, , 100%, -2, \"1,4-Dioxan\"".to_owned(),
@@ -181,12 +183,17 @@ fn a_code_page_is_guessed_and_named_when_in_doubt() {
     lab.run("tell western.csv").succeeds();
     lab.write("dos.csv", b"d (\xe6m),yield\n1,2\n");
     lab.run("tell dos.csv").refuses("CSV UTF-8");
-    let polish = Lab::maximizing("[variables]\n'ciśnienie' = { choices = ['węgiel żółty', 'b'] }");
-    polish.write(
-        "central.csv",
-        encoding_rs::WINDOWS_1250.encode("ciśnienie,yield\nwęgiel żółty,2\n").0,
-    );
-    polish.run("tell central.csv").succeeds();
+    lab.write("joined.csv", ["\u{feff}d (µm),yield,note\n".as_bytes(), b"1,2,tr\xfcb\n"].concat());
+    lab.run("tell joined.csv").refuses("line 2 is not in UTF-8");
+    lab.run("init western.csv --force").refuses("`d (µm)` does not vary");
+    lab.write("noted.csv", windows_1252("d (µm),yield,note\n3,2,trüb\n"));
+    lab.run("tell noted.csv").succeeds().warns("`trüb`: the file was taken to be in windows-1252");
+    let russian = Lab::maximizing("[variables]\n'носитель' = { choices = ['уголь', 'b'] }");
+    russian.write("results.csv", encoding_rs::WINDOWS_1251.encode("носитель,yield\nуголь,2\n").0);
+    russian.run("tell results.csv").succeeds();
+    let polish = Lab::maximizing("[variables]\n'ciśnienie' = { min = 0, max = 9 }");
+    polish.write("results.csv", encoding_rs::WINDOWS_1250.encode("ciśnienie,yield\n1,2\n").0);
+    polish.run("tell results.csv").refuses("taken to be in windows-1252").warns("CSV UTF-8");
 }
 
 #[test]
@@ -214,6 +221,55 @@ fn data_is_not_taken_for_a_summary_or_a_header() {
 }
 
 #[test]
+fn data_above_the_header_is_not_passed_over() {
+    let lab = Lab::maximizing(&format!("purity = {{ at_least = 1 }}{SPACE}"));
+    lab.ask("");
+    let (header, rows) = CLEAN.split_once('\n').unwrap();
+    let sorted = rows.replacen('\n', &format!("\n{header}\n"), 1);
+    lab.tell(&sorted).refuses("row 1: it looks like data, but the header is below it, in row 2");
+    lab.tell("id,yield\nlab-0001,5\n\nid,yield,purity\nlab-0002,6,7\n").refuses("row 2: it looks");
+    lab.tell(&format!("id,yield\nlab-0001,5\n\n{CLEAN}")).refuses("row 2: it looks like data");
+    for above in ["Batch,3", "1,2", "2027-01-02,4"] {
+        lab.tell(&format!("{above}\nid,yield\nlab-0001,5\n")).succeeds();
+    }
+    lab.tell(&format!("g/mol,,195.08,58.93,\n{CLEAN}")).succeeds().prints("2 imported");
+}
+
+#[test]
+fn a_table_of_another_shape_is_refused_with_the_remedy() {
+    let lab = one_input();
+    lab.tell("id,A,B\nx,1,2\nyield,5,6\n").refuses("transpose");
+    lab.tell("\"id,x,yield\";\n\"lab-0001,1,\";5\n").refuses("Text to Columns");
+    let two = Lab::maximizing("ee = { at_least = 1 }\n[variables]\nx = { min = 0, max = 9 }");
+    two.tell("x,% yield,ee\n1,2,3\n").refuses("if `% yield` is `yield`");
+}
+
+#[test]
+fn ids_are_found_in_any_column_where_nothing_else_names_the_recipe() {
+    let lab = one_input();
+    lab.ask("");
+    lab.tell("vial,run,yield\nA1,lab-0002,5\n").succeeds().prints("1 answered");
+    lab.tell("x,follows,yield\n7,lab-0001,5\n").succeeds().prints("1 imported");
+}
+
+#[test]
+fn a_merged_cell_holds_for_all_its_rows() {
+    let (lab, mut workbook) = (Lab::maximizing(SPACE), Workbook::new());
+    let cells =
+        "Träger|flow_rate|Pt|Co|yield\n|ml/min|||%\n|1||0.5|7\n|2||0.5|8\nKieselsäure|3||1|9";
+    let sheet = fill(&mut workbook, "Data", cells);
+    for (first, column, text) in [(0, 0, "Träger"), (2, 0, "Aktivkohle"), (2, 2, "0.5")] {
+        sheet.merge_range(first, column, first + 1, column, text, &Format::new()).unwrap();
+    }
+    workbook.save(lab.path("merged.xlsx")).unwrap();
+    lab.run("tell merged.xlsx").succeeds();
+    assert_eq!(
+        lab.export().iter().map(|row| row.cells(&COLUMNS)).collect::<Vec<_>>(),
+        ["Aktivkohle,1,0.5,0.5,7", "Aktivkohle,2,0.5,0.5,8", "Kieselsäure,3,0,1,9"]
+    );
+}
+
+#[test]
 fn broken_text_files_are_refused_by_row() {
     let lab = one_input();
     lab.tell("x,yield\r\n\r\n1,2\r\n\r\n\r\n2,12,5\r\n").refuses("row 6").warns("decimal comma");
@@ -224,7 +280,7 @@ fn broken_text_files_are_refused_by_row() {
     lab.tell("1,2\n3,4\n").refuses("no header");
     lab.tell("").refuses("empty");
     lab.tell("\0\u{1}\u{2}").refuses("neither text nor a workbook");
-    lab.tell("PK\u{3}\u{4}cut short").refuses("cannot be read as a workbook");
+    lab.tell("PK\u{3}\u{4}cut short").refuses("such as .ods; save it as .xlsx");
     lab.run("tell absent.csv").refuses("no such file");
     let gases =
         Lab::maximizing("[variables]\nCo = { min = 0, max = 9 }\nCO = { min = 0, max = 9 }");
@@ -318,17 +374,48 @@ fn odd_labels_stay_text_and_come_back() {
 
 #[test]
 fn a_label_that_a_spreadsheet_converted_is_known_by_its_id_only() {
-    let lab = Lab::maximizing("[variables]\nlabel = { choices = ['007', '1-2'] }");
-    let converted = |row: &crate::lab::Row| {
-        format!(
-            "{},{},1\n",
-            row.text("id"),
-            if row.text("label") == "007" { "7" } else { "02-Jan" }
-        )
-    };
-    let rows: String = lab.ask("--count 2").iter().map(converted).collect();
+    let converted = IndexMap::from([
+        ("007", "7"),
+        ("1-2", "02-Jan"),
+        ("1:2", "01:02:00"),
+        ("2:1", "2:01"),
+        ("50%", "50,00 %"),
+        ("1e3", "1,00E+03"),
+        ("(5)", "-5"),
+    ]);
+    let lab =
+        Lab::maximizing(&format!("[variables]\nlabel = {{ choices = {:?} }}", converted.keys()));
+    let batch = lab.ask("--count 7");
+    let line = |row: &Row| format!("{};{};1\n", row.text("id"), converted[row.text("label")]);
+    let sheet = format!("id;label;yield\n{}", batch.iter().map(line).collect::<String>());
     lab.tell("label,yield\n7,1\n").refuses("made it from `007`");
-    lab.tell(&format!("id,label,yield\n{rows}")).succeeds().prints("2 answered");
+    lab.tell(&sheet.replace("01:02:00", "02:01:00")).refuses("made it from `2:1`");
+    lab.tell(&sheet).succeeds().prints("7 answered");
+}
+
+#[test]
+fn a_guarded_label_comes_back_in_a_workbook() {
+    let lab = Lab::maximizing("[variables]\ngroup = { choices = ['-OMe', '-Cl'] }");
+    let mut workbook = Workbook::new();
+    fill(&mut workbook, "batch", "group|yield\n'-OMe|1");
+    workbook.save(lab.path("batch.xlsx")).unwrap();
+    lab.run("tell batch.xlsx").succeeds();
+    assert_eq!(lab.status()["best"][0]["group"], "-OMe");
+}
+
+#[test]
+fn a_point_that_was_taken_for_thousands_is_put_back_if_nobody_could_have_made_that() {
+    for (values, is_read) in [("[1.125, 2]", true), ("[1.125, 2000]", false)] {
+        let lab = Lab::maximizing(&format!("[variables]\nx = {{ values = {values} }}"));
+        let line = |row: &Row| format!("{};{};1\n", row.text("id"), row.text("x").replace('.', ""));
+        let rows: String = lab.ask("--count 2").iter().map(line).collect();
+        let told = lab.tell(&format!("id;x;yield\n{rows}"));
+        if is_read {
+            told.succeeds()
+        } else {
+            told.refuses("the sheet has 1125")
+        };
+    }
 }
 
 #[test]
@@ -336,9 +423,13 @@ fn the_batch_workbook_is_fit_for_the_bench() {
     let lab = Lab::maximizing(SPACE);
     lab.run("ask --out batch.xlsx").succeeds();
     let xml: String = parts(&lab, "batch.xlsx").into_iter().map(|(_, xml)| xml).collect();
-    for feature in
-        ["state=\"frozen\"", "customWidth", "formatCode=\"0.0\"", "numFmtId=\"49\"", "FFF6D0"]
-    {
+    for feature in [
+        "state=\"frozen\"",
+        "customWidth",
+        "formatCode=\"0.0;-0.0;0\"",
+        "numFmtId=\"49\"",
+        "FFF6D0",
+    ] {
         assert!(xml.contains(feature), "{feature}");
     }
     lab.run("tell batch.xlsx").succeeds().prints("8 without a result");

@@ -3,13 +3,15 @@
 use super::compare::same_number;
 use super::lines::{Line, Reader};
 use crate::campaign::Status;
+use crate::control::Outliers;
 use crate::sheet::{Row, failure, quoted};
+use crate::statistics::quantiles;
 use crate::wording::{listed, rounded};
 
 /// Fewer results than this do not show what is usual.
 const FEWEST: usize = 6;
-/// A wild result lies beyond the usual ones by so many times their span and their size.
-const WILD: f64 = 4.0;
+/// Narrower than the gap at which the model draws a result in, so as to catch a slipped decimal point.
+const GAP: f64 = 4.0;
 /// So many results from 0 to 1 are a unit rather than bad luck.
 const FEWEST_SHARES: usize = 3;
 
@@ -17,6 +19,7 @@ const FEWEST_SHARES: usize = 3;
 pub(super) fn doubts(reader: &Reader, lines: &[Line]) -> Vec<String> {
     let history = &reader.campaign.history;
     let mut notices = Vec::from_iter(unread_failures(reader));
+    notices.extend(unread_inputs(reader, lines));
     for (at, objective) in reader.campaign.settings.objectives.iter().enumerate() {
         let new_result = |line: &Line| {
             let value = line.cells[at].value();
@@ -64,20 +67,39 @@ fn other_unit(new: &[(u32, f64)], earlier: &[f64], at_least: Option<f64>) -> Opt
     }
 }
 
-/// New results far from the usual ones, which are all but the highest and the lowest tenth.
+/// New results far from the others.
 fn wild(new: &[(u32, f64)], mut all: Vec<f64>) -> Option<String> {
     all.extend(new.iter().map(|&(_, value)| value));
     if all.len() < FEWEST {
         return None;
     }
-    all.sort_by(f64::total_cmp);
-    let tenth = all.len().div_ceil(10);
-    let (low, high) = (all[tenth], all[all.len() - 1 - tenth]);
-    let reach = WILD * (high - low).max(low.abs()).max(high.abs());
-    let far = new.iter().filter(|(_, value)| !(low - reach..=high + reach).contains(value));
+    let outliers = Outliers::among(all.clone(), GAP);
+    let is_wild = |value: f64| outliers.drawn_in(value) != value;
+    let far = new.iter().filter(|(_, value)| is_wild(*value));
     let far = listed(far.map(|(row, value)| format!("{} in row {row}", rounded(*value))));
-    (reach > 0.0 && !far.is_empty())
-        .then(|| format!("{far}, where most results are {} to {}", rounded(low), rounded(high)))
+    let [low, high] =
+        quantiles(all.into_iter().filter(|&it| !is_wild(it)), [0.0, 1.0])?.map(rounded);
+    (!far.is_empty()).then(|| format!("{far}, where most results are {low} to {high}"))
+}
+
+/// Values of variables that `when` has switched off.
+fn unread_inputs(reader: &Reader, lines: &[Line]) -> Option<String> {
+    let sheet = reader.sheet;
+    let mut rows = sheet.rows();
+    let unread = |line: &Line| {
+        let row = rows.find(|row| row.number == line.number)?;
+        let column = reader.recipes.switched_off(&row, &line.row).next()?;
+        Some(format!(
+            "{} in row {} ({})",
+            row.text(column),
+            row.number,
+            quoted(&sheet.title(column))
+        ))
+    };
+    let has_gaps = |line: &&Line| line.row.iter().any(|value| value.is_nan());
+    let cells = listed(lines.iter().filter(has_gaps).filter_map(unread));
+    (!cells.is_empty())
+        .then(|| format!("Recorded as empty, since `when` switches it off: {cells}."))
 }
 
 /// Rows that say `failed` only in a column of the user's own.

@@ -65,10 +65,12 @@ impl<'a> Reader<'a> {
         let is_status = |text: &str| statuses.iter().any(|it| it.eq_ignore_ascii_case(text));
         let is_ours = |column| sheet.texts(column).all(|text| text.is_empty() || is_status(text));
         let is_export = lead.iter().all(Option::is_some) && status.is_some_and(is_ours);
-        // A column such as `Sample ID` is the id column if it has our ids.
+        // A column such as `Sample ID` is the id column if it has our ids. Any column is, if
+        // nothing else says which recipe a row is; otherwise it may be a note such as `repeats`.
+        let lack = recipes.lack();
         let has_ids = |column: &usize| {
             let is_titled = *column == 0 || sheet.titles[*column].to_lowercase().ends_with("id");
-            is_titled
+            (is_titled || lack.is_some())
                 && !is_used[*column]
                 && sheet.texts(*column).any(|text| campaign.history.parse_id(text).is_some())
         };
@@ -78,7 +80,7 @@ impl<'a> Reader<'a> {
         own.flatten().for_each(|column| is_used[column] = true);
 
         let notes = Notes::new(sheet, sheet.used_columns().filter(|&column| !is_used[column]));
-        let (lack, status) = (recipes.lack(), status.filter(|_| is_export));
+        let status = status.filter(|_| is_export);
         Ok(Self { campaign, sheet, recipes, outcomes, is_export, lack, id, status, notes })
     }
 
@@ -165,6 +167,20 @@ impl<'a> Reader<'a> {
                 )
             }
             _ => self.sheet.header_fault(format!("a row has no id, {needs}")),
+        })
+    }
+
+    /// A variable's `earlier` value stands in for its column in new rows only until it has had another.
+    pub fn require_varied_inputs(&self) -> Result<()> {
+        let history = &self.campaign.history;
+        let has_varied = |&(at, earlier): &(usize, f64)| {
+            history.records().iter().any(|it| it.row[at] != earlier && !it.row[at].is_nan())
+        };
+        self.recipes.assumed().find(has_varied).map_or(Ok(()), |(at, _)| {
+            let lack = self.sheet.lacks(&[&history.columns()[at].name]);
+            Err(self.sheet.header_fault(format!(
+                "a new row has no id, so it needs a cell for every input, but {lack}"
+            )))
         })
     }
 

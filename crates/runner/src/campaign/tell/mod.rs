@@ -117,6 +117,9 @@ impl Campaign {
         let (mut lines, blank) = reader.lines()?;
         let file = matches!(source, Source::File { .. }).then(|| source_name(source));
         let matching_notices = matching::assign(self, &mut lines, file.as_deref(), request);
+        if lines.iter().any(|line| line.id.is_none()) {
+            reader.require_varied_inputs()?;
+        }
         let doubts = doubts::doubts(&reader, &lines);
         let mut plan = Plan::new(&reader, lines, request)?;
         plan.told.notices.extend(doubts);

@@ -42,6 +42,15 @@ impl Notes {
             let (columns, first) = (counted(dropped.len(), "further column"), quoted(&sheet.title(first)));
             format!("Past the limit of 2,000,000 cells of notes, and not kept: {columns} from {first} on.")
         }));
+        // A wrong code page is refused where it garbles a name or a label, but a note may say anything.
+        let doubt = |row: Row| {
+            let doubt =
+                |text| Some(format!("A note reads {1}: {0}.", sheet.garbles(text)?, quoted(text)));
+            columns.iter().map(|&column| row.text(column)).find_map(doubt)
+        };
+        if !columns.is_empty() && !sheet.is_ascii() {
+            notices.extend(sheet.rows().find_map(doubt));
+        }
         Self { columns, names, notices }
     }
 
