@@ -1,7 +1,9 @@
 //! Which columns are objectives, and which are no inputs.
 
-use super::Goals;
+use rustc_hash::FxHashSet;
+
 use super::survey::{Cells, Column};
+use super::{Goals, NAME_RESULTS};
 use crate::Result;
 use crate::config::RESERVED_NAMES;
 use crate::sheet::Sheet;
@@ -17,6 +19,9 @@ const REMARKS: &str = "id date datum comment comments kommentar note notes remar
 const WHOLE_REMARKS: &str = "run sample experiment entry index number nr well plate source";
 /// More labels than this are names of samples, not choices.
 const MOST_CHOICES: usize = 200;
+/// Among fewer rows, an input may well have no value twice.
+const FEWEST_ROWS: usize = 12;
+const LIKE_A_RESULT: &str = "looks like a result; add it under [objectives] if it matters";
 
 /// A column's name, and why it is not an input.
 pub(super) type LeftOut = (String, &'static str);
@@ -38,12 +43,12 @@ fn is_result(column: &Column) -> bool {
     (has_numbers && names_result(&column.name)) || (column.has_failure && column.range().is_some())
 }
 
-/// Each objective's name and goal: as given; else by title, group or a `failed`; else the last column of numbers.
+/// Each objective's column and goal: as given; else by title, group or a `failed`; else the last column of numbers.
 pub(super) fn take_objectives(
     sheet: &Sheet,
     columns: &mut Vec<Column>,
     goals: &Goals,
-) -> Result<Vec<(String, &'static str)>> {
+) -> Result<Vec<(Column, &'static str)>> {
     let mut objectives = Vec::new();
     for (names, goal) in [(&goals.maximize, "maximize"), (&goals.minimize, "minimize")] {
         for name in names {
@@ -57,7 +62,7 @@ pub(super) fn take_objectives(
                     "`{name}` must be a column of numbers, and have one goal"
                 )));
             };
-            objectives.push((columns.remove(at).name, goal));
+            objectives.push((columns.remove(at), goal));
         }
     }
     if !objectives.is_empty() {
@@ -73,14 +78,36 @@ pub(super) fn take_objectives(
     if guessed.is_empty() {
         let last = columns.iter().rposition(|column| may_be(column) && column.range().is_some());
         let last = last.ok_or_else(|| {
-            sheet.header_fault("there is no column of numbers that could be a result")
+            sheet.header_fault(format!("no column of numbers was found; {NAME_RESULTS}"))
         })?;
         guessed.push(columns.remove(last));
     }
-    let goal = |name: &str| {
-        if has_word(name, SMALLER_IS_BETTER) { "minimize" } else { "maximize" }
+    let with_goal = |column: Column| {
+        let goal = if has_word(&column.name, SMALLER_IS_BETTER) { "minimize" } else { "maximize" };
+        (column, goal)
     };
-    Ok(guessed.into_iter().map(|column| (column.name.clone(), goal(&column.name))).collect())
+    Ok(guessed.into_iter().map(with_goal).collect())
+}
+
+/// Takes out the last columns, if they look measured where earlier ones look set. Such a column
+/// hardly repeats a number, and either follows a result or has more digits than anyone doses.
+pub(super) fn take_measured(columns: &mut Vec<Column>, first_result: usize) -> Vec<LeftOut> {
+    let inputs_lead = columns.first().is_some_and(|first| first.index < first_result);
+    let is_measured = |column: &Column| {
+        let numbers = column.numbers();
+        let is_most = |count: usize| 10 * count >= 8 * numbers.len();
+        let different: FxHashSet<u64> = numbers.iter().map(|it| it.to_bits()).collect();
+        let is_long = |number: &&f64| format!("{number:.6e}").parse() != Ok(**number);
+        numbers.len() >= FEWEST_ROWS
+            && is_most(different.len())
+            && ((inputs_lead && column.index > first_result)
+                || is_most(numbers.iter().filter(is_long).count()))
+    };
+    let set = columns.iter().rposition(|column| !is_measured(column)).map_or(0, |last| last + 1);
+    if columns[..set].iter().all(|column| column.range().is_none()) {
+        return Vec::new();
+    }
+    columns.drain(set..).map(|column| (column.name, LIKE_A_RESULT)).collect()
 }
 
 /// Takes out the columns that are about the row, not about the recipe.
@@ -133,7 +160,7 @@ fn unusable(column: &Column, earlier: &[Column]) -> Option<&'static str> {
         return Some("does not vary");
     }
     if is_result(column) {
-        return Some("looks like a result; add it under [objectives] if it matters");
+        return Some(LIKE_A_RESULT);
     }
     if column.blanks > 0 {
         return Some("has empty cells; fill them in, or give it a `when`, to make it an input");

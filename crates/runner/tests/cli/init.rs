@@ -70,6 +70,28 @@ fn objectives_can_be_named() {
 }
 
 #[test]
+fn a_column_that_looks_measured_is_no_input() {
+    let inputs = |header: &str, row: fn(f64) -> String| {
+        let rows: String =
+            (0..16).map(|n| format!("{},{}\n", 5 * (n % 4), row((3 * n).into()))).collect();
+        let file = starter(&format!("{header}\n{rows}"), "");
+        file["variables"].as_table().unwrap().keys().cloned().collect::<Vec<_>>()
+    };
+    let short = |n: f64| format!("{n}.25,{n}.5,{n}.75");
+    assert_eq!(inputs("T,p,yield,haze", short), ["T", "p"]);
+    assert_eq!(inputs("yield,T,p,t", short), ["T", "p", "t"]);
+    assert_eq!(inputs("T,uptake,yield", |n| format!("{},{n}.5", (n + 0.1).sqrt())), ["T"]);
+}
+
+#[test]
+fn a_doubtful_separator_is_settled_by_naming_a_result() {
+    let (lab, sheet) = (Lab::empty(), "T, C;p, bar;yield,%\n1,5;2,5;3,5\n2,5;3,5;4,5\n");
+    lab.write("old.csv", sheet);
+    lab.run("init old.csv").refuses("`C;p` may be one column or several").warns("--maximize");
+    assert!(starter(sheet, "--maximize yield,%")["variables"].get("p, bar").is_some());
+}
+
+#[test]
 fn labels_that_look_alike_are_pointed_out() {
     let lab = Lab::empty();
     lab.write("old.csv", "support,yield\nAlumina,1\nSilica,2\nalumina.,3\n");
