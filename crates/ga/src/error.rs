@@ -27,6 +27,9 @@ impl fmt::Display for Part {
     }
 }
 
+const EXACTNESS: &str = " An equality of amounts must hold exactly for the decimals as printed, \
+    with or without a `step`; a narrow range in its place may be all that is needed.";
+
 /// What can go wrong with a space.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 pub enum SpaceError {
@@ -44,8 +47,9 @@ pub enum SpaceError {
     },
     /// It is proved that no recipe exists.
     #[error(
-        "the space is impossible: within the variables' ranges, no recipe meets all of\n  - {}\nLoosen or remove one of them.",
-        clash.join("\n  - ")
+        "the space is impossible: within the variables' ranges, no recipe meets all of\n  - {}\nLoosen or remove one of them.{}",
+        clash.join("\n  - "),
+        if clash.iter().any(|demand| demand.contains("==")) { EXACTNESS } else { "" }
     )]
     Impossible {
         /// Demands that cannot hold together, none of which can be left out of the clash.

@@ -15,6 +15,8 @@ pub(crate) use region::Region;
 
 /// A group is counted one by one up to this size.
 const MOST_COUNTED: usize = 100_000;
+/// Larger products are given by their magnitude.
+const MOST_EXACT: u64 = 1_000_000_000;
 /// The terms that a count may read on dead ends.
 const PATIENCE: usize = 20_000_000;
 /// An unbiased estimate is 10^this too high with a chance of at most 10^−this (Markov's inequality).
@@ -27,6 +29,11 @@ pub enum Size {
     Exact(u64),
     /// An estimate, good for its order of magnitude.
     About {
+        /// The decimal logarithm of the number.
+        log10: f64,
+    },
+    /// A rough figure, which may be many powers of ten too low.
+    AtLeast {
         /// The decimal logarithm of the number.
         log10: f64,
     },
@@ -76,25 +83,35 @@ impl Space {
         let Some(mut region) = Region::whole(self) else {
             return Size::Exact(0);
         };
-        let (mut exact, mut log10) = (Some(1_u64), 0.0);
-        for group in &self.ties.groups {
-            let is_plain = region.is_plain(group);
-            let estimate = if is_plain { None } else { region.estimate(group, rng) };
-            let may_be_small =
-                estimate.is_none_or(|log10| log10 < (2.0 * MOST_COUNTED as f64).log10());
-            let count = may_be_small
-                .then(|| region.count(group, if is_plain { usize::MAX } else { MOST_COUNTED }))
-                .flatten();
-            if count == Some(0) {
-                return Size::Exact(0);
+        let (plain, tied): (Vec<_>, Vec<_>) =
+            self.ties.groups.iter().partition(|group| region.is_plain(group));
+        let mut counts: Vec<_> =
+            plain.iter().filter_map(|group| region.count(group, usize::MAX)).collect();
+        let (mut sound, mut rough, mut rough_columns) = (Vec::new(), 0.0, Vec::new());
+        let most_counted = MOST_COUNTED / region.crowd;
+        for (group, estimate) in tied.iter().zip(self.estimates(&tied, rng)) {
+            let may_be_small = estimate
+                .is_none_or(|estimate| estimate.log10 < (2.0 * most_counted as f64).log10());
+            match (may_be_small.then(|| region.count(group, most_counted)).flatten(), estimate) {
+                (Some(count), _) => counts.push(count),
+                (None, Some(estimate)) if estimate.is_sound => sound.push(estimate.log10),
+                (None, estimate) => {
+                    rough += estimate.map_or(0.0, |estimate| estimate.log10);
+                    rough_columns.extend_from_slice(group);
+                }
             }
-            exact = exact.zip(count).and_then(|(so_far, count)| so_far.checked_mul(count as u64));
-            log10 += count
-                .map(|count| (count as f64).log10())
-                .or(estimate)
-                .unwrap_or_else(|| region.estimate_by_sample(group, rng));
         }
-        exact.filter(|&count| count < 1_000_000_000).map_or(Size::About { log10 }, Size::Exact)
+        let product =
+            counts.iter().fold(1_u64, |so_far, &count| so_far.saturating_mul(count as u64));
+        let logs = counts.iter().map(|&count| (count as f64).log10());
+        let log10: f64 = logs.chain(sound.iter().copied()).sum();
+        if product == 0 || (product < MOST_EXACT && counts.len() == self.ties.groups.len()) {
+            Size::Exact(product)
+        } else if rough_columns.is_empty() {
+            Size::About { log10 }
+        } else {
+            Size::AtLeast { log10: log10 + self.estimate_by_sample(&rough_columns, rng).max(rough) }
+        }
     }
 }
 
@@ -113,7 +130,8 @@ impl Region<'_> {
             return (count <= limit).then_some(count);
         }
         let mut rng = ChaCha8Rng::seed_from_u64(0);
-        let deadline = self.work.get() + PATIENCE;
+        let patience = PATIENCE / self.crowd;
+        let deadline = self.work.get() + patience;
         if (0..4)
             .map_while(|_| (self.work.get() < deadline).then(|| self.dive(group, &mut rng)))
             .flatten()
@@ -122,8 +140,7 @@ impl Region<'_> {
             return None;
         }
         let mut count = 0;
-
-        let is_complete = self.visit(group, PATIENCE, |_| {
+        let is_complete = self.visit(group, patience, |_| {
             count += 1;
             if count > limit { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
         });

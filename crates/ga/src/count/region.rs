@@ -2,6 +2,7 @@
 
 use std::cell::Cell;
 
+use super::estimate::richest_count;
 use crate::Space;
 use crate::search::Columns;
 use crate::space::formula::{Formula, Linear, Reads, Term};
@@ -17,6 +18,10 @@ pub struct Region<'a> {
     pub(super) spans: Vec<(i64, i64)>,
     /// The earlier spans of the columns that were narrowed.
     trail: Vec<(usize, (i64, i64))>,
+    /// By mixture, the number of components with the most recipes.
+    pub(super) aims: Vec<i64>,
+    /// Every allowance of work is divided by this, so that many groups take no longer than a few.
+    pub(super) crowd: usize,
     /// How many terms and components it has read: a clock that runs alike on every machine.
     pub(super) work: Cell<usize>,
 }
@@ -25,7 +30,9 @@ impl<'a> Region<'a> {
     /// `None` if the space is plainly empty.
     pub fn whole(space: &'a Space) -> Option<Self> {
         let spans = space.limits.iter().map(|limits| (limits.away, i64::MAX)).collect();
-        let mut region = Self { space, spans, trail: Vec::new(), work: Cell::new(0) };
+        let aims = space.mixtures.iter().map(richest_count).collect();
+        let crowd = space.ties.groups.iter().filter(|group| group.len() > 1).count() / 4 + 1;
+        let mut region = Self { space, spans, trail: Vec::new(), aims, crowd, work: Cell::new(0) };
         let mut limits = space.limits.iter().enumerate();
         let is_open = limits.all(|(column, limits)| {
             region.narrow(

@@ -5,6 +5,7 @@ use rand::seq::IndexedRandom;
 
 use super::Mutation;
 use crate::Space;
+use crate::space::ledger::Ledger;
 use crate::space::mixture::Mixture;
 
 /// Multiscale steps run from this share of the range down over so many powers of ten.
@@ -28,9 +29,10 @@ impl Mutation {
             }
             Self::Gaussian => space.shift_some(steps, size, rng),
             Self::Uniform => {
-                let free = space.free_columns(steps);
+                let (free, ledger) = (space.free_columns(steps), &mut Ledger::new(space, steps));
                 (0..4).any(|_| {
-                    free.choose(rng).is_some_and(|&column| space.scatter(column, steps, rng))
+                    free.choose(rng)
+                        .is_some_and(|&column| space.scatter(column, steps, ledger, rng))
                 })
             }
         }

@@ -1,26 +1,45 @@
-//! Names the demands that make a space impossible, by QuickXplain (Junker 2004).
+//! Names the demands that make a space impossible.
+//!
+//! A recipe that meets some of the demands breaks others, and every clash has one of those. So ever
+//! larger sets are tried that have a demand of each such recipe, and the first that clashes is a
+//! smallest one. If that takes too long, QuickXplain (Junker 2004) finds one with no demand to spare.
 
+use dashu_ratio::RBig;
 use rand::Rng;
 
 use super::solver::{Verdict, WORK};
-use crate::{MixtureSpec, Space, SpaceSpec};
+use crate::decimal::exact;
+use crate::{MixtureSpec, Recipe, Space, SpaceSpec};
 
 /// A mixture without its `step` is this much finer, and without its `total` this much larger.
 const LOOSER: i32 = 2;
+/// The work of building a space, for each column and each term.
+const BUILDING: usize = 100;
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Demand {
     Mixture(usize, Key),
     Rule(usize),
 }
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Key {
     Total,
     Present,
     Min,
     Max,
     Step,
+}
+
+/// Trials of some of a space's demands, on a common budget.
+struct Trials<'a, R> {
+    space: &'a Space,
+    /// In rising order.
+    demands: &'a [Demand],
+    /// For each recipe that has turned up, the demands that it breaks.
+    broken: Vec<Vec<Demand>>,
+    work: usize,
+    rng: &'a mut R,
 }
 
 impl Space {
@@ -39,23 +58,22 @@ impl Space {
         if demands.is_empty() {
             return Vec::new();
         }
-        // No one trial may use up what is left. An undecided one keeps its demands in the clash.
-        let mut work = WORK;
-        let needed = explain(&mut Vec::new(), &demands, &mut |kept| {
-            let mut share = work / 4;
-            work -= share;
-            let clashes = self.clashes(kept, &mut share, rng);
-            work += share;
-            clashes
-        });
-        demands
-            .into_iter()
-            .filter(|demand| needed.contains(demand))
-            .filter_map(|demand| describe(spec, demand))
-            .collect()
+        let mut trials =
+            Trials { space: self, demands: &demands, broken: Vec::new(), work: WORK, rng };
+        let mut needed = Vec::new();
+        if !(1..=demands.len()).any(|size| trials.complete(&mut needed, size, &[])) {
+            trials.work = WORK;
+            // An undecided trial keeps its demands in the clash.
+            needed = explain(&mut Vec::new(), &demands, &mut |kept| {
+                matches!(trials.solve(kept), Some((_, Verdict::Impossible)))
+            });
+        }
+        needed.sort();
+        needed.into_iter().filter_map(|demand| describe(spec, demand)).collect()
     }
 
-    fn clashes(&self, kept: &[Demand], work: &mut usize, rng: &mut impl Rng) -> bool {
+    /// The space that has these demands and no others.
+    fn with_only(&self, kept: &[Demand]) -> Option<Space> {
         let spec = self.spec();
         let rules = kept.iter().filter_map(|demand| match demand {
             Demand::Rule(index) => Some(spec.rules[*index].clone()),
@@ -68,12 +86,29 @@ impl Space {
             mixtures: mixtures.collect(),
             rules: rules.collect(),
         };
-        // Half of these trials are impossible, so a patient repair would mostly be wasted.
-        Space::new(loosened).is_ok_and(|space| {
-            let mut steps = space.draw(rng);
-            !space.repair(&mut steps, None, rng)
-                && matches!(space.solve(&steps, work, rng), Verdict::Impossible)
-        })
+        Space::new(loosened).ok()
+    }
+
+    /// Whether a row has what one key of a mixture demands.
+    fn meets(&self, index: usize, key: Key, row: &[f64]) -> bool {
+        let (spec, columns) = (&self.spec().mixtures[index], self.mixtures[index].columns.clone());
+        let grid = &self.grids[columns.start];
+        let mut amounts = row[columns].iter().copied().filter(|&amount| amount > 0.0);
+        match key {
+            Key::Total => {
+                let total = amounts.fold(RBig::ZERO, |total, amount| total + exact(amount));
+                exact(spec.total.0) <= total && total <= exact(spec.total.1)
+            }
+            Key::Present => {
+                spec.present.is_none_or(|(fewest, most)| (fewest..=most).contains(&amounts.count()))
+            }
+            Key::Min => amounts.all(|amount| spec.min.is_none_or(|min| amount >= min)),
+            Key::Max => amounts.all(|amount| spec.max.is_none_or(|max| amount <= max)),
+            Key::Step => {
+                let step = exact(grid.step());
+                amounts.all(|amount| (exact(amount) / &step).denominator().is_one())
+            }
+        }
     }
 
     fn loosened(&self, index: usize, keeps: impl Fn(Key) -> bool) -> MixtureSpec {
@@ -103,6 +138,74 @@ impl Space {
             ),
             ..spec.clone()
         }
+    }
+}
+
+impl<R: Rng> Trials<'_, R> {
+    /// Whether `kept` could be brought to a clash of at most `size` demands, none of them `barred`.
+    fn complete(&mut self, kept: &mut Vec<Demand>, size: usize, barred: &[Demand]) -> bool {
+        while self.pay(10 * self.broken.len() * (kept.len() + 1) + barred.len()) {
+            let is_missed = |broken: &&Vec<Demand>| {
+                kept.iter().all(|demand| broken.binary_search(demand).is_err())
+            };
+            match self.broken.iter().filter(is_missed).min_by_key(|broken| broken.len()) {
+                Some(_) if kept.len() == size => return false,
+                Some(missed) => {
+                    let mut choices = missed.clone();
+                    choices.retain(|demand| barred.binary_search(demand).is_err());
+                    let mut barred = barred.to_vec();
+                    for demand in choices {
+                        kept.push(demand);
+                        if self.complete(kept, size, &barred) {
+                            return true;
+                        }
+                        kept.pop();
+                        barred.insert(barred.partition_point(|&other| other < demand), demand);
+                    }
+                    return false;
+                }
+                None => match self.solve(kept) {
+                    Some((_, Verdict::Impossible)) => return true,
+                    Some((space, Verdict::Found(recipe))) => self.note(&space.row(&recipe), kept),
+                    _ => return false,
+                },
+            }
+        }
+        false
+    }
+
+    /// Takes note of the demands that a row breaks, which are not among those `kept`.
+    fn note(&mut self, row: &[f64], kept: &[Demand]) {
+        let space = self.space;
+        let is_broken = |demand: &Demand| match *demand {
+            _ if kept.contains(demand) => false,
+            Demand::Rule(index) => !space.obeys(index, row),
+            Demand::Mixture(index, key) => !space.meets(index, key, row),
+        };
+        self.broken.push(self.demands.iter().copied().filter(is_broken).collect());
+        self.pay(10 * space.ties.weight);
+    }
+
+    fn solve(&mut self, kept: &[Demand]) -> Option<(Space, Verdict)> {
+        let space = self.pay(0).then(|| self.space.with_only(kept))??;
+        self.pay(BUILDING * space.ties.weight);
+        let mut steps = space.draw(self.rng);
+        // Many trials are impossible, so a patient repair would mostly be wasted.
+        if space.repair(&mut steps, None, self.rng) {
+            return Some((space, Verdict::Found(Recipe(steps))));
+        }
+        // No one trial may use up what is left.
+        let mut share = self.work / 4;
+        self.work -= share;
+        let verdict = space.solve(&steps, &mut share, self.rng);
+        self.work += share;
+        Some((space, verdict))
+    }
+
+    /// Whether any work is left afterwards.
+    fn pay(&mut self, work: usize) -> bool {
+        self.work = self.work.saturating_sub(work);
+        self.work > 0
     }
 }
 

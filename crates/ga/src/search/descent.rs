@@ -9,24 +9,27 @@ use rand::seq::IndexedRandom;
 use super::line::Line;
 use crate::Space;
 use crate::decimal::MOST_UNITS;
-use crate::space::formula::{Formula, Linear};
+use crate::space::formula::Term;
+use crate::space::ledger::Ledger;
 
 /// Moves tried for each column, and the most weights that they may read in all.
 const TRIES: usize = 400;
 const WORK: usize = 4_000_000;
+/// The work of choosing a move, in weights read.
+const TRY: usize = 30;
 /// A move that changes the components may raise E by up to this share, to get out of a dip.
 const UPHILL: f64 = 0.4;
 
-struct Plane<'a> {
-    linear: &'a Linear,
-    /// 1 over the squared length of its normal.
+struct Plane {
+    is_equality: bool,
+    /// 1 over the squared length of its normal; 0 for a formula that is no plane.
     scale: f64,
     excess: f64,
 }
 
-impl Plane<'_> {
+impl Plane {
     fn beyond(&self, excess: f64) -> f64 {
-        if self.linear.is_equality || excess > 0.0 { excess } else { 0.0 }
+        if self.is_equality || excess > 0.0 { excess } else { 0.0 }
     }
 
     fn energy(&self, excess: f64) -> f64 {
@@ -36,67 +39,64 @@ impl Plane<'_> {
 
 struct Descent<'a> {
     space: &'a Space,
-    planes: Vec<Plane<'a>>,
-    /// By column: the planes that read it, in order, each with its weight.
-    weights: Vec<Vec<(usize, f64)>>,
+    /// One for each formula.
+    planes: Vec<Plane>,
     /// What one move of the present trade adds to each plane that it touches.
     rises: Vec<(usize, f64)>,
 }
 
 impl Space {
     /// Brings a recipe with sound mixtures nearer to its linear rules, and breaks no other rule on balance.
-    pub(super) fn descend(&self, steps: &mut [i64], rng: &mut impl Rng) {
+    /// Gives the work that it took.
+    pub(super) fn descend(&self, steps: &mut [i64], rng: &mut impl Rng) -> usize {
         let mut descent = Descent::new(self, steps);
         let is_tied = |column: usize| {
-            !descent.weights[column].is_empty() || self.ties.mixture[column].is_some()
+            !self.ties.weights[column].is_empty() || self.ties.mixture[column].is_some()
         };
         let columns: Vec<usize> = (0..steps.len()).filter(|&column| is_tied(column)).collect();
-        let (mut energy, mut work) = (descent.energy(), 0);
+        let mut exact = descent.energy();
+        let (mut energy, mut work) = (exact, 0);
         for _ in 0..TRIES * columns.len() {
             let Some(&column) = columns.choose(rng).filter(|_| energy > 0.0 && work < WORK) else {
-                return;
+                break;
             };
             let mixture =
                 self.mixture_of(column).filter(|mixture| mixture.has_fixed_total() || rng.random());
             let partner = mixture.and_then(|mixture| {
                 mixture.pick(|other| steps[other] != 0 && other != column, rng)
             });
-            if descent.trade(column, partner, energy, steps, rng) {
-                energy = descent.energy();
+            energy += descent.trade(column, partner, energy, steps, rng).unwrap_or(0.0);
+            // Summed changes would never come to exactly 0.
+            if energy < 1e-6 * exact {
+                exact = descent.energy();
+                energy = exact;
             }
-            work += descent.rises.len() + mixture.map_or(1, |mixture| mixture.columns.len() / 4);
+            work +=
+                TRY + descent.rises.len() + mixture.map_or(1, |mixture| mixture.columns.len() / 4);
         }
+        work
     }
 }
 
 impl<'a> Descent<'a> {
     fn new(space: &'a Space, steps: &[i64]) -> Self {
-        let mut descent = Self {
-            space,
-            planes: Vec::new(),
-            weights: vec![Vec::new(); steps.len()],
-            rises: Vec::new(),
-        };
-        for linear in space.formulas.iter().filter_map(as_plane) {
-            let mut length = 0.0;
-            for term in &linear.terms {
-                descent.weights[term.column].push((descent.planes.len(), term.weight));
-                length += term.at(&space.grids, space.grids[term.column].top.max(1)).powi(2);
-            }
-            descent.planes.push(Plane {
-                linear,
-                scale: 1.0 / length,
-                excess: linear.excess(&space.grids, steps),
-            });
-        }
-        descent
+        let ledger = Ledger::new(space, steps);
+        let planes = space.ties.gauges.iter().enumerate().map(|(index, gauge)| Plane {
+            is_equality: gauge.is_equality,
+            scale: space.formulas[index].as_plane().map_or(0.0, |linear| {
+                let reach = |term: &Term| term.weight * space.grids[term.column].top.max(1) as f64;
+                1.0 / linear.terms.iter().map(|term| reach(term).powi(2)).sum::<f64>()
+            }),
+            excess: ledger.excess(index),
+        });
+        Self { space, planes: planes.collect(), rises: Vec::new() }
     }
 
     fn energy(&self) -> f64 {
         self.planes.iter().map(|plane| plane.energy(plane.excess)).sum()
     }
 
-    /// Whether steps went between `column` and its partner.
+    /// The change in E, if steps went between `column` and its partner.
     fn trade(
         &mut self,
         column: usize,
@@ -104,29 +104,26 @@ impl<'a> Descent<'a> {
         energy: f64,
         steps: &mut [i64],
         rng: &mut impl Rng,
-    ) -> bool {
+    ) -> Option<f64> {
         self.find_rises(column, partner);
         let (mut slope, mut curvature) = (0.0, 0.0);
         for &(index, rise) in &self.rises {
             let plane = &self.planes[index];
             let beyond = plane.beyond(plane.excess);
             slope += beyond * rise * plane.scale;
-            curvature +=
-                f64::from(beyond != 0.0 || plane.linear.is_equality) * rise * rise * plane.scale;
+            curvature += f64::from(beyond != 0.0 || plane.is_equality) * rise * rise * plane.scale;
         }
         if slope == 0.0 {
-            return false;
+            return None;
         }
         let newton = -slope / curvature * rng.random_range(0.5..1.5);
         let line = Line::trade(column, partner);
-        let Some((moves, is_leap)) = self.allowed_moves(
+        let (moves, is_leap) = self.allowed_moves(
             &line,
             newton.abs().ceil().min(MOST_UNITS as f64).copysign(newton) as i64,
             steps,
             rng,
-        ) else {
-            return false;
-        };
+        )?;
 
         let after = |&(index, rise): &(usize, f64)| self.planes[index].excess + rise * moves as f64;
         let change: f64 = self
@@ -138,26 +135,26 @@ impl<'a> Descent<'a> {
             })
             .sum();
         if change >= if is_leap { energy * UPHILL * rng.random::<f64>().powi(2) } else { 0.0 } {
-            return false;
+            return None;
         }
         let before = self.others_broken(&line, steps);
         line.advance(steps, moves);
         if self.others_broken(&line, steps) > before {
             line.advance(steps, -moves);
-            return false;
+            return None;
         }
         self.rises
             .iter()
             .for_each(|&(index, rise)| self.planes[index].excess += rise * moves as f64);
-        true
+        Some(change)
     }
 
     /// Merges the two columns' weights, the partner's with the opposite sign.
     fn find_rises(&mut self, column: usize, partner: Option<usize>) {
+        let weights = &self.space.ties.weights;
         self.rises.clear();
-        let mut falling =
-            partner.map_or(&[][..], |partner| &self.weights[partner]).iter().peekable();
-        for &(index, weight) in &self.weights[column] {
+        let mut falling = partner.map_or(&[][..], |partner| &weights[partner]).iter().peekable();
+        for &(index, weight) in &weights[column] {
             while let Some(&(earlier, weight)) = falling.next_if(|other| other.0 < index) {
                 self.rises.push((earlier, -weight));
             }
@@ -208,15 +205,7 @@ impl<'a> Descent<'a> {
         let touched = line.0.iter().flat_map(|&(column, _)| &self.space.ties.formulas[column]);
         let others = touched
             .map(|&index| &self.space.formulas[index])
-            .filter(|formula| as_plane(formula).is_none());
+            .filter(|formula| formula.as_plane().is_none());
         others.filter(|formula| !formula.holds(&self.space.grids, steps)).count()
-    }
-}
-
-/// The comparison, if the formula is nothing but one on even grids.
-fn as_plane(formula: &Formula) -> Option<&Linear> {
-    match formula {
-        Formula::Linear(linear) if linear.is_even => Some(linear),
-        _ => None,
     }
 }

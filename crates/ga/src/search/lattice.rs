@@ -6,7 +6,7 @@
 
 use rand::Rng;
 use rand::seq::IndexedRandom;
-use smallvec::SmallVec;
+use smallvec::{SmallVec, smallvec};
 
 use super::line::{Columns, Line};
 use crate::Space;
@@ -21,7 +21,7 @@ const MOST_GRIPPED: usize = 4;
 const LONGEST: f64 = 1e13;
 
 /// One entry for each column of the patch.
-type Vector = SmallVec<[f64; 8]>;
+type Vector = SmallVec<[f64; 12]>;
 
 #[derive(Clone, Copy)]
 enum Row<'a> {
@@ -38,12 +38,19 @@ impl Row<'_> {
     }
 }
 
+/// A row that must not change.
+struct Held<'a> {
+    row: Row<'a>,
+    slopes: Vector,
+}
+
 pub struct Patch<'a> {
     space: &'a Space,
     columns: Columns,
-    /// Each with the number of its columns in the patch. Totals come first,
-    /// so that they stay exact whatever the size of later rows.
-    held: SmallVec<[(Row<'a>, usize); 8]>,
+    /// One over the squared range of each column.
+    scales: Vector,
+    /// Totals come first, so that they stay exact whatever the size of later rows.
+    held: Vec<Held<'a>>,
     /// The chance that an inequality is held too, so that a move can follow a face or a thin band.
     grip: f64,
     gripped: usize,
@@ -53,7 +60,8 @@ pub struct Patch<'a> {
 
 impl<'a> Patch<'a> {
     pub fn new(space: &'a Space, grip: f64, goal: Option<&'a Linear>) -> Self {
-        Self { space, columns: Columns::new(), held: SmallVec::new(), grip, gripped: 0, goal }
+        let (columns, scales) = (Columns::new(), Vector::new());
+        Self { space, columns, scales, held: Vec::new(), grip, gripped: 0, goal }
     }
 
     /// A short direction near the free column `seed`; with a goal, one that changes its sum.
@@ -61,16 +69,15 @@ impl<'a> Patch<'a> {
         self.add(seed, steps, rng);
         loop {
             let mut basis = self.kernel()?;
-            let is_useful = |patch: &Self, vector: &Vector| {
-                patch.goal.is_none_or(|goal| patch.rise(Row::Plane(goal), vector) != 0.0)
-            };
+            let goal = self.goal.map(|goal| self.slopes(Row::Plane(goal)));
+            let is_useful =
+                |vector: &Vector| goal.as_ref().is_none_or(|slopes| rise(slopes, vector) != 0.0);
             // A patch larger than it must be often has shorter vectors.
             let is_hopeless = basis.len() > MOST_SPARE;
-            let is_enough =
-                basis.iter().any(|vector| is_useful(&self, vector)) && rng.random_bool(0.6);
+            let is_enough = basis.iter().any(is_useful) && rng.random_bool(0.6);
             if is_enough || is_hopeless || !self.grow(steps, rng) {
                 self.reduce(&mut basis);
-                basis.retain(|vector| is_useful(&self, vector));
+                basis.retain(is_useful);
                 return self.to_line(basis.choose(rng)?);
             }
         }
@@ -88,7 +95,7 @@ impl<'a> Patch<'a> {
         self.add(seed, steps, rng);
         loop {
             let mut basis = self.kernel()?;
-            if let Some((mut pivot, rise)) = self.eliminate(goal, &mut basis)
+            if let Some((mut pivot, rise)) = eliminate(&self.slopes(goal), &mut basis)
                 && excess % rise == 0.0
             {
                 self.reduce(&mut basis);
@@ -126,28 +133,36 @@ impl<'a> Patch<'a> {
     fn add(&mut self, column: usize, steps: &[i64], rng: &mut impl Rng) {
         let space = self.space;
         let is_new = |row: Row| self.columns.iter().all(|&known| row.slope(known) == 0.0);
+        let hold = |row| Held { row, slopes: smallvec![0.0; self.columns.len()] };
         if let Some(mixture) =
             space.mixture_of(column).filter(|mixture| is_new(Row::Total(mixture)))
             && (mixture.has_fixed_total() || rng.random())
         {
-            self.held.insert(0, (Row::Total(mixture), 0));
+            self.held.insert(0, hold(Row::Total(mixture)));
         }
         for plane in space.ties.planes[column].iter().map(|plane| &**plane) {
-            if self.goal.is_some_and(|goal| std::ptr::eq(goal, plane)) || !is_new(Row::Plane(plane))
+            let may_grip = self.gripped < MOST_GRIPPED && self.grip > 0.0;
+            if !(plane.is_equality || may_grip)
+                || self.goal.is_some_and(|goal| std::ptr::eq(goal, plane))
+                || !is_new(Row::Plane(plane))
             {
                 continue;
             }
             if plane.is_equality && plane.holds(&space.grids, steps) {
-                self.held.push((Row::Plane(plane), 0));
-            } else if self.gripped < MOST_GRIPPED && self.grip > 0.0 && rng.random_bool(self.grip) {
+                self.held.push(hold(Row::Plane(plane)));
+            } else if may_grip && rng.random_bool(self.grip) {
                 self.gripped += 1;
-                self.held.push((Row::Plane(plane), 0));
+                self.held.push(hold(Row::Plane(plane)));
             }
         }
+        let limits = &space.limits[column];
         self.columns.push(column);
-        for (row, members) in &mut self.held {
-            *members += usize::from(row.slope(column) != 0.0);
-        }
+        self.scales.push(((limits.high - limits.low) as f64).powi(-2));
+        self.held.iter_mut().for_each(|held| held.slopes.push(held.row.slope(column)));
+    }
+
+    fn slopes(&self, row: Row) -> Vector {
+        self.columns.iter().map(|&column| row.slope(column)).collect()
     }
 
     /// Adds a free column to the row that has the fewest in the patch, since that row blocks most.
@@ -155,16 +170,12 @@ impl<'a> Patch<'a> {
         if self.columns.len() == MOST_COLUMNS {
             return false;
         }
-        let goal = self.goal.map(|goal| {
-            (
-                Row::Plane(goal),
-                self.columns.iter().filter(|&&column| goal.slope(column) != 0.0).count(),
-            )
-        });
+        let members = |slopes: &Vector| slopes.iter().filter(|&&slope| slope != 0.0).count();
+        let goal = self.goal.map(Row::Plane).map(|row| (row, members(&self.slopes(row))));
         let mut rows: SmallVec<[_; 8]> = self
             .held
             .iter()
-            .copied()
+            .map(|held| (held.row, members(&held.slopes)))
             .chain(goal)
             .map(|(row, members)| (members, rng.random::<u16>(), row))
             .collect();
@@ -192,8 +203,8 @@ impl<'a> Patch<'a> {
         }
         let mut basis: Vec<Vector> =
             (0..size).map(|one| (0..size).map(|i| f64::from(i == one)).collect()).collect();
-        for &(row, _) in &self.held {
-            self.eliminate(row, &mut basis);
+        for held in &self.held {
+            eliminate(&held.slopes, &mut basis);
             match basis.iter().flatten().fold(0.0, |longest, entry| entry.abs().max(longest)) {
                 LONGEST.. => return None,
                 1e4.. => self.reduce(&mut basis),
@@ -201,35 +212,6 @@ impl<'a> Patch<'a> {
             }
         }
         Some(basis)
-    }
-
-    /// Recombines the basis so that one vector alone changes `row`, and takes that one out, with its rise.
-    fn eliminate(&self, row: Row, basis: &mut Vec<Vector>) -> Option<(Vector, f64)> {
-        let mut rises: Vector = basis.iter().map(|vector| self.rise(row, vector)).collect();
-        loop {
-            let rising = (0..rises.len()).filter(|&i| rises[i] != 0.0);
-            let least = rising.min_by(|&a, &b| rises[a].abs().total_cmp(&rises[b].abs()))?;
-            let (pivot, rise) = (basis.swap_remove(least), rises.swap_remove(least));
-            if rises.iter().all(|&other| other == 0.0) {
-                return Some((pivot, rise));
-            }
-            for (vector, other) in basis.iter_mut().zip(&mut rises) {
-                let times = (*other / rise).round();
-                subtract(vector, times, &pivot);
-                *other -= times * rise;
-            }
-            basis.push(pivot);
-            rises.push(rise);
-        }
-    }
-
-    fn rise(&self, row: Row, vector: &Vector) -> f64 {
-        self.columns
-            .iter()
-            .zip(vector)
-            .filter(|(_, entry)| **entry != 0.0)
-            .map(|(&column, entry)| row.slope(column) * entry)
-            .sum()
     }
 
     fn reduce(&self, basis: &mut [Vector]) {
@@ -249,13 +231,8 @@ impl<'a> Patch<'a> {
 
     /// Takes whole multiples of `others` off a vector while that makes it shorter, measured in shares of each range.
     fn shorten(&self, vector: &mut Vector, others: &[Vector]) -> bool {
-        let widths = self
-            .columns
-            .iter()
-            .map(|&column| self.space.limits[column].high - self.space.limits[column].low);
-        let scales: Vector = widths.map(|width| (width as f64).powi(-2)).collect();
-        let dot = |a: &Vector, b: &Vector| {
-            a.iter().zip(b).zip(&scales).map(|((a, b), scale)| a * b * scale).sum::<f64>()
+        let dot = |a: &[f64], b: &[f64]| {
+            a.iter().zip(b).zip(&self.scales).map(|((a, b), scale)| a * b * scale).sum::<f64>()
         };
         for round in 0..32 {
             let mut changed = false;
@@ -280,6 +257,31 @@ impl<'a> Patch<'a> {
     }
 }
 
-fn subtract(vector: &mut Vector, times: f64, other: &Vector) {
+/// Recombines the basis so that one vector alone changes a row, and takes that one out, with its rise.
+fn eliminate(slopes: &[f64], basis: &mut Vec<Vector>) -> Option<(Vector, f64)> {
+    let mut rises: Vector = basis.iter().map(|vector| rise(slopes, vector)).collect();
+    loop {
+        let rising = (0..rises.len()).filter(|&i| rises[i] != 0.0);
+        let least = rising.min_by(|&a, &b| rises[a].abs().total_cmp(&rises[b].abs()))?;
+        let (pivot, rise) = (basis.swap_remove(least), rises.swap_remove(least));
+        if rises.iter().all(|&other| other == 0.0) {
+            return Some((pivot, rise));
+        }
+        for (vector, other) in basis.iter_mut().zip(&mut rises).filter(|(_, other)| **other != 0.0)
+        {
+            let times = (*other / rise).round();
+            subtract(vector, times, &pivot);
+            *other -= times * rise;
+        }
+        basis.push(pivot);
+        rises.push(rise);
+    }
+}
+
+fn rise(slopes: &[f64], vector: &[f64]) -> f64 {
+    slopes.iter().zip(vector).map(|(slope, entry)| slope * entry).sum()
+}
+
+fn subtract(vector: &mut [f64], times: f64, other: &[f64]) {
     vector.iter_mut().zip(other).for_each(|(entry, other)| *entry -= times * other);
 }

@@ -3,6 +3,7 @@
 use smallvec::{SmallVec, smallvec};
 
 use crate::Space;
+use crate::space::ledger::Ledger;
 
 /// A short list of columns, kept off the heap.
 pub type Columns = SmallVec<[usize; 24]>;
@@ -65,12 +66,22 @@ impl Space {
     }
 
     /// Makes the moves if every rule that they touch holds afterwards.
-    pub(super) fn try_moves(&self, line: &Line, steps: &mut [i64], moves: i64) -> bool {
-        line.advance(steps, moves);
+    pub(super) fn try_moves(
+        &self,
+        line: &Line,
+        steps: &mut [i64],
+        ledger: &mut Ledger,
+        moves: i64,
+    ) -> bool {
+        let advance = |steps: &mut [i64], ledger: &mut Ledger, moves: i64| {
+            line.advance(steps, moves);
+            line.0.iter().for_each(|&(column, pace)| ledger.add(column, pace * moves));
+        };
+        advance(steps, ledger, moves);
         let mut touched = line.0.iter().flat_map(|&(column, _)| &self.ties.formulas[column]);
-        let holds = touched.all(|&formula| self.formulas[formula].holds(&self.grids, steps));
+        let holds = touched.all(|&formula| ledger.holds(formula, steps));
         if !holds {
-            line.advance(steps, -moves);
+            advance(steps, ledger, -moves);
         }
         holds
     }

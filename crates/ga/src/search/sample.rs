@@ -13,18 +13,25 @@ use crate::{Recipe, Space, SpaceError};
 const DRAWS: usize = 3;
 /// After this many more failures than successes, a sample goes on from the recipes that it has.
 const MOST_FAILURES: usize = 8;
+/// It does so too once its repairs have read this many terms, and so many more for each recipe.
+const REPAIR_WORK: usize = 200_000_000;
+const REPAIR_WORK_EACH: usize = 100_000;
+/// The columns in which a recipe strays from a known one; fewer if checks read more terms than this.
+const STRAYS: usize = 8;
+const STRAY_WORK: usize = 100_000;
 
 impl Space {
     /// Feasible recipes, spread over labels, counts of components and components, with uniform
     /// amounts within each polyhedron. In a tiny space they may repeat.
     pub fn sample(&self, count: usize, rng: &mut impl Rng) -> Result<Vec<Recipe>, SpaceError> {
         let mut recipes: Vec<Recipe> = Vec::with_capacity(count);
-        let (mut patience, mut work) = (MOST_FAILURES, WORK);
+        let (mut patience, mut work, mut spent) = (MOST_FAILURES, WORK, 0);
         while recipes.len() < count {
-            let (target, verdict) = if patience == 0 {
+            let is_tired = !recipes.is_empty() && spent > REPAIR_WORK + count * REPAIR_WORK_EACH;
+            let (target, verdict) = if patience == 0 || is_tired {
                 (self.draw(rng), Verdict::Unknown)
             } else {
-                match self.draw_and_repair(rng) {
+                match self.draw_and_repair(&mut spent, rng) {
                     Ok(recipe) => {
                         patience += 1;
                         recipes.push(recipe);
@@ -46,7 +53,10 @@ impl Space {
                     return Err(SpaceError::Impossible { clash: self.clash(rng) });
                 }
                 (Verdict::Unknown, None) => (0..20)
-                    .find_map(|_| self.draw_and_repair(rng).ok())
+                    .map_while(|_| {
+                        (spent < 4 * REPAIR_WORK).then(|| self.draw_and_repair(&mut spent, rng))
+                    })
+                    .find_map(Result::ok)
                     .ok_or(SpaceError::GaveUp)?,
             };
             self.mix(0..self.grids.len(), &mut recipe.0, rng);
@@ -74,13 +84,19 @@ impl Space {
         };
         let repaired = (0..DRAWS).filter_map(|_| {
             let mut steps = start.clone();
-            self.repair_patiently(&mut steps, rng).then_some(steps)
+            self.repair_patiently(&mut steps, &mut 0, rng).then_some(steps)
         });
         let nearest = repaired.min_by(|a, b| distance(a).total_cmp(&distance(b))).map(Recipe);
         nearest.or_else(|| match self.solve(&start, &mut (WORK / 10), rng) {
             Verdict::Found(recipe) => Some(recipe),
             Verdict::Impossible | Verdict::Unknown => None,
         })
+    }
+
+    /// As [`Self::nearest`], but gives up after one short repair.
+    pub fn touch_up(&self, row: &[f64], rng: &mut impl Rng) -> Option<Recipe> {
+        let mut steps = self.snap(row, rng);
+        self.repair(&mut steps, None, rng).then_some(Recipe(steps))
     }
 
     /// Each column's nearest grid point, or a random one where the row does not tell.
@@ -100,18 +116,18 @@ impl Space {
     }
 
     /// A random recipe, or the last failed attempt at one.
-    pub(crate) fn draw_and_repair(&self, rng: &mut impl Rng) -> Result<Recipe, Box<[i64]>> {
+    fn draw_and_repair(&self, spent: &mut usize, rng: &mut impl Rng) -> Result<Recipe, Box<[i64]>> {
         let mut steps = Box::default();
         for _ in 0..DRAWS {
             steps = self.draw(rng);
             let drawn = steps.clone();
-            if self.repair_patiently(&mut steps, rng) {
+            if self.repair_patiently(&mut steps, spent, rng) {
                 // A repair ends on a boundary, so what it touched is walked away from there.
-                for group in &self.ties.groups {
-                    if group.iter().any(|&column| steps[column] != drawn[column]) {
-                        self.mix(group.iter().copied(), &mut steps, rng);
-                    }
-                }
+                let is_touched =
+                    |group: &&Vec<usize>| group.iter().any(|&at| steps[at] != drawn[at]);
+                let touched: Columns =
+                    self.ties.groups.iter().filter(is_touched).flatten().copied().collect();
+                self.mix(touched, &mut steps, rng);
                 return Ok(Recipe(steps));
             }
         }
@@ -123,7 +139,8 @@ impl Space {
         let mut recipe = known.clone();
         let mut differing: Columns =
             (0..goal.len()).filter(|&column| goal[column] != known.0[column]).collect();
-        for &column in &*differing.partial_shuffle(rng, 8).0 {
+        let strays = (STRAY_WORK / self.ties.weight).clamp(1, STRAYS);
+        for &column in &*differing.partial_shuffle(rng, strays).0 {
             let mut steps = recipe.0.clone();
             steps[column] = goal[column];
             if self.repair(&mut steps, Some(column), rng) {

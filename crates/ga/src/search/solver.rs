@@ -15,6 +15,8 @@ const LAZY_ROUNDS: usize = 6;
 /// The solver's budget, in entries of the program's matrix times nodes of its search. Unlike a
 /// time limit, it gives the same answer on every machine.
 pub const WORK: usize = 100_000_000;
+/// A repair reads so many terms in the time that the solver takes for one entry.
+const TERMS_PER_ENTRY: usize = 4;
 
 pub enum Verdict {
     Found(Recipe),
@@ -55,13 +57,14 @@ impl Space {
                 Answer::Infeasible => return Verdict::Impossible,
                 Answer::Unknown => break,
             }
-            let mut repaired = steps.clone();
+            let (mut repaired, mut spent) = (steps.clone(), 0);
             // Early points may just break rules that the program has yet to learn.
             let is_feasible = if has_grown && round < 2 {
                 self.repair(&mut repaired, None, rng)
             } else {
-                self.repair_patiently(&mut repaired, rng)
+                self.repair_patiently(&mut repaired, &mut spent, rng)
             };
+            *work = work.saturating_sub(spent / TERMS_PER_ENTRY);
             if is_feasible {
                 return Verdict::Found(Recipe(repaired));
             }

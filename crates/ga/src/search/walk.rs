@@ -6,12 +6,15 @@ use rand_distr::StandardNormal;
 
 use super::lattice::Patch;
 use super::line::{Columns, Line};
+use crate::space::ledger::Ledger;
 use crate::{Recipe, Space};
 
 /// Hit-and-run moves per column, after which a walk has forgotten its start.
 const SWEEPS: usize = 6;
-/// A walk ends early after reading this many terms, which takes hundreds of long rules.
-const MIXING_WORK: usize = 5_000_000;
+/// A walk ends early after this much work, which takes hundreds of columns or of long rules.
+const MIXING_WORK: usize = 100_000;
+/// The work of a move apart from checking it, in terms read.
+const MOVE: usize = 30;
 /// More columns than this seldom improve in one step.
 const MOST_NUDGED: usize = 12;
 
@@ -32,16 +35,17 @@ impl Space {
         if free.is_empty() {
             return false;
         }
-        let mut moved = false;
+        let (mut moved, ledger) = (false, &mut Ledger::new(self, steps));
         if rng.random() {
             let count = rng.random_range(1..=free.len().min(MOST_NUDGED));
             for &column in &*free.partial_shuffle(rng, count).0 {
-                moved |= self.shift(column, steps, reach, 0, rng);
+                moved |= self.shift(column, steps, ledger, reach, 0, rng);
             }
         }
         moved
-            || (0..8)
-                .any(|_| self.shift(free[rng.random_range(0..free.len())], steps, reach, 1, rng))
+            || (0..8).any(|_| {
+                self.shift(free[rng.random_range(0..free.len())], steps, ledger, reach, 1, rng)
+            })
     }
 
     /// A normal step of at least `least` moves. If a rule bars the way at once, it tries along that rule's face.
@@ -49,6 +53,7 @@ impl Space {
         &self,
         column: usize,
         steps: &mut [i64],
+        ledger: &mut Ledger,
         reach: f64,
         least: i64,
         rng: &mut impl Rng,
@@ -65,7 +70,7 @@ impl Space {
             if moves == 0 {
                 return false;
             }
-            if self.slide(&line, steps, moves) {
+            if self.slide(&line, steps, ledger, moves) {
                 return true;
             }
         }
@@ -86,17 +91,17 @@ impl Space {
     }
 
     /// Makes the moves, or bisects for as many of them as the rules allow. False if that is none.
-    fn slide(&self, line: &Line, steps: &mut [i64], moves: i64) -> bool {
-        if self.try_moves(line, steps, moves) {
+    fn slide(&self, line: &Line, steps: &mut [i64], ledger: &mut Ledger, moves: i64) -> bool {
+        if self.try_moves(line, steps, ledger, moves) {
             return true;
         }
-        if !self.try_moves(line, steps, moves.signum()) {
+        if !self.try_moves(line, steps, ledger, moves.signum()) {
             return false;
         }
         let mut barred = moves - moves.signum();
         while barred.abs() > 1 {
             let half = barred / 2;
-            barred = if self.try_moves(line, steps, half) { barred - half } else { half };
+            barred = if self.try_moves(line, steps, ledger, half) { barred - half } else { half };
         }
         true
     }
@@ -108,13 +113,13 @@ impl Space {
         steps: &mut [i64],
         rng: &mut impl Rng,
     ) {
-        let mut tied = Columns::new();
+        let (mut tied, ledger) = (Columns::new(), &mut Ledger::new(self, steps));
         for column in columns {
             if !self.is_free(column, steps) {
                 continue;
             }
             if self.ties.formulas[column].is_empty() && self.ties.mixture[column].is_none() {
-                self.scatter(column, steps, rng);
+                self.scatter(column, steps, ledger, rng);
             } else {
                 tied.push(column);
             }
@@ -123,8 +128,8 @@ impl Space {
         tied.shuffle(rng);
         let mut work = 0;
         for &column in tied.iter().cycle().take(sweeps * tied.len()) {
-            self.scatter(column, steps, rng);
-            work += self.terms_reading(column);
+            self.scatter(column, steps, ledger, rng);
+            work += MOVE + self.ties.costs[column];
             if work > MIXING_WORK {
                 break;
             }
@@ -133,7 +138,13 @@ impl Space {
 
     /// Jumps to a uniform point of a random line. The chord shrinks past each infeasible draw, as in
     /// slice sampling (Neal 2003), which keeps the uniform distribution on any shape. False if it stayed.
-    pub(crate) fn scatter(&self, column: usize, steps: &mut [i64], rng: &mut impl Rng) -> bool {
+    pub(crate) fn scatter(
+        &self,
+        column: usize,
+        steps: &mut [i64],
+        ledger: &mut Ledger,
+        rng: &mut impl Rng,
+    ) -> bool {
         let grips: &[f64] =
             if self.ties.has_slants { &[0.0, 0.0, 0.0, 0.0, 0.5, 1.0] } else { &[0.0] };
         let grip = grips.choose(rng).copied().unwrap_or_default();
@@ -149,43 +160,37 @@ impl Space {
                 }
                 _ => rng.random_range(back..=forth),
             };
-            if moves == 0 || self.try_moves(&line, steps, moves) {
+            if moves == 0 || self.try_moves(&line, steps, ledger, moves) {
                 return moves != 0;
             }
             if moves < 0 { back = moves + 1 } else { forth = moves - 1 }
         }
     }
 
-    /// log₁₀ of the number of points around a recipe, roughly: the product of the longest chords
-    /// through it, with one more of `columns` held after each.
+    /// log₁₀ of the number of points around a recipe, roughly: the product of the numbers of values
+    /// that `columns` can take, with one more of them held after each. A column reaches as far as
+    /// its longest chord, in steps of the greatest common divisor of its paces.
     pub(crate) fn log10_extent(&self, columns: &[usize], steps: &[i64], rng: &mut impl Rng) -> f64 {
-        let (mut held, mut log10, mut work) = (self.clone(), 0.0, 0);
+        let (mut held, mut log10) = (self.clone(), 0.0);
+        let (ledger, end) = (&mut Ledger::new(self, steps), &mut steps.to_vec());
         for &column in columns.iter().filter(|&&column| self.is_free(column, steps)) {
-            work += 10 * self.terms_reading(column);
-            let lines = [0.0, 0.0, 0.5, 1.0]
-                .into_iter()
-                .filter_map(|grip| held.line_near(column, steps, grip, rng));
-            let lengths = lines.filter(|line| line.0[0].0 == column).map(|line| {
-                let (back, forth) = held.chord(&line, steps);
-                if work > MIXING_WORK {
-                    return forth - back;
-                }
+            let (mut reach, mut spacing) = (0, 0);
+            for grip in [0.0, 0.0, 0.0, 0.0, 0.0, 0.5] {
+                let line = held.line_near(column, steps, grip, rng);
+                let Some(line) = line.filter(|line| line.0[0].0 == column) else { continue };
+                let ((back, forth), pace) = (held.chord(&line, steps), line.0[0].1);
                 let [back, forth] = [back, forth].map(|moves| {
-                    let mut end = steps.to_vec();
-                    held.slide(&line, &mut end, moves);
-                    end[column]
+                    held.slide(&line, end, ledger, moves);
+                    let shift = end[column] - steps[column];
+                    held.try_moves(&line, end, ledger, -shift / pace);
+                    shift
                 });
-                (forth - back) / line.0[0].1
-            });
-            log10 += (lengths.max().unwrap_or(0) as f64 + 1.0).log10();
+                (reach, spacing) = (reach.max((forth - back).abs()), gcd(spacing, pace.abs()));
+            }
+            log10 += ((reach / spacing.max(1) + 1) as f64).log10();
             held.limits[column].narrow(steps[column], steps[column]);
         }
         log10
-    }
-
-    /// The length of the linear rules that a move of this column has to check.
-    fn terms_reading(&self, column: usize) -> usize {
-        self.ties.planes[column].iter().map(|plane| plane.terms.len()).sum()
     }
 
     /// A direction for a free column that keeps totals and equalities, and inequalities by the chance `grip`.
@@ -211,4 +216,8 @@ impl Space {
             .pick(|other| steps[other] != 0 && other != column && self.is_free(other, steps), rng);
         (partner.is_some() || !mixture.has_fixed_total()).then(|| Line::trade(column, partner))
     }
+}
+
+fn gcd(a: i64, b: i64) -> i64 {
+    if b == 0 { a } else { gcd(b, a % b) }
 }

@@ -16,6 +16,8 @@ use crate::{Domain, Part, SpaceError, SpaceSpec};
 
 const MOST_COLUMNS: usize = 2_000;
 const MOST_RULES: usize = 10_000;
+/// In all rules and `when`s together: a short text can name a large mixture.
+const MOST_TERMS: usize = 5_000_000;
 
 impl Space {
     /// Checks a description and parses its rules. Whether any recipe exists shows only in
@@ -30,13 +32,25 @@ impl Space {
             &columns,
             spec.mixtures.iter().zip(&mixtures).map(|(s, m)| (&*s.name, m.columns.clone())),
         );
-        let compiler = Compiler { columns: &columns, grids: &grids };
+        let compiler = Compiler::new(&columns, &grids);
 
+        let mut terms = 0;
+        let mut parse = |text: &str| {
+            let condition = rule::parse(text, &names)?;
+            terms += condition.columns().len();
+            let advice = "with mixtures written out, the rules up to here pass the limit of 5,000,000 terms in all";
+            if terms > MOST_TERMS { Err(Fault::new(advice)) } else { Ok(condition) }
+        };
         let mut whens = Vec::new();
         for variable in &spec.variables {
-            let when = variable.when.as_ref().map(|text| rule::parse(text, &names)).transpose();
+            let when = variable.when.as_deref().map(&mut parse).transpose();
             whens.push(when.map_err(|fault| fault.of(Part::When(variable.name.clone())))?);
         }
+        let mut rules = Vec::new();
+        for rule in &spec.rules {
+            rules.push(parse(&rule.text).map_err(|fault| fault.of(Part::Rule(rule.name.clone())))?);
+        }
+
         let mut switches = Vec::new();
         let mut demands = Vec::new();
         for (column, when) in in_order_of_need(&whens, &columns)? {
@@ -47,13 +61,7 @@ impl Space {
             ]));
             switches.push(Switch { column, on });
         }
-        let mut rules = Vec::new();
-        for rule in &spec.rules {
-            let condition = rule::parse(&rule.text, &names)
-                .map_err(|fault| fault.of(Part::Rule(rule.name.clone())))?;
-            demands.push(compiler.formula(&condition, true));
-            rules.push(condition);
-        }
+        demands.extend(rules.iter().map(|rule| compiler.formula(rule, true)));
 
         let mut formulas = Vec::new();
         for demand in Formula::all(demands).into_conjuncts() {

@@ -12,11 +12,18 @@ use crate::decimal::{self, exact, float};
 use crate::rule::{Condition, Measure, Relation, Sum};
 
 pub struct Compiler<'a> {
-    pub columns: &'a [Column],
-    pub grids: &'a [Grid],
+    columns: &'a [Column],
+    grids: &'a [Grid],
+    /// By column, the first value and the step of an even grid.
+    even: Vec<Option<(RBig, RBig)>>,
 }
 
-impl Compiler<'_> {
+impl<'a> Compiler<'a> {
+    pub fn new(columns: &'a [Column], grids: &'a [Grid]) -> Self {
+        let even = |grid: &Grid| grid.is_even().then(|| (exact(grid.value(0)), exact(grid.step())));
+        Self { columns, grids, even: grids.iter().map(even).collect() }
+    }
+
     /// The formula that holds where `condition` has the value `truth`.
     pub fn formula(&self, condition: &Condition, truth: bool) -> Formula {
         match condition {
@@ -148,15 +155,15 @@ impl Compiler<'_> {
         let mut factors = Vec::new();
         for (&(column, measure), factor) in &sum.terms {
             let grid = &self.grids[column];
-            let (reads, weight, unit) = match measure {
-                Measure::Presence => {
+            let (reads, weight, unit) = match (measure, &self.even[column]) {
+                (Measure::Presence, _) => {
                     (Reads::From(self.first_present(column)), factor.clone(), RBig::ONE)
                 }
-                Measure::Amount if grid.is_even() => {
-                    bound -= factor * exact(grid.value(0));
-                    (Reads::Steps, factor * exact(grid.step()), RBig::ONE)
+                (Measure::Amount, Some((first, step))) => {
+                    bound -= factor * first;
+                    (Reads::Steps, factor * step, RBig::ONE)
                 }
-                Measure::Amount => {
+                (Measure::Amount, None) => {
                     (Reads::Value, factor.clone(), decimal::power_of_ten(grid.last_place()))
                 }
             };
@@ -214,6 +221,9 @@ fn join(parts: impl IntoIterator<Item = Formula>, all: bool) -> Formula {
 
 /// Euclid's algorithm on fractions; `None` once the numbers are too far apart for the result to be of use.
 fn common_divisor(mut a: RBig, mut b: RBig) -> Option<RBig> {
+    if !a.is_zero() && (&b / &a).denominator().is_one() {
+        return Some(a);
+    }
     let useless = float(&b).abs() * f64::EPSILON;
     while !b.is_zero() {
         if float(&b).abs() < useless {

@@ -21,7 +21,7 @@ pub enum Formula {
 }
 
 /// Σ terms ≤ `bound`, or = `bound`.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Linear {
     /// In the order of their columns.
     pub terms: Vec<Term>,
@@ -116,6 +116,14 @@ impl Formula {
             }
         }
         <[Self; 1]>::try_from(branches).map_or_else(Self::Any, |[only]| only)
+    }
+
+    /// The comparison, if the formula is nothing but one on even grids.
+    pub fn as_plane(&self) -> Option<&Linear> {
+        match self {
+            Self::Linear(linear) if linear.is_even => Some(linear),
+            _ => None,
+        }
     }
 
     pub fn into_conjuncts(self) -> Vec<Self> {

@@ -4,6 +4,7 @@ mod build;
 mod compile;
 pub(crate) mod formula;
 pub(crate) mod grid;
+pub(crate) mod ledger;
 pub(crate) mod mixture;
 pub(crate) mod ties;
 mod violations;
@@ -14,6 +15,7 @@ use crate::SpaceSpec;
 use crate::rule::Condition;
 use formula::Formula;
 use grid::{Grid, Shape};
+use ledger::Ledger;
 use mixture::Mixture;
 use ties::Ties;
 
@@ -191,7 +193,10 @@ impl Space {
     pub(crate) fn admits(&self, steps: &[i64]) -> bool {
         self.limits.iter().zip(steps).all(|(limits, &step)| limits.allow(step))
             && self.mixtures.iter().all(|mixture| mixture.holds(steps))
-            && self.formulas.iter().all(|formula| formula.holds(&self.grids, steps))
+            && {
+                let ledger = Ledger::new(self, steps);
+                (0..self.formulas.len()).all(|formula| ledger.holds(formula, steps))
+            }
     }
 
     pub(crate) fn variable_count(&self) -> usize {

@@ -26,12 +26,16 @@ impl Space {
         for (spec, mixture) in self.spec().mixtures.iter().zip(&self.mixtures) {
             self.mixture_violations(spec, mixture.columns.clone(), row, &mut found);
         }
-        for (spec, rule) in self.spec().rules.iter().zip(&self.source.rules) {
-            if !self.is_true(rule, row) {
+        for (rule, spec) in self.spec().rules.iter().enumerate() {
+            if !self.obeys(rule, row) {
                 found.push(format!("rule `{}` is broken: {}", spec.name, spec.text));
             }
         }
         found
+    }
+
+    pub(crate) fn obeys(&self, rule: usize, row: &[f64]) -> bool {
+        self.is_true(&self.source.rules[rule], row)
     }
 
     /// Whether a column applies to a row: it has no `when`, or that is true.

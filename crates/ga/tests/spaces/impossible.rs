@@ -50,6 +50,37 @@ fn only_the_rules_at_fault_are_named() {
 }
 
 #[test]
+fn of_several_clashes_the_smallest_is_named() {
+    let variables = ["a", "b", "c", "d", "e"].map(|name| (name, Domain::stepped(0.0, 10.0, 1.0)));
+    let mut rules = vec!["a < b", "b < c", "c < d", "d < a", "e >= 5", "e <= 3"];
+    let idle: Vec<String> = (0..200).map(|i| format!("a + {}*e <= {}", i % 7, 40 + i)).collect();
+    rules.extend(idle.iter().map(String::as_str));
+    for _ in 0..3 {
+        let clash = clash(&space(&variables, &[], &rules));
+        assert!(clash.len() == 2 && clash.iter().all(|rule| rule.contains(": e ")), "{clash:?}");
+        rules.rotate_left(5);
+    }
+}
+
+#[test]
+fn a_hopeless_search_ends() {
+    let names: Vec<String> = (0..10).map(|i| format!("v{i}")).collect();
+    let holes = Domain::choices(&[1, 2, 3, 4, 5, 6, 7, 8, 9]);
+    let variables: Vec<_> = names.iter().map(|name| (&**name, holes.clone())).collect();
+    let pairs = (0..10).flat_map(|i| (0..i).map(move |j| format!("v{i} != v{j}")));
+    let rules: Vec<String> = pairs.collect();
+    let space = space(&variables, &[], &rules.iter().map(String::as_str).collect::<Vec<_>>());
+    assert_eq!(space.sample(1, &mut rng(0)), Err(SpaceError::GaveUp));
+}
+
+#[test]
+fn an_equality_that_no_decimal_meets_gets_advice() {
+    let thirds = space(&[], &[mixture(3, 1.0, None)], &["c0 == c1", "c1 == c2"]);
+    let message = thirds.sample(1, &mut rng(0)).unwrap_err().to_string();
+    assert!(message.contains("a narrow range in its place"), "{message}");
+}
+
+#[test]
 fn a_clash_is_found_among_many_rules_and_components() {
     let mut rules: Vec<String> = (0..197)
         .map(|i| match i % 2 {

@@ -134,6 +134,18 @@ fn small_spaces_agree_with_brute_force() {
                     !clash.is_empty() && !points.iter().any(|point| model.obeys(point, is_named)),
                     "{clash:?} of {about}"
                 );
+                // The model cannot loosen a mixture's keys.
+                let mut sets = 0..1_u32 << model.spec.rules.len();
+                let is_smaller_clash = |set: u32| {
+                    (set.count_ones() as usize) < clash.len()
+                        && !points
+                            .iter()
+                            .any(|point| model.obeys(point, |rule| set >> rule & 1 == 1))
+                };
+                assert!(
+                    !model.spec.mixtures.is_empty() || !sets.any(is_smaller_clash),
+                    "{clash:?} of {about}"
+                );
             }
             Err(error) => panic!("{error} in {about}"),
         }

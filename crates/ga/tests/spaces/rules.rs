@@ -173,3 +173,12 @@ proptest! {
         survives(&text);
     }
 }
+
+#[test]
+fn all_rules_together_have_a_limit() {
+    let rules = vec!["m <= 1"; 2_501];
+    let error =
+        Space::new(crate::spec(&[], &[crate::mixture(2_000, 1.0, None)], &rules)).unwrap_err();
+    let message = error.to_string();
+    assert!(message.contains("`r2500`") && message.contains("5,000,000 terms"), "{message}");
+}

@@ -181,6 +181,80 @@ fn sizes_are_near_the_closed_form() {
     }
 }
 
+fn numbered(count: usize, domain: &Domain, rules: &[String]) -> Space {
+    let names: Vec<String> = (0..count).map(|i| format!("c{i}")).collect();
+    let variables: Vec<_> = names.iter().map(|name| (&**name, domain.clone())).collect();
+    space(&variables, &[], &rules.iter().map(String::as_str).collect::<Vec<_>>())
+}
+
+#[test]
+fn sizes_hold_under_several_equalities() {
+    // The rows of a Hadamard matrix are orthogonal, so at the centre the four sums are about
+    // independent and normal. They have the same parity, which leaves an eighth of all quadruples.
+    let rule = |row: u32| {
+        let sign = |i: u32| if (i & row).count_ones().is_multiple_of(2) { '+' } else { '-' };
+        (0..16).fold("0 == 0".to_owned(), |rule, i| format!("{rule} {} {}*c{i}", sign(i), 50 + i))
+    };
+    let space = numbered(16, &Domain::stepped(-500.0, 500.0, 1.0), &[1, 2, 4, 8].map(rule));
+    let variance = (50..66).map(|weight| f64::from(weight * weight)).sum::<f64>() * 1e6 / 12.0;
+    let size = 48.0 - 2.0 * (std::f64::consts::TAU * variance).log10() + 8f64.log10();
+    let Size::About { log10 } = space.size(&mut rng(0)) else { panic!("no sound estimate") };
+    assert!((log10 - size).abs() < 1.5, "10^{log10} for 10^{size}");
+}
+
+#[test]
+fn a_size_that_paths_cannot_tell_is_a_figure_from_below() {
+    let rules: Vec<String> = (1..60).map(|i| format!("c{} < c{i}", i - 1)).collect();
+    let size = 360.0 - (1..=60).map(|i| f64::from(i).log10()).sum::<f64>();
+    let estimate = numbered(60, &Domain::continuous(0.0, 1.0), &rules).size(&mut rng(0));
+    assert!(
+        matches!(estimate, Size::AtLeast { log10 } if log10 < size && log10 > size / 2.0),
+        "{estimate:?} for 10^{size}"
+    );
+}
+
+#[test]
+fn equalities_off_the_centre_leave_the_size_large() {
+    // There are 1e120 points, and each of the five equalities keeps about one in 1e7 or 1e8.
+    let rng = &mut rng(3);
+    let rules = [(); 5].map(|()| {
+        let weights: Vec<u32> = (0..20).map(|_| rng.random_range(1..10)).collect();
+        let terms: Vec<_> = (0..20).map(|i| format!("{}*c{i}", weights[i])).collect();
+        let at_corner: u32 = weights[..8].iter().sum();
+        format!("{} == {}", terms.join(" + "), at_corner)
+    });
+    let (Size::About { log10 } | Size::AtLeast { log10 }) =
+        numbered(20, &Domain::continuous(0.0, 1.0), &rules).size(rng)
+    else {
+        panic!("they were counted")
+    };
+    assert!((65.0..90.0).contains(&log10), "10^{log10}");
+}
+
+#[test]
+fn a_thousand_groups_are_estimated_together() {
+    let rules: Vec<String> = (0..1000).map(|i| format!("c{i} + c{} <= 400", i + 1000)).collect();
+    let size = 1000.0 * f64::from(301 * 301 - 200 * 201 / 2).log10();
+    let (Size::About { log10 } | Size::AtLeast { log10 }) =
+        numbered(2000, &Domain::stepped(0.0, 300.0, 1.0), &rules).size(&mut rng(0))
+    else {
+        panic!("they were counted")
+    };
+    assert!((log10 / size - 1.0).abs() < 0.01, "10^{log10} for 10^{size}");
+}
+
+#[test]
+fn hundreds_of_long_rules_leave_a_varied_sample() {
+    let rng = &mut rng(2);
+    let mut rule = |_| {
+        let terms: Vec<_> = (0..100).map(|i| format!("{:.9}*c{i}", rng.random::<f64>())).collect();
+        format!("{} <= 0.53", terms.join(" + "))
+    };
+    let rules: Vec<String> = (0..200).map(&mut rule).collect();
+    let rules: Vec<&str> = rules.iter().map(String::as_str).collect();
+    assert_eq!(distinct(&sample(&space(&[], &[mixture(100, 1.0, None)], &rules), 48)), 48);
+}
+
 #[test]
 fn nearest_changes_little() {
     let metals = MixtureSpec { present: Some((1, 2)), ..mixture(3, 1.0, Some(0.1)) };

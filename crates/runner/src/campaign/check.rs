@@ -86,6 +86,10 @@ impl fmt::Display for Checked<'_> {
             Size::About { log10 } => {
                 writeln!(formatter, "Size: about {} recipes (an estimate).", magnitude(log10))?
             }
+            Size::AtLeast { log10 } => {
+                let size = magnitude(log10);
+                writeln!(formatter, "Size: about {size} recipes, or far more (a rough estimate).")?
+            }
         }
         let limit =
             budget.evaluations.map_or("no limit".to_owned(), |limit| counted(limit, "evaluation"));

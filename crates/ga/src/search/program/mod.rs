@@ -18,6 +18,8 @@ use encoding::Encoding;
 
 /// The nodes in one stretch of the search.
 const NODES: usize = 100;
+/// The work of a pivot, for each variable.
+const PIVOT: usize = 4;
 
 pub enum Answer {
     Point(Box<[i64]>),
@@ -91,17 +93,23 @@ impl<'a> Program<'a> {
         options.node_limit = Some(NODES as u64);
         options.mip_gap = 1.0;
         options.int_tol = 1e-9;
-        // A proof does not report its nodes, so they are paid for in instalments.
-        let mut pay = || {
-            let rest = work.checked_sub(NODES * (self.size + 200));
+        // A proof does not report its nodes, so they are paid for in instalments. A pivot reads about
+        // every row and variable, and nodes differ a hundredfold in how many they take.
+        let mut paid_pivots = 0;
+        let mut pay = |pivots: u64| {
+            let unpaid = (pivots - std::mem::replace(&mut paid_pivots, pivots)) as usize;
+            let price = NODES * (self.size + 200) + unpaid * PIVOT * self.variables.len();
+            let rest = work.checked_sub(price);
             *work = rest.unwrap_or(0);
             rest.is_some()
         };
-        let mut outcome = pay().then(|| self.problem.solve_with(options));
+        let mut outcome = pay(0).then(|| self.problem.solve_with(options));
         let solution = loop {
             match outcome {
                 Some(Ok(SolveOutcome::Solution(solution))) => break solution,
-                Some(Ok(interrupted)) => outcome = pay().then(|| interrupted.resume()),
+                Some(Ok(stretch)) => {
+                    outcome = pay(stretch.stats().lp_iterations).then(|| stretch.resume())
+                }
                 Some(Err(Error::Infeasible)) => return Answer::Infeasible,
                 Some(Err(_)) | None => return Answer::Unknown,
             }

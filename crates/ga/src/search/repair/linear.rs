@@ -79,6 +79,7 @@ impl<'a, R: Rng> Repair<'a, R> {
                 Reads::Value => self.push_value(linear, term, wanted),
                 Reads::Steps => self.push_amount(linear, column, wanted),
             }
+            self.work += linear.terms.len();
             gap = self.gap(linear);
         }
         gap.is_none()

@@ -23,31 +23,27 @@ impl Space {
         &self,
         steps: &mut [i64],
         keep: Option<usize>,
-
         rng: &mut impl Rng,
     ) -> bool {
-        let mut repair =
-            Repair { space: self, steps, rng, spared: keep.into_iter().collect(), heat: 0.0 };
-        for pass in 0..PASSES {
-            if self.admits(repair.steps) {
-                return true;
-            }
-            repair.heat = pass as f64 * 0.5;
-            repair.restore_structure();
-            for formula in &self.formulas {
-                repair.mend(formula);
-            }
-        }
-        self.admits(repair.steps)
+        Repair::new(self, steps, keep, rng).passes()
     }
 
-    /// A longer repair, for when there is no feasible recipe to fall back on.
-    pub(super) fn repair_patiently(&self, steps: &mut [i64], rng: &mut impl Rng) -> bool {
-        self.repair(steps, None, rng)
-            || (0..2).any(|_| {
-                self.descend(steps, rng);
-                self.repair(steps, None, rng)
-            })
+    /// A longer repair, for when there is no feasible recipe to fall back on. Its work is added to `spent`.
+    pub(super) fn repair_patiently(
+        &self,
+        steps: &mut [i64],
+        spent: &mut usize,
+        rng: &mut impl Rng,
+    ) -> bool {
+        (0..3).any(|round| {
+            if round > 0 {
+                *spent += self.descend(steps, rng);
+            }
+            let mut repair = Repair::new(self, steps, None, rng);
+            let is_feasible = repair.passes();
+            *spent += repair.work;
+            is_feasible
+        })
     }
 
     /// Gives a value to the variables whose `when` holds, and takes it from the others.
@@ -71,9 +67,29 @@ struct Repair<'a, R> {
     spared: SmallVec<[usize; MEMORY]>,
     /// The size of the noise on a branch's cost.
     heat: f64,
+    /// About how many terms and columns it has read.
+    work: usize,
 }
 
 impl<'a, R: Rng> Repair<'a, R> {
+    fn new(space: &'a Space, steps: &'a mut [i64], keep: Option<usize>, rng: &'a mut R) -> Self {
+        Self { space, steps, rng, spared: keep.into_iter().collect(), heat: 0.0, work: 0 }
+    }
+
+    fn passes(&mut self) -> bool {
+        let space = self.space;
+        for pass in 0..PASSES {
+            if space.admits(self.steps) {
+                return true;
+            }
+            self.heat = pass as f64 * 0.5;
+            self.work += space.ties.weight;
+            self.restore_structure();
+            space.formulas.iter().for_each(|formula| self.mend(formula));
+        }
+        space.admits(self.steps)
+    }
+
     /// Everything but the rules: limits, mixtures and switches.
     fn restore_structure(&mut self) {
         let space = self.space;
@@ -140,6 +156,7 @@ impl<'a, R: Rng> Repair<'a, R> {
         self.steps[column] = step;
         self.spare(column);
         if let Some(mixture) = self.space.mixture_of(column) {
+            self.work += mixture.columns.len();
             self.space.balance(mixture, self.steps, &self.spared, self.rng);
         }
     }
