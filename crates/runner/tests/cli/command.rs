@@ -31,6 +31,7 @@ fn the_answer_is_in_the_file_or_else_in_the_last_line() {
     for (oracle, script) in [
         ("", r#"echo '{"yield": 1}'; echo "{\"yield\": $x}"; echo"#),
         ("", r#"echo "{\"yield\": $x}" >results.json; echo '{"yield": 1}'"#),
+        ("", r#"printf '{"yield": 1}\n{\n "of": [\n  {}\n ],\n "yield": %s\n}\n' $x"#),
         ("answer = \"number\"", r"printf '99%%\r%s' $x"),
     ] {
         let lab = Lab::scripted(2, 2, oracle, script);
@@ -38,6 +39,33 @@ fn the_answer_is_in_the_file_or_else_in_the_last_line() {
         lab.assert_done_once_each(2);
         assert!(lab.export().iter().all(|row| row.number("yield") == row.number("x")), "{script}");
     }
+}
+
+#[test]
+fn an_answer_may_still_be_on_its_way_through_a_child() {
+    // As behind `exec > >(tee log)`: the child writes only once the script is gone.
+    let script =
+        format!("echo '{{\"yield\": -1}}'; (until [ -e exit-status ]; do :; done; {ANSWER}) &");
+    let lab = Lab::scripted(4, 4, "", &script);
+    lab.run("").succeeds();
+    lab.assert_done_once_each(4);
+    assert!(lab.export().iter().all(|row| row.number("yield") != -1.0));
+}
+
+#[test]
+fn an_answer_that_is_too_long_is_called_so() {
+    for (target, limit) in [("", "1 MiB"), (">results.json", "4 MiB")] {
+        let script = format!("printf '{{\"yield\": 1, \"trace\": \"%05000000d\"}}\\n' 0 {target}");
+        Lab::scripted(1, 1, "max_errors = 1", &script).run("").exits(1).warns(limit);
+    }
+}
+
+#[test]
+fn a_command_may_remove_its_folder() {
+    let script = format!(
+        "[ -e \"$home/go\" ] || {{ touch \"$home/go\"; rm -r \"$EVOCAT_FOLDER\"; exit 1; }}; {ANSWER}"
+    );
+    Lab::scripted(1, 1, "", &script).run("").succeeds().prints("1 done");
 }
 
 #[test]

@@ -9,10 +9,25 @@ use crate::wording::shortened;
 /// How much of an answer or a reason a message repeats, in characters.
 const EXCERPT: usize = 300;
 
+/// The answer that some output ends with: its last line, or an object that was printed on several.
+pub fn ending_of(output: &str) -> &str {
+    let output = output.trim_end();
+    let line_starts = output.rmatch_indices(['\n', '\r']).map(|(at, _)| at + 1).chain([0]);
+    let mut endings = line_starts.map(|start| &output[start..]);
+    let last_line = endings.clone().next().unwrap_or(output);
+    // Inner objects are indented.
+    let object = endings.find(|ending| ending.starts_with('{'));
+    object.filter(|text| as_object(text).is_some()).unwrap_or(last_line)
+}
+
+fn as_object(text: &str) -> Option<Map<String, Value>> {
+    serde_json::from_str(&quote_non_finite(text)).ok()
+}
+
 /// Reads the results by objective, or says why the text is not an answer.
 pub fn parse(text: &str, format: AnswerFormat, objectives: &[String]) -> Result<Verdict, String> {
     let text = text.trim_start_matches('\u{feff}').trim();
-    if let Ok(object) = serde_json::from_str(&quote_non_finite(text)) {
+    if let Some(object) = as_object(text) {
         return from_object(&object, objectives);
     }
     let shown = excerpt(text);
@@ -32,7 +47,7 @@ pub fn parse(text: &str, format: AnswerFormat, objectives: &[String]) -> Result<
 
 fn from_object(object: &Map<String, Value>, objectives: &[String]) -> Result<Verdict, String> {
     let is_number = |name: &String| object.get(name).is_some_and(Value::is_number);
-    match object.get("failed") {
+    match object.get("failed").map(unboxed) {
         _ if objectives.iter().any(|name| name == "failed") => {}
         None | Some(Value::Null | Value::Bool(false)) => {}
         Some(Value::Number(flag)) if flag.as_f64() == Some(0.0) => {}
@@ -45,7 +60,7 @@ fn from_object(object: &Map<String, Value>, objectives: &[String]) -> Result<Ver
             let keys = object.keys().cloned().collect::<Vec<_>>().join("`, `");
             return Err(format!("lacks the objective `{name}`; it has `{}`", excerpt(&keys)));
         };
-        match value {
+        match unboxed(value) {
             // JavaScript and Julia write NaN as null.
             Value::Null => Some(f64::NAN),
             Value::String(text) => number(text),
@@ -54,6 +69,14 @@ fn from_object(object: &Map<String, Value>, objectives: &[String]) -> Result<Ver
         .ok_or_else(|| format!("gives `{name}` as {}, not a number", excerpt(&value.to_string())))
     };
     objectives.iter().map(value_of).collect::<Result<_, _>>().map(verdict_of)
+}
+
+/// R and NumPy write a single value as a list of one.
+fn unboxed(value: &Value) -> &Value {
+    match value.as_array().map(Vec::as_slice) {
+        Some([only]) => only,
+        _ => value,
+    }
 }
 
 /// Also reads Fortran's `1.5D+03`.
@@ -99,6 +122,7 @@ mod tests {
     fn reads_answers_as_programs_write_them() {
         for text in [
             r#"{"y": 1500}"#,
+            r#"{"y": [1500], "failed": [false]}"#,
             r#"{"y": 1500, "failed": ""}"#,
             "\u{feff}{\r\n  \"y\": 1.5e3\r\n}\r\n",
             r#"{"y": "1.5D+03", "failed": false}"#,
@@ -126,6 +150,7 @@ mod tests {
             ("42", "answer = \"number\""),
             (r#"{"Y": 1}"#, "lacks the objective `y`; it has `Y`"),
             (r#"{"y": true}"#, "not a number"),
+            (r#"{"y": [1, 2]}"#, "not a number"),
             ("{'y': 1}", r#"such as {"y":1.5}"#),
         ] {
             assert!(read(text, AnswerFormat::Json).unwrap_err().contains(fault), "{text}");

@@ -70,8 +70,6 @@ impl Attempt {
     pub fn create(task: Task, faults: usize, protocol: &Arc<Protocol>) -> Result<Self> {
         let number = protocol.attempts_at(&task) + 1;
         let attempt = Self { faults, ..Self::at(task, number, protocol) };
-        let folder = &attempt.folder;
-        fs::create_dir_all(folder).map_err(|error| Error::file("create", folder, &error))?;
         attempt.write(PARAMS, &attempt.params())?;
         attempt.write(SCRIPT, &attempt.script()?)?;
         Ok(attempt)
@@ -114,7 +112,10 @@ impl Attempt {
         ))
     }
 
+    /// Makes the folder first: it is new, or the command may have removed it.
     pub fn write(&self, name: &str, text: &str) -> Result<()> {
+        let folder = &self.folder;
+        fs::create_dir_all(folder).map_err(|error| Error::file("create", folder, &error))?;
         let path = self.folder.join(name);
         fs::write(&path, text).map_err(|error| Error::file("write", &path, &error))
     }
@@ -157,17 +158,23 @@ impl Attempt {
     }
 
     fn answer(&self) -> Result<Verdict, String> {
-        let (source, text) = match self.read(RESULTS) {
-            Some(text) => (RESULTS, text),
-            None => match log::last_lines(&self.folder.join(STDOUT), 1).pop() {
-                Some(line) => ("the command's last line of output", line),
-                None => {
-                    return Err(format!("the command printed nothing and wrote no {RESULTS}"));
-                }
-            },
+        let (results, output) = (self.read(RESULTS), log::tail(&self.folder.join(STDOUT)));
+        let (source, text, limit) = match &results {
+            Some(text) => (RESULTS, text.as_str(), MAX_RESULTS_BYTES),
+            None if output.trim().is_empty() => {
+                return Err(format!("the command printed nothing and wrote no {RESULTS}"));
+            }
+            None => ("the command's last line of output", answer::ending_of(&output), log::KEPT),
         };
-        answer::parse(&text, self.protocol.format, &self.protocol.objectives)
-            .map_err(|fault| format!("{source} {fault}"))
+        answer::parse(text, self.protocol.format, &self.protocol.objectives).map_err(|fault| {
+            match text.len() as u64 + 2 >= limit {
+                true => format!(
+                    "{source} is longer than {} MiB; put bulky data in another file",
+                    limit >> 20
+                ),
+                false => format!("{source} {fault}"),
+            }
+        })
     }
 
     /// Applies [`log::hollow`] or [`log::shorten`] to both logs. A log that stays long does no harm.

@@ -12,7 +12,7 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use super::attempt::{Attempt, Ending, SCRIPT};
-use super::{Engine, MOMENT, News, lease, log, processes};
+use super::{Engine, LINGER, MOMENT, News, lease, log, processes};
 use crate::{Error, Result};
 
 pub struct Local {
@@ -79,12 +79,13 @@ impl Drop for Local {
 }
 
 impl Shell {
-    /// The shell leads a process group, and at its end kills whatever is left in it.
+    /// The shell leads a process group, and at its end kills whatever is left in it. First it waits
+    /// for the command's children, which hold the pipe of `$()`.
     fn spawn(attempt: &Attempt, lease: Stdio) -> io::Result<Self> {
         let (lifeline, far_end) = UnixStream::pair()?;
         lifeline.set_read_timeout(Some(MOMENT))?;
         let child = Command::new("/bin/sh")
-            .args(["-c", &format!(". ./{SCRIPT}; kill -s KILL 0")])
+            .args(["-c", &format!(": $(exec 9>&1; . ./{SCRIPT}); kill -s KILL 0")])
             .current_dir(&attempt.folder)
             .env(processes::MARK, &attempt.folder)
             .stdin(lease)
@@ -100,6 +101,7 @@ impl Shell {
 fn wait(attempt: &Attempt, mut shell: Option<Shell>, halted: &AtomicBool) -> Ending {
     let began = Instant::now();
     let head_start = if shell.is_some() { Duration::ZERO } else { attempt.age() };
+    let mut exited = None;
     let otherwise = loop {
         match &mut shell {
             Some(shell) => {
@@ -109,6 +111,16 @@ fn wait(attempt: &Attempt, mut shell: Option<Shell>, halted: &AtomicBool) -> End
             }
             None if lease::is_held(&attempt.folder.join(SCRIPT)) => thread::sleep(MOMENT),
             None => break Ending::Unfinished,
+        }
+        if attempt.exit_status().is_some() {
+            if exited.get_or_insert_with(Instant::now).elapsed() < LINGER {
+                continue;
+            }
+            match &shell {
+                Some(shell) => processes::kill_group(&shell.child),
+                None => processes::end(&attempt.folder, None),
+            }
+            break Ending::Unfinished;
         }
         if halted.load(Ordering::Relaxed) {
             break Ending::Unfinished;

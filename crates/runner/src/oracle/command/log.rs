@@ -6,14 +6,19 @@ use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::Path;
 
 /// Bytes kept at either end.
-const KEPT: u64 = 1 << 20;
+pub const KEPT: u64 = 1 << 20;
 /// A log is left whole up to this size.
 const LONG: u64 = 4 * KEPT;
 
+/// The end of a log, as far as it is kept.
+pub fn tail(path: &Path) -> String {
+    let bytes = File::open(path).and_then(|mut file| end(&mut file)).unwrap_or_default();
+    String::from_utf8_lossy(&bytes).into_owned()
+}
+
 /// The last lines that are not blank, oldest first. A carriage return ends a line too.
 pub fn last_lines(path: &Path, count: usize) -> Vec<String> {
-    let bytes = File::open(path).and_then(|mut file| end(&mut file)).unwrap_or_default();
-    let text = String::from_utf8_lossy(&bytes);
+    let text = tail(path);
     let filled = text.rsplit(['\n', '\r']).filter(|line| !line.trim().is_empty());
     let mut lines: Vec<_> = filled.take(count).map(String::from).collect();
     lines.reverse();

@@ -22,6 +22,8 @@ use crate::config::Settings;
 
 /// The longest wait between two looks at a stop flag, a clock or a log.
 const MOMENT: Duration = Duration::from_millis(50);
+/// How long the children of a command that has exited may go on: a `tee` may still have the answer.
+const LINGER: Duration = Duration::from_millis(500);
 
 /// Where attempts run.
 trait Engine {

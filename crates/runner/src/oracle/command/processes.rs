@@ -19,7 +19,7 @@ const GRACE: Duration = Duration::from_secs(2);
 
 /// Ends the process group of `leader`, and every group that has split off from it.
 pub fn end(folder: &Path, leader: Option<&Child>) {
-    let own_group = leader.map(|leader| Pid::from_raw(leader.id() as i32));
+    let own_group = leader.map(group_of);
     let signal_all = |signal: Signal| {
         let mut groups = marked_groups(folder);
         groups.extend(own_group);
@@ -35,6 +35,15 @@ pub fn end(folder: &Path, leader: Option<&Child>) {
         sleep(GRACE / 100);
     }
     signal_all(Signal::SIGKILL);
+}
+
+/// Kills the group of `leader` alone. What has left it may be a server that other attempts use.
+pub fn kill_group(leader: &Child) {
+    let _ = killpg(group_of(leader), Signal::SIGKILL);
+}
+
+fn group_of(leader: &Child) -> Pid {
+    Pid::from_raw(leader.id() as i32)
 }
 
 /// Programs such as `mpirun` and `timeout` leave their group, but keep their environment.

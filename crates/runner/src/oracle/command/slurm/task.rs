@@ -8,6 +8,7 @@ use std::time::{Duration, Instant};
 
 use super::client::Place;
 use crate::Result;
+use crate::oracle::command::LINGER;
 use crate::oracle::command::attempt::{
     Attempt, ERROR, EXIT_STATUS, Ending, RESULTS, SCRIPT, STDOUT, quote,
 };
@@ -107,7 +108,9 @@ pub fn job_script(name: &str, tasks: &[Ticketed]) -> Result<String> {
          [ ! -e {STDOUT} ] || mv {STDOUT} before-requeue.log\n\
          {timeout}/bin/sh {SCRIPT}\n\
          [ $? != 124 ] || : >{TIMED_OUT}\n\
-         [ \"$(cat {EXIT_STATUS})\" = 0 ]\n"
+         sleep {linger}\n\
+         [ \"$(cat {EXIT_STATUS})\" = 0 ]\n",
+        linger = LINGER.as_secs_f64(),
     );
     Ok(script)
 }
