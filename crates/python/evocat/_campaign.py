@@ -239,6 +239,8 @@ class Campaign:
     ) -> Status:
         """Asks, evaluates and records until the campaign is over, and gives its status.
 
+        A finished run writes its report to `report.html` in `dir`.
+
         `oracle` gets a recipe as a dict. It returns a dict by objective, a number if there is
         only one, or `{"failed": why}`. Without it, the file's `[oracle]` is used. The journal
         knows it by `name`, by default the function's. `progress` gets the status after each batch.

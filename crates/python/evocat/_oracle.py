@@ -46,7 +46,7 @@ def _read(answer: Any, objectives: list[str]) -> str | list[float]:
         example = dict.fromkeys(objectives, 1.5)
         raise InputError(f"the oracle returned {answer!r:.200}, not a dict such as {example}")
     why = None if "failed" in objectives else answer.get("failed")
-    if isinstance(why, str):
+    if isinstance(why, str) and (why or any(name not in answer for name in objectives)):
         return why
     if why:
         return "no reason given"

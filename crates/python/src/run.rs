@@ -58,11 +58,10 @@ pub fn run(
     };
     let campaign = Campaign::open_with(settings, oracle.identity(), change)?;
     caller.with(campaign, |campaign| {
-        // The status says why a campaign has stopped, but not why a search found nothing.
-        if let End::Over(shortage) = runner::run::run(campaign, oracle, caller.stop(), observe)?
-            && campaign.stop().is_none()
-        {
-            caller.notify([shortage]);
+        if let End::Over(shortage) = runner::run::run(campaign, oracle, caller.stop(), observe)? {
+            // The status says why a campaign has stopped, but not why a search found nothing.
+            caller.notify(campaign.stop().is_none().then_some(shortage));
+            caller.notify(campaign.write_final_report().err());
         }
         Ok(campaign.summary().to_json().to_string())
     })

@@ -23,6 +23,17 @@ def test_a_function_runs_to_the_end_of_the_budget(campaign, measure, runner):
     assert campaign.predict(seen[0])[0]["yield_mean"] == pytest.approx(measure(seen[0]), abs=3)
 
 
+def test_a_finished_run_leaves_its_report_and_no_notice(campaign, measure, caplog):
+    best = campaign.run(measure)["best"][0]
+    assert best["id"] in (campaign.dir / "report.html").read_text()
+    campaign.status()
+    assert caplog.messages == []
+
+
+def test_an_empty_reason_beside_results_is_no_failure(campaign, measure):
+    assert campaign.run(lambda recipe: {"yield": measure(recipe), "failed": ""})["done"] == 18
+
+
 @pytest.mark.parametrize("exception", [ZeroDivisionError, KeyboardInterrupt, SystemExit])
 def test_an_exception_loses_nothing(campaign, measure, exception):
     calls = []

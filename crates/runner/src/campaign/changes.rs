@@ -11,7 +11,7 @@ impl Campaign {
         let (history, space) = (&self.history, &self.settings.space);
         let width = space.columns().len();
         let mut notices = Vec::new();
-        if let Some(former) = self.former_oracle() {
+        if let Some(former) = self.stale_oracle() {
             notices.push(format!("The results so far came from another oracle: {former}."));
         }
         if history.columns().len() > width {

@@ -88,20 +88,25 @@ impl Campaign {
         })
     }
 
-    /// As [`Self::guard_oracle`], for a command that only reads. No file can name a function, so
-    /// the results of one are not stale merely because the file has another oracle or none.
+    /// As [`Self::guard_oracle`], for a command that only reads.
     pub(super) fn guard_reading(&self) -> Result<()> {
-        match self.former_oracle() {
-            Some(former) if former.starts_with(FUNCTION_PREFIX) => Ok(()),
-            _ => self.refuse_former_oracle(
+        match self.stale_oracle() {
+            None => Ok(()),
+            Some(_) => self.refuse_former_oracle(
                 "Put the former oracle back in the file, or first go on with `ask`, `tell` or a run, \
                  which can keep these results or set them aside.",
             ),
         }
     }
 
+    /// The former oracle, as far as a reader cares. No file can name a function, so the results of
+    /// one are not stale merely because the file has another oracle or none.
+    pub(super) fn stale_oracle(&self) -> Option<&str> {
+        self.former_oracle().filter(|former| !former.starts_with(FUNCTION_PREFIX))
+    }
+
     /// The journal's oracle, if it is not today's and has given results or has jobs on a cluster.
-    pub(super) fn former_oracle(&self) -> Option<&str> {
+    fn former_oracle(&self) -> Option<&str> {
         let former = self.history.oracle.as_deref().filter(|former| *former != self.oracle)?;
         let has_result = |record: &Record| match record.status() {
             Status::Done | Status::Failed | Status::Excluded => true,

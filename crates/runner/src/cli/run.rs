@@ -9,7 +9,6 @@ use super::{Context, OracleFlags, notify};
 use crate::campaign::{Campaign, Shortage};
 use crate::oracle::Oracle;
 use crate::run::{End, Event};
-use crate::sheet::Overwrite;
 use crate::wording::{counted, listed, rounded};
 use crate::{Error, Result};
 
@@ -51,10 +50,9 @@ pub fn run(flags: &OracleFlags, context: &Context) -> Result<()> {
         End::Over(shortage) => notify([shortage]),
     }
     say!("{}", campaign.summary());
-    // The results are safe in the journal, so a page that cannot be written does not fail the run.
-    match campaign.write_report(None, Overwrite::Never) {
+    match campaign.write_final_report() {
         Ok(path) => say!("Report: {}", path.display()),
-        Err(error) => notify([format!("No report was written: {error}")]),
+        Err(notice) => notify([notice]),
     }
     Ok(())
 }

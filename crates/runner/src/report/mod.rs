@@ -44,6 +44,13 @@ impl Campaign {
         page::whole(self, &sections)
     }
 
+    /// Writes the report of a finished run, and gives its path or else a notice: the results are
+    /// safe in the journal, so a page that cannot be written does not fail the run.
+    pub fn write_final_report(&self) -> Result<PathBuf, String> {
+        self.write_report(None, Overwrite::Never)
+            .map_err(|error| format!("No report was written: {error}"))
+    }
+
     /// Writes the report, by default to `report.html` in the state folder, and gives its path.
     /// An earlier report is replaced in any case.
     pub fn write_report(&self, path: Option<&Path>, overwrite: Overwrite) -> Result<PathBuf> {
