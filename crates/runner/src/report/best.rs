@@ -53,8 +53,8 @@ pub fn section(study: &Study) -> Markup {
             @if forecasts.iter().any(Option::is_some) {
                 "The bars show where the model expects 95 % of new measurements of each recipe. "
             }
-            "The best of many measurements tends to be a lucky one. To confirm a recipe, make it again: "
-            code { "runner ask --repeat " (shlex::try_quote(&first).unwrap_or_default()) } "."
+            "The best of many measurements tends to be a lucky one. To confirm a recipe, make it again: add "
+            code { "--repeat " (shlex::try_quote(&first).unwrap_or_default()) } " to the next " code { "runner ask" } "."
         }
     }
 }
@@ -131,6 +131,8 @@ fn certainty(study: &Study, at: usize, goal: &Objective, forecast: Option<&Forec
     };
     let verdict = match others.iter().filter(is_close).count() {
         0 => "its lead over the others is more than chance would give".to_owned(),
+        1 if others.len() == 1 => "the other may be just as good".to_owned(),
+        close if close == others.len() => format!("any of the next {close} may be just as good"),
         close => format!("{close} of the next {} may be just as good", others.len()),
     };
     let sd = rounded_beside(sd, sd);

@@ -56,8 +56,12 @@ pub fn section(study: &Study) -> Markup {
             let [slope, reach] = [trend.slope, trend.reach].map(|v| rounded_beside(v, beside));
             [format!("{slope} ± {reach}"), rounded_beside(trend.scatter, trend.scatter.max(beside))]
         });
-        let count = track.groups.values().map(Vec::len).sum::<usize>();
-        [track.name.clone(), count.to_string(), change, scatter]
+        let count =
+            match (track.groups.values().map(Vec::len).sum::<usize>(), track.centred().len()) {
+                (all, compared) if all > compared.max(1) => format!("{all}, {compared} comparable"),
+                (all, _) => all.to_string(),
+            };
+        [track.name.clone(), count, change, scatter]
     });
     html! {
         @if !drifting.is_empty() {
@@ -69,6 +73,9 @@ pub fn section(study: &Study) -> Markup {
         }
         (page::table(["reference", "measured", "change per batch (95\u{a0}%)", "scatter"], rows))
         @if !drifting.is_empty() && tracks.len() > 1 { p.note { "Of twenty such tests, one shows a slight drift by chance." } }
+        @if tracks.iter().any(|track| track.groups.len() > 1) {
+            p.note { "A reference takes its block's shared values. It is compared only with its other makings at the same values, and the charts show its gap to their mean." }
+        }
         (page::charts(tracks.iter().take(MOST_CHARTS).filter_map(Track::chart)))
     }
 }
@@ -118,10 +125,7 @@ impl Track<'_> {
     fn chart(&self) -> Option<Chart> {
         let (label, points): (_, Vec<_>) = match self.groups.len() {
             1 => (self.outcome, self.groups[0].clone()),
-            _ => (
-                "gap to the mean of like blocks",
-                self.centred().iter().map(|p| (p.0, p.2)).collect(),
-            ),
+            _ => ("gap to the mean", self.centred().iter().map(|p| (p.0, p.2)).collect()),
         };
         let chart = Chart::new(&self.name, Axis::counting("batch"), Axis::linear(label));
         (points.len() > 1).then(|| chart.sized(WIDTH, 260).with(Series::points("", points)))

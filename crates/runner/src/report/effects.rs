@@ -11,7 +11,7 @@ use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
 use rayon::prelude::*;
 
-use super::statistics::{evenly, mean, spread};
+use super::statistics::{ends, evenly, mean, spread};
 use super::study::Study;
 use crate::control::Models;
 
@@ -178,7 +178,7 @@ fn moved(
     if fellows.is_empty() && !columns.iter().any(|column| column.conditional) {
         return None;
     }
-    let found = space.row(&space.nearest(&row, rng)?);
+    let found = space.row(&space.touch_up(&row, rng)?);
     let follows = |at: usize| match fellows.contains(&at) {
         // A trace may have to go, or rise to the least amount.
         true => {
@@ -207,10 +207,13 @@ fn summarise(
         let centre: f64 = shares().map(|(share, y)| share * y).sum();
         shares().map(|(share, y)| share * (y - centre).powi(2)).sum()
     };
+    // Shifting a curve can take it where no prediction is, such as to a negative yield.
+    let (least, most) = ends(predicted.iter().copied());
+    let held = |y: f64| y.max(least).min(most);
     let levels = aligned(&curves, values.len()).into_iter().zip(values);
     let levels = levels.filter_map(|(heights, &value)| {
         let [low, _, high] = spread(heights.iter().copied())?;
-        let (mean, spread) = (mean(heights), (low, high));
+        let (mean, spread) = (held(mean(heights)), (held(low), held(high)));
         Some(Level { value, mean, spread })
     });
     (!curves.is_empty()).then(|| Effect {
@@ -240,6 +243,19 @@ fn aligned(curves: &[Vec<(usize, f64)>], levels: usize) -> Vec<Vec<f64>> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_band_stays_among_the_predictions() {
+        // One recipe falls from 40 to 0, and the other is always 0.
+        let moves = [(0, 0), (0, 1), (1, 0), (1, 1)].map(|(base, level)| Move {
+            base,
+            level,
+            row: Vec::new(),
+        });
+        let effect =
+            summarise(0, &[0.0, 1.0], &[1.0, 1.0], &moves, &[40.0, 0.0, 0.0, 0.0]).unwrap();
+        assert_eq!(effect.levels[1].spread.0, 0.0);
+    }
 
     #[test]
     fn holes_in_the_table_do_not_bend_the_effect() {

@@ -6,7 +6,7 @@ use maud::{Markup, html};
 use super::effects::{self, Effect};
 use super::map;
 use super::page::{self, WIDTH};
-use super::statistics::percent;
+use super::statistics::{ends, percent};
 use super::study::Study;
 use super::validation::{Trust, Validation};
 use crate::plot::{Axis, Chart, Colour, Series};
@@ -63,8 +63,7 @@ fn part(
 
     let drawn = &effects[..effects.len().min(MOST_CURVES)];
     let levels = || drawn.iter().flat_map(|effect| &effect.levels);
-    let heights = || levels().flat_map(|level| [level.mean, level.spread.0, level.spread.1]);
-    let [low, high] = [f64::min, f64::max].map(|pick| heights().fold(f64::NAN, pick));
+    let (low, high) = ends(levels().flat_map(|level| [level.mean, level.spread.0, level.spread.1]));
     let y = Axis::linear(outcome).spanning(low, high);
     let curve = |effect: &Effect| curve(&columns[effect.column], effect, y.clone());
     let (open, folded) = drawn.split_at(drawn.len().min(OPEN));
@@ -86,9 +85,10 @@ fn part(
             @if !clear.is_empty() {
                 strong { "Most important for " (outcome) ": " (listed(clear)) "." }
             }
-            " The model predicts " (percent(validation.explained)) " of the variation, so "
-            @if validation.trust() == Trust::Rough { "take the order as a hint, and " }
-            "be wary of effects much smaller than its typical miss of " (rounded_beside(error, error)) "."
+            @if validation.trust() == Trust::Rough {
+                " The model predicts only " (percent(validation.explained)) " of the variation, so take the order as a hint."
+            }
+            " Be wary of effects much smaller than the model's typical miss of " (rounded_beside(error, error)) "."
             @if !missing.is_empty() {
                 " Never varied, or unable to change on its own: " (listed(missing.iter().map(|&at| &columns[at].name))) "."
             }

@@ -4,6 +4,7 @@ use ga::Kind;
 use maud::{Markup, html};
 use rand::SeedableRng;
 
+use super::statistics::ends;
 use super::study::Study;
 use crate::control::Models;
 use crate::plot::Ternary;
@@ -13,6 +14,8 @@ const STEPS: usize = 20;
 const MOST_MAPS: usize = 4;
 /// A tried recipe gets a dot if the three make up this share of its mixture.
 const DOTTED_SHARE: f64 = 0.8;
+/// A map is called flat if it spans less than this share of the results' range.
+const FLAT: f64 = 0.05;
 
 /// The maps of one objective, each with its caption.
 pub fn all(study: &Study, models: &Models, objective: usize) -> Vec<Markup> {
@@ -59,7 +62,11 @@ fn one(study: &Study, models: &Models, objective: usize, mixture: usize) -> Opti
     if rows.len() < 3 {
         return None;
     }
-    let mut predicted = models.predict(&rows)[objective].take()?.mean.into_iter();
+    let predicted = models.predict(&rows)[objective].take()?.mean;
+    let measured = study.measured(objective).map(|(_, value)| value);
+    let ((low, high), (least, most)) = (ends(predicted.iter().copied()), ends(measured));
+    let is_flat = high - low < FLAT * (most - least);
+    let mut predicted = predicted.into_iter();
     let values = (blends.iter()).map(|blend| blend.as_ref().and_then(|_| predicted.next()));
     let tried = study.measured(objective).map(|(result, _)| &result.row);
     let tried = tried.filter(|row| sum(row, &main) > DOTTED_SHARE * sum(row, &parts));
@@ -74,8 +81,9 @@ fn one(study: &Study, models: &Models, objective: usize, mixture: usize) -> Opti
     Some(html! { div {
         (map)
         p.note {
-            "The three share " (rounded(total)) ", and all else is as in " (study.label(best.ids[0])) " (the ring). "
-            @if rows.len() < blends.len() { "There, a grey blend would break a rule. " }
+            @if is_flat { strong { "The blend hardly matters: the colours span under a twentieth of the results' range. " } }
+            "The three add up to " (rounded(total)) ", and all else is as in " (study.label(best.ids[0])) " (the ring). "
+            @if rows.len() < blends.len() { "A grey blend would break a rule. " }
             "Dots are tried recipes made mostly of these three, under any conditions; far from them the map is a guess."
         }
     } })

@@ -11,6 +11,11 @@ pub fn spread(values: impl IntoIterator<Item = f64>) -> Option<[f64; 3]> {
     quantiles(values, [0.1, 0.5, 0.9])
 }
 
+/// The lowest and the highest; NaN for no values.
+pub fn ends(values: impl Iterator<Item = f64>) -> (f64, f64) {
+    values.fold((f64::NAN, f64::NAN), |(low, high), value| (low.min(value), high.max(value)))
+}
+
 /// Student's t for a 95 % interval, within 2 % from two degrees of freedom up.
 pub fn t95(freedom: usize) -> f64 {
     Z95 + 2.4 / (freedom as f64 - 0.95)

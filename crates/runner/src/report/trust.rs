@@ -4,7 +4,7 @@ use maud::{Markup, html};
 use surrogate::Cluster;
 
 use super::page::{self, HEIGHT, WIDTH};
-use super::statistics::{Z95, mean, percent};
+use super::statistics::{Z95, ends, mean, percent};
 use super::study::{FEWEST_RECIPES, Study};
 use super::validation::{Trial, Trust, Validation};
 use crate::plot::{Axis, Chart, Colour, Series};
@@ -60,12 +60,12 @@ fn parity(name: &str, validation: &Validation) -> Chart {
     let is_suspect =
         |trial: &&Trial| validation.suspects.iter().any(|one| one.result == trial.result);
     let point = |trial: &Trial| (trial.measured, trial.predicted);
-    let values = || (validation.trials.iter()).flat_map(|trial| [trial.measured, trial.predicted]);
-    let ends = [f64::min, f64::max].map(|pick| values().fold(f64::NAN, pick));
+    let (low, high) =
+        ends(validation.trials.iter().flat_map(|trial| [trial.measured, trial.predicted]));
     let x = Axis::linear(format!("measured {name}"));
     Chart::new("Predicted against measured", x, Axis::linear("predicted"))
         .sized(WIDTH, HEIGHT)
-        .with(Series::line("perfect", ends.map(|end| (end, end))).coloured(Colour::GREY))
+        .with(Series::line("perfect", [(low, low), (high, high)]).coloured(Colour::GREY))
         .with(Series::points("result", validation.trials.iter().map(point)).coloured(Colour::BLUE))
         .with(
             Series::points("suspect", validation.trials.iter().filter(is_suspect).map(point))

@@ -103,6 +103,7 @@ fn it_finds_the_one_variable_that_matters() {
         .says("Yes, among recipes like those tried.")
         .says("Most important for yield: T.")
         .says("Predicted yield over metals")
+        .says("The blend hardly matters")
         .says("No result is suspect");
 }
 
@@ -163,6 +164,16 @@ fn progress_and_drift_follow_the_results() {
         }
         Page::of(&lab).says(progress).says(drift);
     }
+}
+
+#[test]
+fn references_at_other_shared_values_are_not_compared() {
+    let lab = Lab::maximizing(
+        "[variables]\nT = { min = 0, max = 100, shared = true }\nx = { min = 0, max = 1 }\n\
+         [references]\nstandard = { x = 0.5 }\n[budget]\nbatch = 6\nblock = 2",
+    );
+    lab.answer(&lab.ask(""), |row| row.number("T"));
+    Page::of(&lab).says("too early to judge drift").says("3, 0 comparable");
 }
 
 #[test]
