@@ -14,10 +14,13 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
+from sklearn.base import RegressorMixin
 from sklearn.compose import TransformedTargetRegressor
 from sklearn.ensemble import RandomForestRegressor
 from sklearn.metrics import r2_score
@@ -31,8 +34,13 @@ FOLDS, TRAINING_ROWS, TOLERANCE = 5, 1600, 0.05
 # The file, and the column whose rows stay in one fold.
 SPLITS = [("oer_3496.csv", None), ("wgs.csv", None), ("wgs.csv", "publication")]
 
+# The rows for training, and those to predict.
+Split = tuple[pd.DataFrame, pd.DataFrame]
+# Predictions, and the CPU seconds that they took.
+Answer = tuple[ArrayLike, float]
 
-def peer(kind):
+
+def peer(kind: str) -> RegressorMixin:
     if kind == "forest":
         return RandomForestRegressor(random_state=0)
     network = MLPRegressor(early_stopping=True, learning_rate_init=0.01, random_state=0)
@@ -41,13 +49,13 @@ def peer(kind):
     )
 
 
-def by_scikit_learn(kind, training, test):
+def by_scikit_learn(kind: str, training: pd.DataFrame, test: pd.DataFrame) -> Answer:
     started = time.process_time()
     model = peer(kind).fit(training.iloc[:, :-1], training.iloc[:, -1])
     return model.predict(test.iloc[:, :-1]), time.process_time() - started
 
 
-def campaign_file(kind, table):
+def campaign_file(kind: str, table: pd.DataFrame) -> str:
     *inputs, outcome = table.columns
     ranges = [
         f"{name} = {{ min = {table[name].min()}, max = {table[name].max()} }}" for name in inputs
@@ -61,20 +69,20 @@ def campaign_file(kind, table):
     )
 
 
-def children_seconds():
+def children_seconds() -> float:
     usage = resource.getrusage(resource.RUSAGE_CHILDREN)
     return usage.ru_utime + usage.ru_stime
 
 
-def by_runner(runner, kind, training, test):
+def by_runner(runner: Path, kind: str, training: pd.DataFrame, test: pd.DataFrame) -> Answer:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         (folder / "c.toml").write_text(campaign_file(kind, pd.concat([training, test])))
         training.to_csv(folder / "training.csv", index=False)
         test.iloc[:, :-1].to_csv(folder / "test.csv", index=False)
 
-        def run(*words):
-            command = [runner, *words, "--config", "c.toml"]
+        def run(*words: str) -> None:
+            command = [str(runner), *words, "--config", "c.toml"]
             done = subprocess.run(command, check=False, cwd=folder, capture_output=True, text=True)
             if done.returncode:
                 sys.exit(done.stderr)
@@ -86,7 +94,7 @@ def by_runner(runner, kind, training, test):
         return pd.read_csv(folder / "predicted.csv")[f"{test.columns[-1]}_mean"], seconds
 
 
-def folds(path, group):
+def folds(path: Path, group: str | None) -> Iterator[Split]:
     table = pd.read_csv(path).sample(frac=1, random_state=0)
     groups = table[group] if group else table.index
     table = table.select_dtypes("number")
@@ -94,13 +102,13 @@ def folds(path, group):
         yield table.iloc[training[:TRAINING_ROWS]], table.iloc[test]
 
 
-def score(answers, splits):
+def score(answers: list[Answer], splits: list[Split]) -> tuple[float, float]:
     predictions, seconds = zip(*answers, strict=True)
     measured = np.concatenate([test.iloc[:, -1] for _, test in splits])
     return r2_score(measured, np.concatenate(predictions)), np.mean(seconds)
 
 
-def main():
+def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("--runner", type=Path, default="target/release/runner")
