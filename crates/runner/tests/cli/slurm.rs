@@ -189,6 +189,18 @@ fn cancelled_and_requeued_jobs_are_not_the_recipes_fault() {
 
 #[test]
 #[ignore = "needs Slurm"]
+fn a_job_that_is_held_is_pointed_out() {
+    let _cluster = share_cluster();
+    let lab = Lab::scripted(1, 1, &format!("{SLURM}options = [\"--hold\"]"), ANSWER);
+    let runner = lab.start();
+    wait_until(|| lab.read("stderr").contains("for the reason `JobHeld"));
+    shell(&format!("scontrol release {}", jobs(&lab)[0]));
+    runner.finish().succeeds();
+    lab.assert_done_once_each(1);
+}
+
+#[test]
+#[ignore = "needs Slurm"]
 fn a_job_that_runs_out_of_time_is_an_error() {
     let _cluster = share_cluster();
     let lab = Lab::scripted(1, 1, &format!("retries = 0\nmax_errors = 1\n{SLURM}time = 5"), WAIT);
@@ -216,7 +228,7 @@ fn a_result_file_may_appear_late() {
     let lab = Lab::scripted(1, 1, "[oracle.slurm]\npoll = 0.3", "");
     let runner =
         lab.start_command(with_wrapper(&lab, "squeue", r#"real "$@" | tee -a "$home/seen""#));
-    wait_until(|| lab.lines("seen").iter().filter(|line| line.ends_with("COMPLETED")).count() >= 3);
+    wait_until(|| lab.lines("seen").iter().filter(|line| line.contains("COMPLETED")).count() >= 3);
     lab.write("lab.run/evaluations/lab-0001/1/results.json", "{\"yield\": 4}");
     runner.finish().succeeds();
     lab.assert_done_once_each(1);

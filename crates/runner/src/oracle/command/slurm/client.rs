@@ -24,6 +24,8 @@ pub struct Listed {
     /// Such as `1234_7`.
     pub job: String,
     pub state: String,
+    /// Why it is pending, unless it merely waits its turn.
+    pub obstacle: Option<String>,
 }
 
 /// Why sbatch gave no job id.
@@ -93,20 +95,30 @@ pub fn submit(
 /// Our jobs of these names. Asking by id would be an error once a job is forgotten.
 pub fn queue(names: &[&str]) -> Result<Reply<HashMap<Place, Listed>>> {
     let mut squeue = Command::new("squeue");
-    squeue.args(["--me", "--all", "--states=all", "--array", "--noheader", "--format=%j %F %K %T"]);
+    squeue.args([
+        "--me",
+        "--all",
+        "--states=all",
+        "--array",
+        "--noheader",
+        "--format=%j %F %K %T %r",
+    ]);
     squeue.arg(format!("--name={}", names.join(",")));
     Ok(call(squeue)?.map(|printed| printed.lines().filter_map(listed).collect()))
 }
 
 fn listed(line: &str) -> Option<(Place, Listed)> {
-    let [name, job, index, state] = line.split_whitespace().collect::<Vec<_>>()[..] else {
+    let [name, job, index, state, reason] = line.trim().splitn(5, ' ').collect::<Vec<_>>()[..]
+    else {
         return None;
     };
     let (index, job) = match index {
         "N/A" => (0, job.into()),
         _ => (index.parse().ok()?, format!("{job}_{index}")),
     };
-    Some((Place { name: name.into(), index }, Listed { job, state: state.into() }))
+    let is_stuck = state == "PENDING" && !["None", "Priority", "Resources"].contains(&reason);
+    let obstacle = is_stuck.then(|| reason.into());
+    Some((Place { name: name.into(), index }, Listed { job, state: state.into(), obstacle }))
 }
 
 /// The most tasks that the site allows in one array.
@@ -162,8 +174,8 @@ mod tests {
     #[test]
     fn reads_tasks_and_plain_jobs() {
         let job = |line| listed(line).map(|(place, listed)| (place.index, listed.job));
-        assert_eq!(job("a 12 N/A RUNNING"), Some((0, "12".into())));
-        assert_eq!(job("a 9 5 CANCELLED"), Some((5, "9_5".into())));
+        assert_eq!(job("a 12 N/A RUNNING None"), Some((0, "12".into())));
+        assert_eq!(job("a 9 5 PENDING launch failed requeued held"), Some((5, "9_5".into())));
         assert_eq!(job("CLUSTER: local"), None);
     }
 

@@ -135,6 +135,12 @@ impl Slurm {
     }
 
     fn compare(&mut self, mut queue: HashMap<Place, Listed>) {
+        let obstacles: BTreeSet<_> = queue.values().filter_map(|it| it.obstacle.as_ref()).collect();
+        for obstacle in obstacles {
+            self.tell(format!(
+                "Slurm keeps jobs waiting, for the reason `{obstacle}`. `squeue --me` lists them."
+            ));
+        }
         let (mut found, mut ended) = (Vec::new(), Vec::new());
         for mut task in mem::take(&mut self.ticketed) {
             let (job, state) = queue.remove(&task.place).map(|it| (it.job, it.state)).unzip();
