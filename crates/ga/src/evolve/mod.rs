@@ -165,6 +165,7 @@ impl Breeder<'_> {
         {
             self.leap(&mut child, rng);
         }
+        self.space.drop_traces(&mut child.0, rng);
         child
     }
 

@@ -7,7 +7,30 @@ use super::Columns;
 use crate::Space;
 use crate::space::mixture::Mixture;
 
+/// A trace is less than one in so many parts of a component's largest amount.
+const TRACE: i64 = 10_000;
+
 impl Space {
+    /// Leaves traces out of a feasible recipe, where the rules allow it. A move that squeezes a
+    /// component stops at the last step of its grid, and nobody would weigh that in.
+    pub(crate) fn drop_traces(&self, steps: &mut [i64], rng: &mut impl Rng) {
+        for mixture in self.mixtures.iter().filter(|mixture| mixture.allows_traces) {
+            let is_trace = |&column: &usize| {
+                let limits = &self.limits[column];
+                !limits.required && (1..limits.high / TRACE).contains(&steps[column])
+            };
+            let mut traces: Columns = mixture.columns.clone().filter(is_trace).collect();
+            if !traces.is_empty() {
+                traces.truncate((mixture.tally(steps).1 - mixture.count.0) as usize);
+                let mut cleaned = steps.to_vec();
+                traces.iter().for_each(|&column| cleaned[column] = 0);
+                if self.balance(mixture, &mut cleaned, &traces, rng) && self.admits(&cleaned) {
+                    steps.copy_from_slice(&cleaned);
+                }
+            }
+        }
+    }
+
     /// Turns any amounts into ones that meet the mixture's demands and the columns' limits. The
     /// columns in `keep` are changed last. False if no fitting set of components turned up.
     pub(crate) fn balance(

@@ -22,10 +22,12 @@ impl Space {
     /// A feasible neighbour with the same labels and components, which differs if there is room.
     ///
     /// One amount or several take a normal step whose standard deviation is `reach` times their
-    /// range. A step that meets a bound or a rule ends exactly on it.
+    /// range. A step that meets a bound or a rule ends exactly on it, and a component that is
+    /// squeezed to a trace is left out.
     pub fn nudge(&self, recipe: &Recipe, reach: f64, rng: &mut impl Rng) -> Recipe {
         let mut neighbour = recipe.clone();
         self.shift_some(&mut neighbour.0, reach, rng);
+        self.drop_traces(&mut neighbour.0, rng);
         neighbour
     }
 

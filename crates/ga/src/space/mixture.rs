@@ -21,6 +21,8 @@ pub struct Mixture {
     pub count: (i64, i64),
     /// The smallest and the largest amount of a present component.
     pub amount: (i64, i64),
+    /// Whether neither `min` nor `step` says how little can be dosed.
+    pub allows_traces: bool,
 }
 
 impl Mixture {
@@ -43,7 +45,9 @@ impl Mixture {
         let needed = (total.0 + most.max(1) - 1) / most.max(1);
         let fitting = if least <= most { total.1 / least } else { 0 };
         let count = (needed.max(fewest as i64), fitting.min(many.min(size) as i64));
-        Ok((Self { columns: start..start + size, total, count, amount: (least, most) }, grid))
+        let allows_traces = spec.min.is_none() && spec.step.is_none();
+        let (columns, amount) = (start..start + size, (least, most));
+        Ok((Self { columns, total, count, amount, allows_traces }, grid))
     }
 
     pub fn has_fixed_total(&self) -> bool {

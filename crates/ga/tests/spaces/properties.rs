@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 
 use ga::{
-    Crossover, Domain, Fill, GaSettings, Individual, Kind, Mutation, Recipe, Selection, Size,
-    Space, SpaceError,
+    Crossover, Domain, Fill, GaSettings, Individual, Kind, MixtureSpec, Mutation, Recipe,
+    Selection, Size, Space, SpaceError,
 };
 use rand::Rng;
 use rand::seq::IndexedRandom;
@@ -60,7 +60,16 @@ fn exercise(space: &Space, rng: &mut impl Rng) -> Result<Vec<Recipe>, SpaceError
     }
     for child in &children {
         let neighbour = space.nudge(child, *[1e-4, 0.1, 5.0].choose(rng).unwrap(), rng);
-        assert_eq!(discrete_part(space, &neighbour), discrete_part(space, child));
+        let (mut expected, found) = (discrete_part(space, child), discrete_part(space, &neighbour));
+        for (at, column) in space.columns().iter().enumerate() {
+            if let Kind::Component { mixture, .. } = column.kind
+                && let MixtureSpec { min: None, step: None, .. } = space.spec().mixtures[mixture]
+            {
+                // It may have been squeezed to a trace, and left out.
+                expected[at] = expected[at].min(found[at]);
+            }
+        }
+        assert_eq!(found, expected);
         assert_eq!(space.nearest(&space.row(child), rng).as_ref(), Some(child));
         made.push(neighbour);
     }
