@@ -8,22 +8,25 @@ use super::Value;
 use super::file::{CampaignFile, Scale, Variable};
 use super::source::Source;
 use crate::control::Descriptors;
+use crate::sheet::MAX_COLUMNS;
 use crate::{Error, Result};
 
-const MAX_COLUMNS: usize = 2_000;
+/// A sheet may also have `id`, `block`, `batch` and `status`.
+const OWN_COLUMNS: usize = 4;
 const MAX_RULES: usize = 10_000;
 
 pub fn check(file: &CampaignFile, source: &Source) -> Result<Space> {
     let components: usize = file.mixtures.values().map(|mixture| mixture.components.len()).sum();
-    let columns = file.variables.len() + components;
+    let columns = file.variables.len() + components + file.objectives.len() + OWN_COLUMNS;
     if file.variables.is_empty() && file.mixtures.is_empty() {
         let message = "there is nothing to vary; add a [variables] table with a line such as \
                        `temperature = { min = 300, max = 800 }`, or a mixture";
         return Err(source.error_at(&["variables"], message));
     }
     if columns > MAX_COLUMNS {
-        let message =
-            format!("{columns} variables and components are past the limit of 2,000 columns");
+        let message = format!(
+            "with all variables, components and objectives, a sheet would have {columns} columns; the limit is 2,000 columns"
+        );
         return Err(source.error_at(&[], message));
     }
     if file.constraints.len() > MAX_RULES {

@@ -124,7 +124,7 @@ fn limits_are_refused_in_little_time_and_memory() {
     };
     let x = "[variables]\nx = { min = 0, max = 1 }\n";
     let cases = [
-        (format!("[variables]\n{}", numbered(2_001, "{ min = 0, max = 1 }")), "2,000 columns"),
+        (format!("[variables]\n{}", numbered(1_996, "{ min = 0, max = 1 }")), "2,000 columns"),
         (format!("{x}[constraints]\n{}", numbered(10_001, "\"x <= 1\"")), "10,000 rules"),
         (
             format!(
