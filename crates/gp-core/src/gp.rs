@@ -18,6 +18,8 @@ pub enum Mean {
     },
     /// The constant that makes the data most likely; 0 until there are data.
     Fitted,
+    /// A plane with these known slopes, and with its height fitted in the same way.
+    Sloped(DVector<f64>),
 }
 
 impl Mean {
@@ -26,6 +28,7 @@ impl Mean {
             Self::Constant(value) => DVector::repeat(x.nrows(), *value),
             Self::Linear { intercept, slopes } => (x * slopes).add_scalar(*intercept),
             Self::Fitted => DVector::zeros(x.nrows()),
+            Self::Sloped(slopes) => x * slopes,
         }
     }
 }
@@ -75,8 +78,7 @@ impl Gp {
 
     pub(crate) fn check(&self, x: &DMatrix<f64>, y: &DVector<f64>) -> Result<()> {
         let positive = |&(_, value): &(Role, f64)| value > 0.0 && value.is_finite();
-        let mean_fits =
-            !matches!(&self.mean, Mean::Linear { slopes, .. } if slopes.len() != x.ncols());
+        let mean_fits = !matches!(&self.mean, Mean::Linear { slopes, .. } | Mean::Sloped(slopes) if slopes.len() != x.ncols());
         let finite = x.as_slice().iter().chain(y.as_slice()).all(|value| value.is_finite());
         require(
             !y.is_empty() && x.nrows() == y.len(),

@@ -36,7 +36,7 @@ impl Solution {
     pub fn new(whitener: &Matrix, mean: &Mean, x: &Matrix, y: &DVector<f64>) -> Self {
         let mut white = linalg::lower_times(whitener, (y - mean.at(x)).as_slice());
         let mut fitted_mean = 0.0;
-        if *mean == Mean::Fitted {
+        if matches!(mean, Mean::Fitted | Mean::Sloped(_)) {
             let ones = linalg::lower_times(whitener, &vec![1.0; y.len()]);
             fitted_mean = ones.dot(&white) / ones.norm_squared();
             white -= ones * fitted_mean;

@@ -118,6 +118,16 @@ fn leaving_one_out_of_other_values_equals_conditioning_on_them() {
 }
 
 #[test]
+fn known_slopes_equal_taking_the_plane_out_of_the_data() {
+    let ((x, y), slopes) = (data(20), dvector![2.0, -3.0]);
+    let predict = |mean, y: &DVector<f64>| {
+        Gp { mean, ..matern([0.4, 0.9], 0.1) }.condition(&x, y).unwrap().predict(&(2.0 * &x)).mean
+    };
+    let expected = predict(Mean::Fitted, &(&y - &x * &slopes)) + 2.0 * &x * &slopes;
+    assert!((predict(Mean::Sloped(slopes), &y) - expected).amax() < 1e-10);
+}
+
+#[test]
 fn equal_points_without_noise_take_a_reported_jitter() {
     let fitted =
         matern([1.0, 1.0], 0.0).condition(&DMatrix::zeros(3, 2), &dvector![1.0, 1.0, 1.0]).unwrap();

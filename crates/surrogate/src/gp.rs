@@ -1,6 +1,6 @@
 //! A Gaussian process as a cluster's model.
 
-use gp_core::{FitSettings, FittedGp, Gp, Mean, Prediction, Priors, Role};
+use gp_core::{FitSettings, FittedGp, Gp, Prediction, Priors, Role};
 use nalgebra::DMatrix;
 
 use crate::kernel_name::Spread;
@@ -29,7 +29,7 @@ impl GpLearner<'_> {
         let spread = Spread::of(&x, sample.layout.groups());
         let gp = Gp {
             kernel: self.kernel.start(&spread),
-            mean: Mean::Fitted,
+            mean: view.mean(sample.layout.synergy),
             noise_variance: LOG_NOISE.exp(),
         };
         let search = FitSettings {

@@ -20,7 +20,7 @@ enum Form {
     Ard(Profile),
     UnitSe,
     Periodic,
-    /// A sum of smooth functions of single inputs.
+    /// A sum of smooth functions of single inputs, and of what the inputs have in common.
     Additive,
 }
 

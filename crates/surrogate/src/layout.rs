@@ -1,12 +1,16 @@
 //! What the columns of the inputs mean.
 
+use std::collections::BTreeMap;
+
 /// The columns of the inputs, in groups. A group is one input of the problem, such as a label with
 /// its one-hot columns, and has one length scale. Columns should span about 0 to 1.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Layout {
     groups: Vec<usize>,
     names: Vec<String>,
-    shares: Vec<bool>,
+    /// For each group that is a share, its mixture.
+    mixtures: Vec<Option<usize>>,
+    pub(crate) synergy: f64,
 }
 
 impl Layout {
@@ -21,13 +25,19 @@ impl Layout {
     pub fn push(&mut self, name: &str, columns: usize) {
         self.groups.extend(std::iter::repeat_n(self.names.len(), columns));
         self.names.push(name.into());
-        self.shares.push(false);
+        self.mixtures.push(None);
     }
 
-    /// Appends a column that is a component's share of a mixture: 0 means absent.
-    pub fn push_share(&mut self, name: &str) {
+    /// Appends a column that is a component's share of the mixture with this number: 0 means absent.
+    pub fn push_share(&mut self, name: &str, mixture: usize) {
         self.push(name, 1);
-        self.shares[self.names.len() - 1] = true;
+        self.mixtures[self.names.len() - 1] = Some(mixture);
+    }
+
+    /// Until the data say otherwise, the additive kernel expects blends to give higher results than
+    /// their components if `direction` is 1, and lower ones if it is −1.
+    pub fn with_synergy(&self, direction: f64) -> Self {
+        Self { synergy: direction, ..self.clone() }
     }
 
     /// Each column's group.
@@ -46,6 +56,17 @@ impl Layout {
     }
 
     pub(crate) fn is_share(&self, column: usize) -> bool {
-        self.shares[self.groups[column]]
+        self.mixtures[self.groups[column]].is_some()
+    }
+
+    /// The columns of each mixture.
+    pub(crate) fn mixtures(&self) -> Vec<Vec<usize>> {
+        let mut columns = BTreeMap::<usize, Vec<usize>>::new();
+        for (column, &group) in self.groups.iter().enumerate() {
+            if let Some(mixture) = self.mixtures[group] {
+                columns.entry(mixture).or_default().push(column);
+            }
+        }
+        columns.into_values().collect()
     }
 }

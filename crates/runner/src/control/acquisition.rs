@@ -18,6 +18,8 @@ use super::{Goal, Objective, Observation};
 const CURIOSITY: f64 = 1e-5;
 /// Recipes nearer than this to one that is going to be measured, in the models' inputs, come last.
 const SPACING: f64 = 0.015;
+/// So do those nearer than this to one of the leading results: they would only repeat it.
+const REPEAT: f64 = 0.001;
 /// The step between ranks of recipes, more than any two compressed scores differ.
 const RANK: f64 = 200.0;
 
@@ -30,6 +32,8 @@ pub(super) struct Acquisition {
     frontier: Frontier,
     /// The features of the recipes that are going to be measured, a row each.
     expected: DMatrix<f64>,
+    /// The features of the leading results.
+    measured: DMatrix<f64>,
 }
 
 fn sd(belief: &Belief) -> f64 {
@@ -56,6 +60,15 @@ fn compressed(score: f64) -> f64 {
     if score > -30.0 { score } else { -30.0 - (-29.0 - score.max(-1e30)).ln() }
 }
 
+/// Whether each row of `x` lies within `reach` of one of `others`.
+fn near(x: &DMatrix<f64>, others: &DMatrix<f64>, reach: f64) -> Vec<bool> {
+    if others.is_empty() {
+        return vec![false; x.nrows()];
+    }
+    let nearest = surrogate::nearest(x, others).into_iter().enumerate();
+    nearest.map(|(row, other)| x.row(row).metric_distance(&others.row(other)) < reach).collect()
+}
+
 impl Acquisition {
     /// `leaders` are the results among which the present best ones lie.
     pub fn new(
@@ -76,17 +89,18 @@ impl Acquisition {
             surrogates.push(model.surrogate);
             indices.push(index);
         }
+        let rows: Vec<&[f64]> = leaders.iter().map(|result| result.row.as_slice()).collect();
         let mut acquisition = Self {
             objectives: scaled,
             surrogates,
             viability,
             frontier: Frontier::new(&[]),
             expected: DMatrix::zeros(0, models.features.layout.groups().len()),
+            measured: models.features.of_rows(&rows),
         };
 
         // Predicted rather than measured gains, or one lucky measurement would set the bar.
-        let rows: Vec<&[f64]> = leaders.iter().map(|result| result.row.as_slice()).collect();
-        let beliefs = acquisition.beliefs(&models.features.of_rows(&rows));
+        let beliefs = acquisition.beliefs(&acquisition.measured);
         let gains_of = |row: usize| -> Vec<f64> {
             acquisition
                 .objectives
@@ -121,16 +135,6 @@ impl Acquisition {
         self.surrogates.iter().map(|surrogate| surrogate.beliefs(x)).collect()
     }
 
-    fn crowded(&self, x: &DMatrix<f64>) -> Vec<bool> {
-        if self.expected.is_empty() {
-            return vec![false; x.nrows()];
-        }
-        let nearest = surrogate::nearest(x, &self.expected).into_iter().enumerate();
-        nearest
-            .map(|(row, other)| x.row(row).metric_distance(&self.expected.row(other)) < SPACING)
-            .collect()
-    }
-
     /// The score of each row of features.
     pub fn scores(&self, x: &DMatrix<f64>) -> Vec<f64> {
         let beliefs = self.beliefs(x);
@@ -138,8 +142,9 @@ impl Acquisition {
         let goals: Vec<(Goal, &Vec<Belief>)> = outcomes()
             .filter_map(|(objective, beliefs)| Some((objective.goal?, beliefs)))
             .collect();
-        let (prospects, crowded) =
-            (self.viability.as_ref().map(|viability| viability.prospects(x)), self.crowded(x));
+        let prospects = self.viability.as_ref().map(|viability| viability.prospects(x));
+        let (crowded, repeated) =
+            (near(x, &self.expected, SPACING), near(x, &self.measured, REPEAT));
         let score = |row: usize| {
             let mut score =
                 CURIOSITY.ln() + beliefs.iter().map(|beliefs| sd(&beliefs[row]).ln()).sum::<f64>();
@@ -167,7 +172,7 @@ impl Acquisition {
                 Some((Risk::Doubtful, log_chance)) => compressed(score + log_chance) - RANK,
                 Some((Risk::High, log_chance)) => compressed(log_chance) - 3.0 * RANK,
             };
-            if crowded[row] { ranked - RANK } else { ranked }
+            if crowded[row] || repeated[row] { ranked - RANK } else { ranked }
         };
         (0..x.nrows()).map(score).collect()
     }

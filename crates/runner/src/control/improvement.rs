@@ -2,7 +2,8 @@
 //! one recipe is picked, and the search goes on from where it was for the next.
 
 use ga::{Individual, Recipe, Space, SpaceError};
-use rand::Rng;
+use rand::{Rng, SeedableRng};
+use rayon::prelude::*;
 
 use super::acquisition::Acquisition;
 use super::blocks::{Picker, Picks};
@@ -14,6 +15,8 @@ use super::{Random, Strategy};
 /// The most recipes that the models are conditioned on for one batch, which bounds the cost of a
 /// huge one. Beyond it, recipes are picked several at a time.
 pub(super) const MOST_EXPECTED: usize = 256;
+/// Children are bred in so many parts at once, since under dense rules they take most of the time.
+const LITTERS: usize = 4;
 
 #[derive(Clone)]
 pub(super) struct Improvement<'a> {
@@ -47,10 +50,16 @@ impl Improvement<'_> {
         if parents.is_empty() {
             return Vec::new();
         }
-        let mut children = self.strategy.ga.offspring(space, parents, count - count / 4, rng);
-        let best = parents.iter().take(4).cycle().take(count / 4);
-        children.extend(best.map(|parent| neighbour(space, &parent.recipe, rng)));
-        children
+        let litter = |(index, seed): (usize, u64)| {
+            let (size, rng) = ((count + index) / LITTERS, &mut Random::seed_from_u64(seed));
+            if index > 0 {
+                return self.strategy.ga.offspring(space, parents, size, rng);
+            }
+            let best = parents.iter().take(4).cycle().take(size);
+            best.map(|parent| neighbour(space, &parent.recipe, rng)).collect()
+        };
+        let seeds: [u64; LITTERS] = rng.random();
+        seeds.into_par_iter().enumerate().flat_map_iter(litter).collect()
     }
 
     fn evolve(

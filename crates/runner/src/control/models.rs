@@ -47,10 +47,10 @@ impl fmt::Display for ModelSummary {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let Self { objective, cluster, size, kernel, error } = self;
         let results = crate::wording::counted(*size, "result");
-        let decimals = (2.0 - error.log10().floor()).clamp(0.0, 12.0) as usize;
+        let error = crate::wording::rounded_beside(*error, *error);
         write!(
             f,
-            "{objective}, cluster {cluster}: {results}, {kernel}, cross-validated error {error:.decimals$}"
+            "{objective}, cluster {cluster}: {results}, {kernel}, cross-validated error {error}"
         )
     }
 }
@@ -84,7 +84,12 @@ impl Models {
                 || matches!(objective.goal, Some(Goal::Match(_)));
             let settings = &search.strategy.surrogate;
             let settings = if straight { settings.unbent() } else { settings.clone() };
-            let surrogate = settings.fit(&features.layout, &x, &y, search.seed)?;
+            let synergy = match objective.goal {
+                Some(goal) if !straight && search.strategy.control.synergy => goal.gain(1.0),
+                _ => 0.0,
+            };
+            let surrogate =
+                settings.fit(&features.layout.with_synergy(synergy), &x, &y, search.seed)?;
             Ok(Some(OutcomeModel { objective: objective.name.clone(), surrogate, results }))
         };
         let outcomes =

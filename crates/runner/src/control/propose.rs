@@ -98,17 +98,16 @@ impl Search<'_> {
             && strategy.control.select == Select::Improvement;
         let picked = match models {
             Some(models) if by_improvement => {
-                let mut acquisition = Acquisition::new(
-                    self.objectives,
-                    models,
-                    viability,
-                    &self.leaders(ranked, CONTENDERS),
-                );
+                let outcomes: Vec<&[f64]> =
+                    ranked.iter().map(|result| result.outcomes.as_slice()).collect();
+                let front = front(self.objectives, &outcomes);
+                let contenders = leaders(ranked, &front, CONTENDERS);
+                let mut acquisition =
+                    Acquisition::new(self.objectives, models, viability, &contenders);
                 for row in evidence.pending.iter().rev().take(MOST_EXPECTED) {
                     acquisition.expect(&features.of_row(row), strategy.control.optimism);
                 }
-                let leaders = self
-                    .leaders(ranked, PARENTS)
+                let leaders = leaders(ranked, &front, PARENTS)
                     .into_iter()
                     .map(|result| result.row.as_slice())
                     .collect();
@@ -173,16 +172,12 @@ impl Search<'_> {
         rated.sort_by(|a, b| b.1.total_cmp(&a.1));
         rated.into_iter().map(|(result, _)| result).collect()
     }
+}
 
-    /// Up to `count` good results: an even share of the front, then the next best.
-    fn leaders<'r>(&self, ranked: &[&'r Observation], count: usize) -> Vec<&'r Observation> {
-        let front = front(
-            self.objectives,
-            &ranked.iter().map(|result| result.outcomes.as_slice()).collect::<Vec<_>>(),
-        );
-        let mut places: indexmap::IndexSet<usize> =
-            front.iter().copied().step_by(front.len().div_ceil(count).max(1)).collect();
-        places.extend(0..ranked.len().min(count));
-        places.into_iter().map(|place| ranked[place]).take(count).collect()
-    }
+/// Up to `count` good results: an even share of the front, then the next best.
+fn leaders<'r>(ranked: &[&'r Observation], front: &[usize], count: usize) -> Vec<&'r Observation> {
+    let mut places: indexmap::IndexSet<usize> =
+        front.iter().copied().step_by(front.len().div_ceil(count).max(1)).collect();
+    places.extend(0..ranked.len().min(count));
+    places.into_iter().map(|place| ranked[place]).take(count).collect()
 }

@@ -47,6 +47,8 @@ pub struct ControlSettings {
     /// When picking by improvement, a pending or picked recipe counts as having come out this many
     /// standard deviations better than predicted. More makes a batch more varied.
     pub optimism: f64,
+    /// Whether a blend is expected to do better than its components, until results say otherwise.
+    pub synergy: bool,
 }
 
 /// How recipes are chosen without a model.
@@ -99,6 +101,7 @@ impl Default for ControlSettings {
             retrain: true,
             first_batch: FirstBatch::Informative,
             optimism: 0.8,
+            synergy: true,
         }
     }
 }

@@ -36,11 +36,11 @@ fn a_builtin_needs_no_file() {
 #[test]
 fn every_control_takes_its_own_path_from_the_same_start() {
     let lab = Lab::maximizing(SMALL);
-    lab.run("benchmark --seeds 2 --retrain true,false")
+    lab.run("benchmark --seeds 5 --retrain true,false")
         .succeeds()
         .prints("best+random, not retrained");
     let rows = lab.rows(CSV);
-    let paths: Vec<_> = rows.chunks(6).map(|rows| column(rows, "best_of_generation")).collect();
+    let paths: Vec<_> = rows.chunks(15).map(|rows| column(rows, "best_of_generation")).collect();
     assert_eq!(paths.len(), 13);
     assert!(
         paths
