@@ -14,13 +14,14 @@ pub fn all() -> Vec<Problem> {
             volcano(rng, &[6, 3], 4, &[(18, 4), (12, 2)])
         }),
         Problem::new("plate6", 10, 120, 0.0, |rng| plate(rng, 6, 4, 0.1)),
-        Problem::new("blend4", 4, 60, 0.03, |rng| blend(rng, 4)),
+        Problem::new("blend4", 4, 60, 0.03, |rng| blend(rng, 4, 1.0)),
+        Problem::new("clash7", 6, 90, 0.03, |rng| blend(rng, 7, -3.0)),
         Problem::new("funnel5", 10, 150, 0.0, |rng| funnel(rng, 5)),
         Problem::new("reaction5", 8, 120, 0.0, |rng| reaction(rng, &[10, 5, 4], 2)),
         Problem::new("volcano24", 96, 480, 3.0, |rng| volcano(rng, &[8], 3, &[(20, 3)])).held_out(),
         Problem::new("volcano6", 4, 80, 2.0, |rng| volcano(rng, &[], 1, &[(5, 5)])).held_out(),
         Problem::new("plate8", 16, 160, 0.0, |rng| plate(rng, 8, 3, 0.1)).held_out(),
-        Problem::new("blend8", 12, 120, 0.1, |rng| blend(rng, 8)).held_out(),
+        Problem::new("blend8", 12, 120, 0.1, |rng| blend(rng, 8, 1.0)).held_out(),
         Problem::new("reaction4", 5, 100, 2.0, |rng| reaction(rng, &[14, 4, 6, 3], 0)).held_out(),
     ]
 }
@@ -116,13 +117,13 @@ fn plate(rng: &mut Random, size: usize, most: usize, step: f64) -> (SpaceSpec, R
     (space(Vec::new(), vec![mixture("element", size, most, None, Some(step))]), Box::new(response))
 }
 
-/// Scheffé's special cubic model of a blend.
-fn blend(rng: &mut Random, size: usize) -> (SpaceSpec, Response) {
+/// Scheffé's special cubic model of a blend; `synergy` is the mean effect of a pair.
+fn blend(rng: &mut Random, size: usize, synergy: f64) -> (SpaceSpec, Response) {
     let (single, double, triple) =
         (normals(rng, size, 0.5), normals(rng, size * size, 3.0), normals(rng, size, 12.0));
     let response = move |x: &[f64]| {
         let pairs: f64 = (0..size)
-            .map(|i| (0..i).map(|j| (1.0 + double[i * size + j]) * x[i] * x[j]).sum::<f64>())
+            .map(|i| (0..i).map(|j| (synergy + double[i * size + j]) * x[i] * x[j]).sum::<f64>())
             .sum();
         let triples: f64 =
             (0..size).map(|i| triple[i] * x[i] * x[(i + 1) % size] * x[(i + 2) % size]).sum();

@@ -13,6 +13,7 @@ pub fn all() -> Vec<Problem> {
         Problem::new("ackley4", 4, 100, 0.0, |rng| moved(rng, 4, 30.0, 0.3, ackley)),
         Problem::new("levy6", 10, 150, 0.0, |rng| moved(rng, 6, 20.0, 0.3, levy)),
         Problem::new("styblinski4", 8, 120, 0.0, |rng| moved(rng, 4, 10.0, 0.1, styblinski_tang)),
+        Problem::new("edge7", 8, 120, 0.02, |rng| moved(rng, 7, 2.0, 0.9, valley)),
         Problem::new("hills5", 8, 120, 0.01, |rng| hills(rng, 5)),
         Problem::new("bowl20", 24, 192, 0.05, |rng| moved(rng, 20, 2.0, 0.4, bowl)),
         Problem::new("rosenbrock4", 4, 80, 0.0, |rng| moved(rng, 4, 4.0, 0.1, rosenbrock))
@@ -100,4 +101,9 @@ fn bowl(x: &[f64]) -> f64 {
     (0..x.len())
         .map(|i| 0.75_f64.powi(i as i32) * (x[i] + 0.5 * x[(i + 1) % x.len()]).powi(2))
         .sum()
+}
+
+/// Coupled variables with a slow rise. Moved far, it has its optimum on the edge of the box.
+fn valley(x: &[f64]) -> f64 {
+    x.windows(2).map(|pair| pair[0] * (pair[0] + 0.5 * pair[1])).sum::<f64>().ln_1p()
 }
