@@ -20,7 +20,7 @@ pub struct Priors {
 
 impl Default for Priors {
     fn default() -> Self {
-        Self { common_length: 1.0, own_length: 0.55, noise: 2.0, other: 1.0 }
+        Self { common_length: 1.0, own_length: 0.7, noise: 2.0, other: 1.0 }
     }
 }
 
@@ -61,8 +61,7 @@ mod tests {
             DMatrix::from_diagonal(&DVector::from_vec(vec![1.0, 1.49, 1.49, 1.49, 4.0]));
         (covariance[(1, 2)], covariance[(2, 1)]) = (1.0, 1.0);
         let expected = -covariance.try_inverse().unwrap() * DVector::from_row_slice(&departures);
-        let priors = Priors { own_length: 0.7, ..Priors::default() };
-        let pull = DVector::from_vec(priors.pull(&roles, &departures));
+        let pull = DVector::from_vec(Priors::default().pull(&roles, &departures));
         assert!((pull - expected).amax() < 1e-12);
     }
 }
