@@ -10,6 +10,7 @@ use super::frontier::Frontier;
 use super::models::Models;
 use super::normal::{log_between, log_difference, log_excess};
 use super::objective::gains;
+use super::spacing::Zones;
 use super::viability::{Risk, Viability};
 use super::{Goal, Objective, Observation};
 
@@ -30,10 +31,10 @@ pub(super) struct Acquisition {
     surrogates: Vec<Surrogate>,
     viability: Option<Viability>,
     frontier: Frontier,
-    /// The features of the recipes that are going to be measured, a row each.
-    expected: DMatrix<f64>,
-    /// The features of the leading results.
-    measured: DMatrix<f64>,
+    /// Around the recipes that are going to be measured.
+    expected: Zones,
+    /// Around the leading results.
+    measured: Zones,
 }
 
 fn sd(belief: &Belief) -> f64 {
@@ -60,15 +61,6 @@ fn compressed(score: f64) -> f64 {
     if score > -30.0 { score } else { -30.0 - (-29.0 - score.max(-1e30)).ln() }
 }
 
-/// Whether each row of `x` lies within `reach` of one of `others`.
-fn near(x: &DMatrix<f64>, others: &DMatrix<f64>, reach: f64) -> Vec<bool> {
-    if others.is_empty() {
-        return vec![false; x.nrows()];
-    }
-    let nearest = surrogate::nearest(x, others).into_iter().enumerate();
-    nearest.map(|(row, other)| x.row(row).metric_distance(&others.row(other)) < reach).collect()
-}
-
 impl Acquisition {
     /// `leaders` are the results among which the present best ones lie.
     pub fn new(
@@ -90,17 +82,19 @@ impl Acquisition {
             indices.push(index);
         }
         let rows: Vec<&[f64]> = leaders.iter().map(|result| result.row.as_slice()).collect();
+        let x = models.features.of_rows(&rows);
         let mut acquisition = Self {
             objectives: scaled,
             surrogates,
             viability,
             frontier: Frontier::new(&[]),
-            expected: DMatrix::zeros(0, models.features.layout.groups().len()),
-            measured: models.features.of_rows(&rows),
+            expected: Zones::new(x.ncols(), SPACING),
+            measured: Zones::new(x.ncols(), REPEAT),
         };
+        acquisition.measured.add(&x);
 
         // Predicted rather than measured gains, or one lucky measurement would set the bar.
-        let beliefs = acquisition.beliefs(&acquisition.measured);
+        let beliefs = acquisition.beliefs(&x);
         let gains_of = |row: usize| -> Vec<f64> {
             acquisition
                 .objectives
@@ -143,8 +137,7 @@ impl Acquisition {
             .filter_map(|(objective, beliefs)| Some((objective.goal?, beliefs)))
             .collect();
         let prospects = self.viability.as_ref().map(|viability| viability.prospects(x));
-        let (crowded, repeated) =
-            (near(x, &self.expected, SPACING), near(x, &self.measured, REPEAT));
+        let (crowded, repeated) = (self.expected.hold(x), self.measured.hold(x));
         let score = |row: usize| {
             let mut score =
                 CURIOSITY.ln() + beliefs.iter().map(|beliefs| sd(&beliefs[row]).ln()).sum::<f64>();
@@ -181,10 +174,8 @@ impl Acquisition {
     /// standard deviations toward each goal before it sets the bar for later picks: the best of a
     /// batch is better than its best prediction.
     pub fn expect(&mut self, features: &[f64], optimism: f64) {
-        let (x, count) =
-            (DMatrix::from_row_slice(1, features.len(), features), self.expected.nrows());
-        self.expected.resize_vertically_mut(count + 1, 0.0);
-        self.expected.row_mut(count).copy_from(&x);
+        let x = DMatrix::from_row_slice(1, features.len(), features);
+        self.expected.add(&x);
         if let Some(viability) = &mut self.viability {
             viability.expect(&x);
         }

@@ -19,6 +19,7 @@ mod pool;
 mod propose;
 mod region;
 mod settings;
+mod spacing;
 mod viability;
 
 pub use evidence::{Descriptors, Evidence, Observation};
