@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use encoding_rs::Encoding;
 
-/// The detector is far slower than all else in reading a sheet.
+/// The detector is slow once a byte is not ASCII, so it sees only this many from there on.
 const SAMPLE_BYTES: usize = 1 << 20;
 /// The region to favour where the letters are few. Without one, the µ of `µL` is taken for Chinese.
 const WESTERN_EUROPE: &[u8] = b"de";
@@ -13,7 +13,8 @@ const WESTERN_EUROPE: &[u8] = b"de";
 /// A file's text and encoding, or why it has none.
 pub(crate) fn decode(bytes: &[u8]) -> Result<(Cow<'_, str>, &'static Encoding), String> {
     let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
-    detector.feed(&bytes[..bytes.len().min(SAMPLE_BYTES)], bytes.len() <= SAMPLE_BYTES);
+    let end = bytes.len().min(Encoding::ascii_valid_up_to(bytes) + SAMPLE_BYTES);
+    detector.feed(&bytes[..end], end == bytes.len());
     let (text, encoding, is_malformed) =
         detector.guess(Some(WESTERN_EUROPE), Utf8Detection::Allow).decode(bytes);
     if is_malformed {

@@ -188,6 +188,10 @@ fn a_code_page_is_guessed_and_named_when_in_doubt() {
     lab.run("init western.csv --force").refuses("`d (µm)` does not vary");
     lab.write("noted.csv", windows_1252("d (µm),yield,note\n3,2,trüb\n"));
     lab.run("tell noted.csv").succeeds().warns("`trüb`: the file was taken to be in windows-1252");
+    let late = Lab::maximizing("[variables]\nx = { min = 0, max = 9 }");
+    let plain = format!("1,2,{}\n", "clear ".repeat(200)).repeat(1000);
+    late.write("late.csv", windows_1252(&format!("x,yield,note\n{plain}3,2,trüb\n")));
+    late.run("tell late.csv").succeeds();
     let russian = Lab::maximizing("[variables]\n'носитель' = { choices = ['уголь', 'b'] }");
     russian.write("results.csv", encoding_rs::WINDOWS_1251.encode("носитель,yield\nуголь,2\n").0);
     russian.run("tell results.csv").succeeds();
