@@ -8,6 +8,11 @@ pub fn mean(values: impl IntoIterator<Item = f64>) -> f64 {
     values.into_iter().enumerate().fold(f64::NAN, step)
 }
 
+/// The lowest and the highest; NaN for no values.
+pub fn ends(values: impl Iterator<Item = f64>) -> (f64, f64) {
+    values.fold((f64::NAN, f64::NAN), |(low, high), value| (low.min(value), high.max(value)))
+}
+
 /// The values below which these shares lie, interpolated between neighbours; `None` for no values.
 /// NaN is passed over, and infinite values take part by their rank.
 pub fn quantiles<const N: usize>(

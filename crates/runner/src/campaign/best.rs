@@ -5,7 +5,7 @@ use rustc_hash::FxBuildHasher;
 
 use super::{Campaign, Id, Record, RowKey, Status};
 use crate::control::{Objective, front};
-use crate::statistics::{mean, quantiles};
+use crate::statistics::{ends, mean};
 
 /// A recipe with all its measurements.
 #[derive(Clone, Debug)]
@@ -75,8 +75,8 @@ impl Campaign {
     pub(super) fn nearest_to_limits(&self) -> Option<Best> {
         let (objectives, recipes) = (&self.settings.objectives, self.replicates());
         let span = |at: usize| {
-            let ends = quantiles(recipes.iter().map(|recipe| recipe.means[at]), [0.0, 1.0]);
-            ends.map(|[low, high]| high - low).filter(|span| *span > 0.0).unwrap_or(1.0)
+            let (low, high) = ends(recipes.iter().map(|recipe| recipe.means[at]));
+            if high > low { high - low } else { 1.0 }
         };
         let spans: Vec<f64> = (0..objectives.len()).map(span).collect();
         let distance = |recipe: &Replicates| {

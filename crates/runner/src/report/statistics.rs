@@ -1,7 +1,7 @@
 //! The few statistics that the sections share.
 
-pub(super) use crate::statistics::mean;
 use crate::statistics::quantiles;
+pub(super) use crate::statistics::{ends, mean};
 
 /// 95 % of a normal distribution lies within so many standard deviations.
 pub const Z95: f64 = 1.96;
@@ -9,11 +9,6 @@ pub const Z95: f64 = 1.96;
 /// The 10th, 50th and 90th percentile, interpolated; `None` for no values.
 pub fn spread(values: impl IntoIterator<Item = f64>) -> Option<[f64; 3]> {
     quantiles(values, [0.1, 0.5, 0.9])
-}
-
-/// The lowest and the highest; NaN for no values.
-pub fn ends(values: impl Iterator<Item = f64>) -> (f64, f64) {
-    values.fold((f64::NAN, f64::NAN), |(low, high), value| (low.min(value), high.max(value)))
 }
 
 /// Student's t for a 95 % interval, within 2 % from two degrees of freedom up.

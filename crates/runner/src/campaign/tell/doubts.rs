@@ -5,7 +5,7 @@ use super::lines::{Line, Reader};
 use crate::campaign::Status;
 use crate::control::Outliers;
 use crate::sheet::{Row, failure, quoted};
-use crate::statistics::quantiles;
+use crate::statistics::ends;
 use crate::wording::{listed, rounded};
 
 /// Fewer results than this do not show what is usual.
@@ -77,8 +77,8 @@ fn wild(new: &[(u32, f64)], mut all: Vec<f64>) -> Option<String> {
     let is_wild = |value: f64| outliers.drawn_in(value) != value;
     let far = new.iter().filter(|(_, value)| is_wild(*value));
     let far = listed(far.map(|(row, value)| format!("{} in row {row}", rounded(*value))));
-    let [low, high] =
-        quantiles(all.into_iter().filter(|&it| !is_wild(it)), [0.0, 1.0])?.map(rounded);
+    let (low, high) = ends(all.into_iter().filter(|&it| !is_wild(it)));
+    let (low, high) = (rounded(low), rounded(high));
     (!far.is_empty()).then(|| format!("{far}, where most results are {low} to {high}"))
 }
 
