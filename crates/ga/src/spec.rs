@@ -1,5 +1,7 @@
 //! A space as its user describes it, not yet checked.
 
+use std::collections::BTreeMap;
+
 /// The inputs of a problem and the rules that tie them together.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct SpaceSpec {
@@ -57,6 +59,10 @@ pub struct MixtureSpec {
     pub min: Option<f64>,
     /// The largest amount of a component.
     pub max: Option<f64>,
+    /// By component, a smallest amount of its own, for when it is present.
+    pub own_min: BTreeMap<String, f64>,
+    /// By component, a largest amount of its own.
+    pub own_max: BTreeMap<String, f64>,
     /// The dosing resolution; about a millionth of the total if left out.
     pub step: Option<f64>,
 }
@@ -103,9 +109,18 @@ impl MixtureSpec {
             total: (total, total),
             present: None,
             min: None,
+            own_min: BTreeMap::new(),
+            own_max: BTreeMap::new(),
             max: None,
             step: None,
         }
+    }
+
+    /// The smallest and the largest amount of a component that is present, where they are given.
+    pub fn bounds(&self, component: &str) -> (Option<f64>, Option<f64>) {
+        let least = self.own_min.get(component).copied().into_iter().chain(self.min);
+        let most = self.own_max.get(component).copied().into_iter().chain(self.max);
+        (least.reduce(f64::max), most.reduce(f64::min))
     }
 }
 

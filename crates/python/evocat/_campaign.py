@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+import sys
 from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 from pathlib import Path
@@ -14,6 +15,7 @@ from ._errors import InputError
 from ._tables import Record, Records
 
 if TYPE_CHECKING:
+    import polars
     from pandas import DataFrame
 
 File: TypeAlias = str | os.PathLike[str]
@@ -127,11 +129,11 @@ class Campaign:
         if frame:
             _tables.require_pandas()
         batch = self._library.ask(count, _ids(repeat), _path(out), force, (fresh, keep_results))
-        return _tables.give(batch, frame)
+        return _tables.give(batch, frame, self._library.objectives() if frame else ())
 
     def tell(
         self,
-        results: Records | DataFrame | File,
+        results: Records | DataFrame | polars.DataFrame | File,
         *,
         sheet: str | None = None,
         as_made: bool = False,
@@ -171,10 +173,12 @@ class Campaign:
     @overload
     def predict(self, recipes: DataFrame) -> DataFrame: ...
     @overload
+    def predict(self, recipes: polars.DataFrame) -> polars.DataFrame: ...
+    @overload
     def predict(self, recipes: Records | File, *, sheet: str | None = None) -> list[Record]: ...
     def predict(
-        self, recipes: Records | DataFrame | File, *, sheet: str | None = None
-    ) -> list[Record] | DataFrame:
+        self, recipes: Records | DataFrame | polars.DataFrame | File, *, sheet: str | None = None
+    ) -> list[Record] | DataFrame | polars.DataFrame:
         """Fits the model, and gives the rows with `<objective>_mean` and `<objective>_sd` added.
 
         The sd is that of one new measurement. A frame gives a new frame with the same index.
@@ -186,6 +190,8 @@ class Campaign:
             return recipes.assign(**_tables.arrays(forecasts))
         records = _tables.as_dicts(recipes)
         added = self._library.predict(_native.Table.from_records(records)).records()
+        if _tables.is_polars(recipes):
+            return recipes.with_columns(sys.modules["polars"].DataFrame(added))
         return [record | forecast for record, forecast in zip(records, added, strict=True)]
 
     def status(self) -> Status:
@@ -222,7 +228,8 @@ class Campaign:
 
         `out` names a sheet to write them to as well.
         """
-        return _tables.give(self._library.export(_path(out), pending, force), frame)
+        table = self._library.export(_path(out), pending, force)
+        return _tables.give(table, frame, self._library.objectives() if pending else ())
 
     def report(self, out: File | None = None, *, force: bool = False) -> Path:
         """Writes the HTML report, by default to `report.html` in `dir`, and gives its path."""
@@ -254,7 +261,8 @@ class Campaign:
         library, function = self._library, None
         if oracle is not None:
             evaluate = partial(_oracle.evaluate, oracle, library.objectives())
-            function = (name or _oracle.name_of(oracle), evaluate)
+            source = "" if name else _oracle.source_of(oracle)
+            function = (name or _oracle.name_of(oracle), source, evaluate)
         observer = None if progress is None else lambda text: progress(_status(text))
         return _status(library.run(function, observer, (fresh, keep_results)))
 

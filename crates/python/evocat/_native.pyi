@@ -42,7 +42,7 @@ class Campaign:
     def report(self, out: Path | None, force: bool) -> Path: ...
     def run(
         self,
-        function: tuple[str, Callable[[str, str], str | list[float]]] | None,
+        function: tuple[str, str, Callable[[str, str], str | list[float]]] | None,
         progress: Callable[[str], object] | None,
         flags: tuple[bool, bool],
     ) -> str: ...

@@ -1,7 +1,10 @@
 """A Python function as the oracle."""
 
+import ast
+import inspect
 import json
 import math
+import textwrap
 import zlib
 from collections.abc import Callable, Mapping
 from functools import partial
@@ -21,11 +24,26 @@ def name_of(oracle: Any) -> str:
     name: str = getattr(oracle, "__qualname__", type(oracle).__qualname__)
     if not name.endswith("<lambda>") or not hasattr(oracle, "__code__"):
         return name
-    code = oracle.__code__
+    return f"lambda {zlib.crc32(_compiled(oracle.__code__).encode()):08x}"
+
+
+def source_of(oracle: Any) -> str:
+    """A function's code without comments and layout, or that of a callable object's class."""
+    if isinstance(oracle, partial):
+        return source_of(oracle.func)
+    function = inspect.unwrap(oracle if hasattr(oracle, "__code__") else type(oracle).__call__)
+    if not hasattr(function, "__code__") or function.__name__ == "<lambda>":
+        return ""
+    try:
+        return ast.unparse(ast.parse(textwrap.dedent(inspect.getsource(function))))
+    except (OSError, SyntaxError):
+        return _compiled(function.__code__)
+
+
+def _compiled(code: CodeType) -> str:
     # These two print differently in every process.
     constants = [value for value in code.co_consts if not isinstance(value, CodeType | frozenset)]
-    text = repr((code.co_code, code.co_names, code.co_freevars, constants))
-    return f"lambda {zlib.crc32(text.encode()):08x}"
+    return repr((code.co_code, code.co_names, code.co_freevars, constants))
 
 
 def evaluate(oracle: Oracle, objectives: list[str], id: str, recipe: str) -> str | list[float]:

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias, TypeGuard
 from ._native import Table
 
 if TYPE_CHECKING:
+    import polars
     from pandas import DataFrame, Series
 
 Record: TypeAlias = dict[str, Any]
@@ -22,6 +23,11 @@ def is_frame(rows: object) -> TypeGuard[DataFrame]:
     return pandas is not None and isinstance(rows, pandas.DataFrame)
 
 
+def is_polars(rows: object) -> TypeGuard[polars.DataFrame]:
+    polars = sys.modules.get("polars")
+    return polars is not None and isinstance(rows, polars.DataFrame)
+
+
 def require_pandas() -> ModuleType:
     try:
         import pandas
@@ -32,6 +38,9 @@ def require_pandas() -> ModuleType:
 
 def as_dicts(rows: Any) -> list[Record]:
     """The records as a list. A lone mapping is one record."""
+    if is_polars(rows):
+        # As text, a float32's 0.1 does not widen to 0.10000000149.
+        return rows.cast({sys.modules["polars"].Float32: str}).to_dicts()
     if isinstance(rows, Mapping):
         if any(_is_column(value) for value in rows.values()):
             raise TypeError("this is a dict of columns; give a dict for each row, or a DataFrame")
@@ -76,9 +85,11 @@ def arrays(table: Table) -> dict[str, Any]:
     }
 
 
-def give(table: Table, frame: bool) -> list[Record] | DataFrame:
+def give(table: Table, frame: bool, to_fill: Iterable[str]) -> list[Record] | DataFrame:
+    """In a frame, the columns `to_fill` take "failed" as well as numbers."""
     if not frame:
         return table.records()
     whole: DataFrame = require_pandas().DataFrame(arrays(table))
+    whole = whole.astype(dict.fromkeys(to_fill, object))
     counts = [name for name in ("batch", "block") if name in whole and whole[name].dtype == float]
     return whole.astype({name: int for name in counts if (whole[name] % 1 == 0).all()})

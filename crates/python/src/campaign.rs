@@ -237,11 +237,11 @@ impl Campaign {
     fn run(
         &self,
         py: Python,
-        function: Option<(String, Py<PyAny>)>,
+        function: Option<(String, String, Py<PyAny>)>,
         progress: Option<Py<PyAny>>,
         flags: OracleFlags,
     ) -> PyResult<String> {
-        let function = function.map(|(name, function)| (name, function.into()));
+        let function = function.map(|(name, source, function)| (name, source, function.into()));
         let progress = progress.map(Into::into);
         self.with_settings(py, move |caller, settings| {
             run::run(caller, settings, function, progress, oracle_change(flags)?)

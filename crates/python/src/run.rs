@@ -32,14 +32,15 @@ enum Answer {
 pub fn run(
     caller: &Caller,
     settings: Arc<Settings>,
-    function: Option<(String, Callback)>,
+    function: Option<(String, String, Callback)>,
     progress: Option<Callback>,
     change: OracleChange,
 ) -> Result<String> {
     let oracle = match function {
-        Some((name, function)) => {
+        Some((name, source, function)) => {
             refuse_endless(&settings)?;
             Oracle::function(&name, &settings, move |task| evaluate(caller, &function, task))
+                .with_source(&source)
         }
         None => {
             let missing =
@@ -56,7 +57,7 @@ pub fn run(
         }
         (Event::Batch { .. }, None) => {}
     };
-    let campaign = Campaign::open_with(settings, oracle.identity(), change)?;
+    let campaign = Campaign::open_with(settings, Some(&oracle), change)?;
     caller.with(campaign, |campaign| {
         if let End::Over(shortage) = runner::run::run(campaign, oracle, caller.stop(), observe)? {
             // The status says why a campaign has stopped, but not why a search found nothing.

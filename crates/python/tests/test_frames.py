@@ -1,4 +1,5 @@
 import pandas as pd
+import polars as pl
 import pytest
 
 import evocat
@@ -49,3 +50,19 @@ def test_two_columns_of_one_name_are_refused(campaign):
     frame = pd.DataFrame([[campaign.ask(1)[0]["id"], 1, 2]], columns=["id", "yield", "yield"])
     with pytest.raises(evocat.InputError, match="both `yield`"):
         campaign.tell(frame)
+
+
+def test_a_failure_can_be_written_into_a_batch(campaign):
+    batch = campaign.ask(2, frame=True)
+    batch.loc[0, "yield"] = "failed"
+    batch.loc[1, "yield"] = 2.5
+    told = campaign.tell(batch)
+    assert (told["answered"], told["failed"]) == (2, 1)
+
+
+def test_polars_frames_are_told_and_predicted(campaign):
+    batch = pl.DataFrame(campaign.ask(), strict=False).cast({"Pt": pl.Float32})
+    batch = batch.with_columns(pl.Series("yield", [1.5, 2.5, None, 4.5, 5.5, 6.5]))
+    assert campaign.tell(batch)["answered"] == 5
+    predicted = campaign.predict(batch)
+    assert predicted.columns == [*batch.columns, "yield_mean", "yield_sd"]

@@ -106,3 +106,17 @@ def test_a_run_needs_an_oracle_and_an_end(campaign, measure):
     file.write_text(file.read_text().replace("evaluations = 18", ""))
     with pytest.raises(evocat.InputError, match="never end"):
         campaign.run(measure)
+
+
+def test_an_edited_function_is_another_oracle(campaign):
+    def simulate(recipe):
+        return recipe["Pt"]
+
+    campaign.run(simulate)
+    campaign.run(simulate)
+
+    def simulate(recipe):
+        return recipe["Ni"]
+
+    with pytest.raises(evocat.InputError, match="its code was edited"):
+        campaign.run(simulate)

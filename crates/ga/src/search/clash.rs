@@ -93,6 +93,8 @@ impl Space {
     fn meets(&self, index: usize, key: Key, row: &[f64]) -> bool {
         let (spec, columns) = (&self.spec().mixtures[index], self.mixtures[index].columns.clone());
         let grid = &self.grids[columns.start];
+        let mut bounded =
+            spec.components.iter().map(|it| spec.bounds(it)).zip(&row[columns.clone()]);
         let mut amounts = row[columns].iter().copied().filter(|&amount| amount > 0.0);
         match key {
             Key::Total => {
@@ -102,8 +104,8 @@ impl Space {
             Key::Present => {
                 spec.present.is_none_or(|(fewest, most)| (fewest..=most).contains(&amounts.count()))
             }
-            Key::Min => amounts.all(|amount| spec.min.is_none_or(|min| amount >= min)),
-            Key::Max => amounts.all(|amount| spec.max.is_none_or(|max| amount <= max)),
+            Key::Min => bounded.all(|((min, _), &it)| it == 0.0 || min.is_none_or(|min| it >= min)),
+            Key::Max => bounded.all(|((_, max), &it)| max.is_none_or(|max| it <= max)),
             Key::Step => {
                 let step = exact(grid.step());
                 amounts.all(|amount| (exact(amount) / &step).denominator().is_one())
@@ -131,6 +133,8 @@ impl Space {
             present: spec.present.filter(|_| keeps(Key::Present)),
             min: spec.min.filter(|_| keeps(Key::Min)),
             max: spec.max.filter(|_| keeps(Key::Max)),
+            own_min: if keeps(Key::Min) { spec.own_min.clone() } else { Default::default() },
+            own_max: if keeps(Key::Max) { spec.own_max.clone() } else { Default::default() },
             step: Some(
                 spec.step
                     .filter(|_| !keeps(Key::Step))
@@ -249,6 +253,8 @@ fn describe(spec: &SpaceSpec, demand: Demand) -> Option<String> {
         (Key::Present, _) => {
             mixture.present.map(|(fewest, most)| format!("present = [{fewest}, {most}]"))?
         }
+        (Key::Min, _) if !mixture.own_min.is_empty() => "each component's own `min`".into(),
+        (Key::Max, _) if !mixture.own_max.is_empty() => "each component's own `max`".into(),
         (Key::Min, _) => format!("min = {}", mixture.min?),
         (Key::Max, _) => format!("max = {}", mixture.max?),
         (Key::Step, _) => format!("step = {}", mixture.step?),

@@ -101,9 +101,9 @@ impl Layout {
             let blame = |fault: Fault| fault.of(Part::Mixture(spec.name.clone()));
             let (mixture, grid) = Mixture::new(spec, layout.columns.len()).map_err(blame)?;
             let required = mixture.count.0 >= spec.components.len() as i64;
-            let limits =
-                Limits { low: mixture.amount.0, high: mixture.amount.1, away: 0, required };
             for name in &spec.components {
+                let (low, high) = super::mixture::amounts(spec, name, &grid);
+                let limits = Limits { low, high, away: 0, required };
                 let kind = Kind::Component { mixture: index, total: spec.total.1 };
                 let column = Column { name: name.clone(), kind, conditional: false };
                 layout

@@ -37,8 +37,9 @@ impl Mixture {
         let grid = Grid::stepped(0.0, high, step)?;
         let in_steps = |amount: f64| exact(amount) / exact(step);
         let total = (decimal::ceil(&in_steps(low)), grid.top);
-        let least = spec.min.map_or(1, |min| decimal::ceil(&in_steps(min)).max(1));
-        let most = spec.max.map_or(grid.top, |max| decimal::floor(&in_steps(max)).min(grid.top));
+        let amounts = || spec.components.iter().map(|name| amounts(spec, name, &grid));
+        let least = amounts().map(|(least, _)| least).min().unwrap_or(1);
+        let most = amounts().map(|(_, most)| most).max().unwrap_or(grid.top);
 
         let size = spec.components.len();
         let (fewest, many) = spec.present.unwrap_or((0, size));
@@ -81,6 +82,16 @@ impl Mixture {
     }
 }
 
+/// The smallest and the largest amount of a component that is present, in steps.
+pub(super) fn amounts(spec: &MixtureSpec, component: &str, grid: &Grid) -> (i64, i64) {
+    let ((min, max), in_steps) =
+        (spec.bounds(component), |amount| exact(amount) / exact(grid.step()));
+    (
+        min.map_or(1, |min| decimal::ceil(&in_steps(min)).max(1)),
+        max.map_or(grid.top, |max| decimal::floor(&in_steps(max)).min(grid.top)),
+    )
+}
+
 fn check(spec: &MixtureSpec) -> Result<(), Fault> {
     let (low, high) = spec.total;
     let numbers = [
@@ -90,7 +101,15 @@ fn check(spec: &MixtureSpec) -> Result<(), Fault> {
         ("max", spec.max),
         ("step", spec.step),
     ];
-    for (key, value) in numbers {
+    let own = [("min", &spec.own_min), ("max", &spec.own_max)];
+    let own = own.into_iter().flat_map(|(key, each)| each.iter().map(move |it| (key, it)));
+    if let Some((key, (name, _))) =
+        own.clone().find(|(_, (name, _))| !spec.components.contains(name))
+    {
+        return Err(Fault::key(key, format!("`{name}` is not one of its components")));
+    }
+    for (key, value) in numbers.into_iter().chain(own.map(|(key, (_, value))| (key, Some(*value))))
+    {
         let Some(value) = value else { continue };
         check_number(key, value)?;
         if value < 0.0 {
@@ -115,10 +134,15 @@ fn check(spec: &MixtureSpec) -> Result<(), Fault> {
             return Err(Fault::key(key, format!("`{key}` must be above 0")));
         }
     }
-    if let (Some(min), Some(max)) = (spec.min, spec.max)
-        && min > max
-    {
-        return Err(Fault::key("min", format!("`min` {min} is above `max` {max}")));
+    for name in &spec.components {
+        if let (Some(min), Some(max)) = spec.bounds(name)
+            && min > max
+        {
+            return Err(Fault::key(
+                "min",
+                format!("`min` {min} is above `max` {max} for `{name}`"),
+            ));
+        }
     }
     match spec.present {
         Some((fewest, most)) if fewest > most => Err(Fault::key(

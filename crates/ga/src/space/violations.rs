@@ -96,7 +96,8 @@ impl Space {
                 present.push(column);
             }
             let printed = step.map_or(amount, |step| grid.value(step));
-            let fault = match (spec.min, spec.max, spec.step) {
+            let (min, max) = spec.bounds(name);
+            let fault = match (min, max, spec.step) {
                 _ if printed == 0.0 => continue,
                 _ if printed < 0.0 => "below 0".to_string(),
                 (Some(min), ..) if printed < min => format!("below the `min` of {min}"),

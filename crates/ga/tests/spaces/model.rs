@@ -134,6 +134,8 @@ impl Model {
         }));
         self.spec.mixtures.push(MixtureSpec {
             name: format!("m{start}"),
+            own_min: Default::default(),
+            own_max: Default::default(),
             components,
             total: (tenths(low), tenths(high)),
             present,

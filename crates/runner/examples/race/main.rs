@@ -78,6 +78,7 @@ fn campaign(problem: &Problem, instance: &Instance, strategy: &Strategy, seed: u
             }
             let measured = truth + problem.noise * rng.sample::<f64, _>(StandardNormal);
             evidence.results.push(Observation {
+                outside: false,
                 row,
                 outcomes: vec![measured],
                 failed: false,

@@ -117,6 +117,8 @@ pub fn mixture(
         present: Some((1, most)),
         min,
         max: None,
+        own_min: Default::default(),
+        own_max: Default::default(),
         step,
     }
 }

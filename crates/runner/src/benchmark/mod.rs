@@ -15,7 +15,7 @@ use std::sync::atomic::AtomicBool;
 
 use rayon::prelude::*;
 
-use crate::campaign::{Campaign, Record};
+use crate::campaign::{Campaign, OracleChange, Record};
 use crate::config::Settings;
 use crate::oracle::Oracle;
 use crate::run::{End, Event};
@@ -118,7 +118,13 @@ impl Benchmark {
         let mut campaign = if self.runs_a_command() {
             let name =
                 format!("{}-{}-{:08x}", contender.control, settings.seed, fingerprint(&settings));
-            Campaign::open(settings.with_state(&self.folder.join("campaigns").join(name))?)?
+            let settings = settings.with_state(&self.folder.join("campaigns").join(name))?;
+            // The results of a simulator that has been edited since are set aside.
+            let is_stale = Campaign::read(settings.clone())?.guard_oracle().is_err();
+            Campaign::open_for(
+                settings,
+                if is_stale { OracleChange::Fresh } else { OracleChange::Refuse },
+            )?
         } else {
             Campaign::in_memory(settings)
         };

@@ -1,13 +1,16 @@
 //! Taking things back: `cancel`, `exclude` and `undo`. Each is a new entry; nothing is erased.
 
-use super::{Campaign, Entry, History, Id, Status, Tell};
+use super::{Campaign, Entry, History, Id, Named, Status, Tell};
 use crate::{Error, Result};
 
 impl History {
     /// The recipes that a user names, each by its id or just its number.
     pub fn find(&self, names: &[impl AsRef<str>]) -> Result<Vec<Id>> {
         let find = |name: &str| {
-            let id = self.parse_id(name).or_else(|| name.trim().parse().ok());
+            let id = match self.parse_id(name) {
+                Some(Named::Recipe(id) | Named::Bare(id)) => Some(id),
+                _ => name.trim().parse().ok(),
+            };
             id.filter(|&id| self.get(id).is_some()).ok_or_else(|| {
                 let known = match self.records() {
                     [] => "it has none yet".to_owned(),

@@ -53,6 +53,7 @@ impl Campaign {
         path: &Path,
         overwrite: Overwrite,
     ) -> Result<Batch> {
+        super::protect(&self.settings, path)?;
         sheet::check_target(path, overwrite)?;
         let pending = self.history.with_status(Status::Pending).count();
         let mut batch = self.propose(request)?;
@@ -87,6 +88,7 @@ impl Campaign {
         };
         self.record(Entry::Asked {
             batch: batch.number,
+            key: batch.records[0].key,
             recipes: batch.records.iter().map(proposed).collect(),
         })
     }

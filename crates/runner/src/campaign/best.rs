@@ -18,6 +18,8 @@ pub struct Best {
     pub means: Vec<f64>,
     /// By objective: how many measurements there are.
     pub counts: Vec<usize>,
+    /// Today's file would not allow it.
+    pub outside: bool,
 }
 
 /// The results of one recipe.
@@ -39,6 +41,7 @@ impl Replicates<'_> {
             ids: self.records.iter().map(|record| record.id).collect(),
             row: self.records[0].row.clone(),
             means: self.means.clone(),
+            outside: self.records[0].outside,
             counts: (0..self.means.len())
                 .map(|objective| self.measurements(objective).count())
                 .collect(),
@@ -73,7 +76,8 @@ impl Campaign {
     /// The recipe that lacks the fewest outcomes and then misses the limits by least, each miss
     /// taken as a share of that outcome's span.
     pub(super) fn nearest_to_limits(&self) -> Option<Best> {
-        let (objectives, recipes) = (&self.settings.objectives, self.replicates());
+        let (objectives, mut recipes) = (&self.settings.objectives, self.replicates());
+        recipes.retain(|recipe| !recipe.records[0].outside);
         let span = |at: usize| {
             let (low, high) = ends(recipes.iter().map(|recipe| recipe.means[at]));
             if high > low { high - low } else { 1.0 }
@@ -93,12 +97,22 @@ impl Campaign {
         nearest.map(|(_, recipe)| recipe.to_best())
     }
 
-    /// The measured recipes whose means are known to be within every limit, oldest first.
+    /// The best result outside today's space, if no recipe inside it is as good.
+    pub(super) fn best_outside(&self) -> Option<Best> {
+        let recipes =
+            self.history.records().iter().any(|it| it.outside).then(|| self.replicates())?;
+        let mut best = unbeaten(&self.settings.objectives, &recipes);
+        best.find(|recipe| recipe.records[0].outside).map(Replicates::to_best)
+    }
+
+    /// The measured recipes of today's space whose means are known to be within every limit, oldest first.
     pub(crate) fn qualified(&self) -> Vec<Replicates<'_>> {
         let objectives = &self.settings.objectives;
         let within = |(objective, &mean): (&Objective, &f64)| objective.allows(mean);
         let mut recipes = self.replicates();
-        recipes.retain(|recipe| objectives.iter().zip(&recipe.means).all(within));
+        recipes.retain(|recipe| {
+            !recipe.records[0].outside && objectives.iter().zip(&recipe.means).all(within)
+        });
         recipes
     }
 

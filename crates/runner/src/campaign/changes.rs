@@ -2,7 +2,8 @@
 
 use ga::Kind;
 
-use super::{Campaign, Record, Status};
+use super::tell::last_digit;
+use super::{Campaign, Id, Record, Status};
 use crate::wording::{counted, listed, rounded};
 
 impl Campaign {
@@ -19,10 +20,10 @@ impl Campaign {
             notices.push(format!("No longer in the file, but still inputs of the model: {names}."));
         }
         let results = || history.with_status(Status::Done);
-        let outside = results().filter(|record| self.lies_outside(record)).count();
+        let outside = results().filter(|record| record.outside).count();
         if outside > 0 {
             notices.push(format!(
-                "{} outside today's space: kept, and learned from.",
+                "{} outside today's space: learned from, but never counted as best.",
                 counted(outside, "result")
             ));
         }
@@ -35,9 +36,7 @@ impl Campaign {
                 ));
             }
         }
-        let illegal = history
-            .with_status(Status::Pending)
-            .filter(|record| !self.violations(&record.row).is_empty());
+        let illegal = history.with_status(Status::Pending).filter(|record| record.outside);
         let illegal = listed(illegal.map(|record| history.label(record.id)));
         if !illegal.is_empty() {
             notices.push(format!(
@@ -73,9 +72,12 @@ impl Campaign {
 
     /// Why a row of the history could not be proposed today; empty if it could.
     pub fn violations(&self, row: &[f64]) -> Vec<String> {
-        let (today, dropped) = row.split_at(self.settings.space.columns().len());
-        let mut violations = self.settings.space.violations(today);
-        for (column, &value) in self.history.columns()[today.len()..].iter().zip(dropped) {
+        let (space, width) = (&self.settings.space, self.settings.space.columns().len());
+        let mut violations = match space.recipe(row) {
+            Some(_) => Vec::new(),
+            None => space.violations(&self.unrounded(row)),
+        };
+        for (column, &value) in self.history.columns()[width..].iter().zip(&row[width..]) {
             if matches!(column.kind, Kind::Component { .. }) && value != 0.0 {
                 violations.push(format!("`{}` is no longer a component", column.name));
             }
@@ -83,16 +85,35 @@ impl Campaign {
         violations
     }
 
-    /// Judged by ranges and lists alone, which is quick for any number of results.
-    fn lies_outside(&self, record: &Record) -> bool {
-        let today = self.settings.space.columns();
-        self.history.columns().iter().zip(&record.row).enumerate().any(|(at, (column, &value))| {
-            match today.get(at).map(|column| &column.kind) {
-                Some(Kind::Number { min, max, .. }) => value < *min || value > *max,
-                Some(Kind::Label { choices }) => value >= choices.len() as f64,
-                Some(Kind::Component { total, .. }) => value > *total,
-                None => matches!(column.kind, Kind::Component { .. }) && value != 0.0,
+    /// A row in today's columns. Shares without a step that miss their total only by rounding, as
+    /// 0.333 does three times, are scaled to meet it.
+    pub(super) fn unrounded(&self, row: &[f64]) -> Vec<f64> {
+        let space = &self.settings.space;
+        let mut row = row[..space.columns().len()].to_vec();
+        let mut rest = &mut row[space.spec().variables.len()..];
+        for mixture in &space.spec().mixtures {
+            let amounts = rest.split_off_mut(..mixture.components.len()).unwrap_or_default();
+            let sum: f64 = amounts.iter().sum();
+            let total = sum.clamp(mixture.total.0, mixture.total.1);
+            let present = || amounts.iter().filter(|&&amount| amount != 0.0);
+            let digit = present().map(|&amount| last_digit(amount)).fold(1.0, f64::min);
+            let rounding = (0.501 * digit * present().count() as f64).min(0.005 * total);
+            if mixture.step.is_none()
+                && (sum - total).abs() <= rounding.max(1e-7 * total)
+                && sum > 0.0
+            {
+                amounts.iter_mut().for_each(|amount| *amount *= total / sum);
             }
-        })
+        }
+        row
+    }
+
+    /// Notes for each of these recipes whether today's file would allow it.
+    pub(super) fn mark_outside(&mut self, ids: impl IntoIterator<Item = Id>) {
+        for id in ids {
+            let outside =
+                self.history.get(id).is_some_and(|it| !self.violations(&it.row).is_empty());
+            self.history.update(id, |record| record.outside = outside);
+        }
     }
 }

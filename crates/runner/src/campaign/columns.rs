@@ -14,6 +14,21 @@ pub struct Layout {
     pub(super) name: String,
     pub(super) columns: Vec<(String, Role)>,
     pub(super) objectives: Vec<String>,
+    /// Drawn at random for each campaign; format 1 has none.
+    pub(super) key: Option<u32>,
+    /// The campaign file's name, if there is a file.
+    pub(super) file: Option<String>,
+}
+
+impl Layout {
+    /// Whether most of the names of either are in both.
+    pub(super) fn resembles(&self, other: &Self) -> bool {
+        let [ours, theirs] = [self, other].map(|layout| {
+            let inputs = layout.columns.iter().map(|(name, _)| name);
+            inputs.chain(&layout.objectives).collect::<rustc_hash::FxHashSet<_>>()
+        });
+        2 * ours.intersection(&theirs).count() > ours.len().max(theirs.len())
+    }
 }
 
 /// As much of a column's kind as is needed once the file has dropped it.
@@ -29,7 +44,7 @@ pub(super) enum Role {
 #[derive(Clone)]
 pub(super) struct Columns {
     pub all: Vec<Column>,
-    layout: Layout,
+    pub layout: Layout,
     /// How many of the columns are the space's.
     current: usize,
     /// By column, for a recipe that does not mention it.
@@ -47,7 +62,18 @@ impl Columns {
         let mixtures = settings.space.spec().mixtures.iter();
         let mut columns = Self {
             all: Vec::new(),
-            layout: Layout { name: settings.name.clone(), columns: Vec::new(), objectives },
+            layout: Layout {
+                name: settings.name.clone(),
+                columns: Vec::new(),
+                objectives,
+                key: Some(
+                    std::hash::BuildHasher::hash_one(&std::hash::RandomState::new(), 0) as u32
+                ),
+                file: settings
+                    .file
+                    .as_ref()
+                    .and_then(|file| Some(file.file_name()?.to_string_lossy().into())),
+            },
             current: settings.space.columns().len(),
             absent: Vec::new(),
             labels: Vec::new(),
@@ -55,10 +81,6 @@ impl Columns {
         };
         settings.space.columns().iter().for_each(|column| columns.push(column.clone()));
         columns
-    }
-
-    pub fn layout(&self) -> &Layout {
-        &self.layout
     }
 
     pub fn dropped_values(&self) -> &[f64] {

@@ -3,7 +3,7 @@
 //! In memory, rows are in the order of [`History::columns`](super::History::columns) (dropped
 //! columns may be left off) and outcomes in the order of the objectives. The journal adds the names.
 
-use std::ops::Not;
+use std::collections::BTreeMap;
 
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
@@ -23,6 +23,8 @@ pub enum Entry {
         batch: usize,
         /// In the order of their ids.
         recipes: Vec<Proposed>,
+        /// What the letters of these ids come from, in place of the campaign's key.
+        key: Option<u32>,
     },
     /// One `tell`. `undo` takes back all of it.
     Told {
@@ -50,9 +52,15 @@ pub enum Entry {
     Undone {},
     /// Results from here on come from this oracle. The campaign writes this entry by itself.
     Oracle(String),
+    /// What that oracle's files held. The campaign writes this entry by itself.
+    Contents(Contents),
     /// The names behind the values from here on. The campaign writes this entry by itself.
     Layout(Layout),
 }
+
+/// By file, the sorted checksums of its parts: a table's rows, or all of a script. A file that the
+/// oracle itself writes has none.
+pub type Contents = BTreeMap<String, Vec<u32>>;
 
 /// A recipe of a batch.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -106,9 +114,9 @@ pub struct Answer {
     /// The recipe failed, and why (may be empty). This replaces all recorded numbers by `outcomes`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub failed: Option<String>,
-    /// `row` lay outside the space when it was told.
-    #[serde(default, skip_serializing_if = "Not::not")]
-    pub outside: bool,
+    /// Format 1 notes whether `row` lay outside that day's space. Today's space decides instead.
+    #[serde(default, skip_serializing)]
+    pub outside: serde::de::IgnoredAny,
     /// The sheet's other cells, by column name.
     #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
     pub notes: IndexMap<String, String>,

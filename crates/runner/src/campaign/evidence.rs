@@ -30,6 +30,7 @@ impl Campaign {
                     outcomes: record.outcomes.clone(),
                     failed: status == Status::Failed,
                     batch: record.batch,
+                    outside: record.outside,
                 }),
                 Status::Pending => evidence.pending.push(row),
                 Status::Error | Status::Excluded => evidence.barred.push(row),

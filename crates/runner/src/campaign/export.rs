@@ -11,6 +11,8 @@ use crate::sheet::{self, Cell, Overwrite, Style, Table};
 
 /// The columns that come before the inputs in an export.
 pub(super) const EXPORT_LEAD: [&str; 3] = ["id", "batch", "status"];
+/// The column of an export that says why today's file would not allow a recipe.
+pub(super) const OUTSIDE: &str = "outside the space";
 /// Added to the name of a note that one of the export's own columns has too.
 pub(super) const NOTE_SUFFIX: &str = " (note)";
 
@@ -25,6 +27,8 @@ impl Campaign {
         let width = self.history.columns().len();
         let mut columns: Vec<_> = lead.into_iter().chain(self.recipe_headings(width)).collect();
         columns.extend(has_blocks.then(|| ("block".to_owned(), Style::Plain)));
+        let has_outside = records.iter().any(|record| record.outside);
+        columns.extend(has_outside.then(|| (OUTSIDE.to_owned(), Style::Plain)));
         for note in &notes {
             let is_taken = columns.iter().any(|(name, _)| name == *note);
             columns
@@ -38,6 +42,10 @@ impl Campaign {
             cells.extend([Cell::Number(record.batch as f64), record.status().to_string().into()]);
             cells.extend(self.recipe_cells(record, width));
             cells.extend(has_blocks.then(|| block_cell(record)));
+            cells.extend(has_outside.then(|| match record.outside {
+                true => self.violations(&record.row).join("; ").into(),
+                false => Cell::Empty,
+            }));
             cells.extend(notes.iter().map(|name| {
                 record.notes.get(*name).map_or(Cell::Empty, |note| note.as_str().into())
             }));
@@ -54,6 +62,7 @@ impl Campaign {
     /// Writes a table of [`Self::export`] or [`Self::export_pending`].
     /// An earlier export with nothing in it that the journal lacks is replaced in any case.
     pub fn write_export(&self, table: &Table, path: &Path, overwrite: Overwrite) -> Result<()> {
+        super::protect(&self.settings, path)?;
         let may_replace =
             overwrite == Overwrite::Force || (path.is_file() && self.is_spent_export(path));
         sheet::write(table, path, Overwrite::forced(may_replace))
@@ -75,7 +84,7 @@ impl Campaign {
         let lead = [("id".to_owned(), Style::Text)].into_iter().chain(block);
         let mut table = Table::new(lead.chain(self.recipe_headings(width)));
         for record in records {
-            let id = Cell::Text(self.history.label(record.id));
+            let id = Cell::Text(self.history.label_of(record));
             let lead = [id].into_iter().chain(has_blocks.then(|| block_cell(record)));
             table.rows.push(lead.chain(self.recipe_cells(record, width)).collect());
         }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::columns::Columns;
-use super::{Entry, Id, Origin, Proposed, Record, Status};
+use super::{Contents, Entry, Id, Origin, Proposed, Record, Status, label};
 use crate::config::Settings;
 use crate::{Error, Result};
 
@@ -20,6 +20,22 @@ pub struct History {
     batches: usize,
     pub(super) tells: Vec<Tell>,
     pub(super) oracle: Option<String>,
+    pub(super) contents: Contents,
+    /// The key of the ids that are given now.
+    pub(super) key: Option<u32>,
+}
+
+/// What a text says as an id.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Named {
+    /// This recipe of the campaign.
+    Recipe(Id),
+    /// This recipe, but without the letters that tell campaigns apart.
+    Bare(Id),
+    /// It has the campaign's name, but was not given here.
+    Namesake,
+    /// Another campaign's id.
+    Foreign,
 }
 
 /// A `tell` that has not been undone.
@@ -33,8 +49,11 @@ pub struct Tell {
 
 impl History {
     pub(super) fn new(settings: &Settings, first_id: Id) -> Self {
+        let columns = Columns::new(settings);
         Self {
-            columns: Columns::new(settings),
+            key: columns.layout.key,
+            contents: Contents::new(),
+            columns,
             records: Vec::new(),
             objectives: settings.objectives.len(),
             first_id,
@@ -99,17 +118,32 @@ impl History {
         &self.tells
     }
 
-    /// An id as users see it, such as `hcn-0042`.
+    /// An id as users see it, such as `hcn-0042-kqm`.
     pub fn label(&self, id: Id) -> String {
-        format!("{}-{id:04}", self.name_at(id))
+        label::spelled(self.name_at(id), id, self.get(id).map_or(self.key, |record| record.key))
     }
 
-    /// The number in an id of this campaign's form, in any letter case. It may never have been given.
-    pub fn parse_id(&self, text: &str) -> Option<Id> {
-        let (name, number) = text.trim().rsplit_once('-')?;
-        let id = number.parse().ok()?;
+    /// The id of a recipe that need not be recorded yet.
+    pub fn label_of(&self, record: &Record) -> String {
+        label::spelled(self.name_at(record.id), record.id, record.key)
+    }
+
+    /// What a text names, in any letter case, if it has the form of an id.
+    pub fn parse_id(&self, text: &str) -> Option<Named> {
+        let (name, id, letters) = label::parts(text)?;
         let ours = self.name_at(id);
-        (name == ours || name.to_lowercase() == ours.to_lowercase()).then_some(id)
+        if name != ours && name.to_lowercase() != ours.to_lowercase() {
+            return letters.map(|_| Named::Foreign);
+        }
+        let given = self.get(id).map(|record| self.label_of(record));
+        Some(match (given.as_deref().and_then(label::parts), letters) {
+            (Some((.., None)), None) => Named::Recipe(id),
+            (Some((.., Some(ours))), Some(typed)) if ours.eq_ignore_ascii_case(typed) => {
+                Named::Recipe(id)
+            }
+            (Some(_), None) => Named::Bare(id),
+            _ => Named::Namesake,
+        })
     }
 
     fn name_at(&self, id: Id) -> &str {
@@ -151,7 +185,7 @@ impl History {
             Entry::Cancelled(ids) | Entry::Excluded(ids) | Entry::Restored(ids) => {
                 ids.iter().try_for_each(|&id| see(id, true, false))?;
             }
-            Entry::Undone {} | Entry::Oracle(_) | Entry::Layout(_) => {}
+            Entry::Undone {} | Entry::Oracle(_) | Entry::Contents(_) | Entry::Layout(_) => {}
         }
         Ok(next)
     }
@@ -159,10 +193,10 @@ impl History {
     /// Takes in an entry that has been admitted, and whose rows are in the order of the columns.
     pub(super) fn apply(&mut self, entry: Entry) {
         match entry {
-            Entry::Asked { batch, recipes } => {
+            Entry::Asked { batch, recipes, key } => {
                 self.batches = batch;
                 for recipe in recipes {
-                    self.add(self.pending(batch, recipe));
+                    self.add(Record { key, ..self.pending(batch, recipe) });
                 }
             }
             Entry::Told { source, answers } => {
@@ -184,7 +218,10 @@ impl History {
             Entry::Cancelled(ids) => self.update_all(&ids, |record| record.cancelled = true),
             Entry::Excluded(ids) => self.update_all(&ids, |record| record.excluded = true),
             Entry::Restored(ids) => self.update_all(&ids, |record| record.excluded = false),
-            Entry::Oracle(identity) => self.oracle = Some(identity),
+            Entry::Oracle(identity) => {
+                (self.oracle, self.contents) = (Some(identity), Contents::new())
+            }
+            Entry::Contents(contents) => self.contents = contents,
             // These two say how other entries are read, which is the replay's business.
             Entry::Undone {} | Entry::Layout(_) => {}
         }
@@ -199,7 +236,7 @@ impl History {
     /// A record with the next id and nothing else.
     fn blank(&self, origin: Origin) -> Record {
         let outcomes = vec![f64::NAN; self.objectives];
-        Record { id: self.next_id, origin, outcomes, ..Record::default() }
+        Record { id: self.next_id, origin, outcomes, key: self.key, ..Record::default() }
     }
 
     fn add(&mut self, record: Record) {
@@ -208,7 +245,7 @@ impl History {
     }
 
     /// A recipe whose import was undone is passed over.
-    fn update(&mut self, id: Id, change: impl FnOnce(&mut Record)) {
+    pub(super) fn update(&mut self, id: Id, change: impl FnOnce(&mut Record)) {
         if let Some(position) = self.position(id) {
             change(&mut self.records[position]);
         }

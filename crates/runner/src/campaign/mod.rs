@@ -10,8 +10,10 @@ mod columns;
 mod entry;
 mod evidence;
 mod export;
+mod folder;
 mod history;
 mod journal;
+mod label;
 mod model;
 mod picks;
 mod predict;
@@ -25,7 +27,7 @@ mod stop;
 mod tell;
 mod values;
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use crate::config::Settings;
 use crate::{Error, Result};
@@ -33,8 +35,9 @@ pub use ask::{AskRequest, Batch};
 pub use best::Best;
 pub use check::Checked;
 pub use columns::Layout;
-pub use entry::{Answer, Entry, Id, Job, Origin, Proposed, Verdict};
-pub use history::{History, Tell};
+pub use entry::{Answer, Contents, Entry, Id, Job, Origin, Proposed, Verdict};
+pub(crate) use folder::{protect, protect_journals};
+pub use history::{History, Named, Tell};
 use journal::Journal;
 pub use journal::Revoker;
 pub use model::Fitted;
@@ -56,6 +59,8 @@ pub struct Campaign {
     layout: Option<Layout>,
     /// The identity of the oracle that new results come from.
     oracle: String,
+    /// What its files hold today, read when first needed.
+    contents: OnceLock<Contents>,
     notices: Vec<String>,
 }
 
@@ -81,6 +86,9 @@ impl Campaign {
     fn load(journal: Journal, settings: Arc<Settings>) -> Result<Self> {
         let mut campaign = Self::empty(journal, settings);
         campaign.replay()?;
+        if campaign.layout.is_none() {
+            folder::refuse_orphan(&campaign.settings, &campaign.history.columns.layout)?;
+        }
         Ok(campaign)
     }
 
@@ -89,6 +97,7 @@ impl Campaign {
             history: History::new(&settings, journal.first_id),
             oracle: provenance::identity(&settings),
             layout: None,
+            contents: OnceLock::new(),
             notices: Vec::new(),
             journal,
             settings,
@@ -131,13 +140,11 @@ impl Campaign {
             next_id = self.history.admit(entry, next_id).map_err(unfit)?;
             self.history.columns.spell(entry).map_err(unfit)?;
         }
-        if entries.iter().any(Entry::involves_oracle)
-            && self.history.oracle.as_ref() != Some(&self.oracle)
-        {
+        if entries.iter().any(Entry::involves_oracle) {
             self.guard_oracle()?;
-            entries.insert(0, Entry::Oracle(self.oracle.clone()));
+            entries.splice(..0, self.provenance());
         }
-        let layout = self.history.columns.layout();
+        let layout = &self.history.columns.layout;
         if self.layout.as_ref() != Some(layout) {
             entries.insert(0, Entry::Layout(layout.clone()));
         }
@@ -149,7 +156,14 @@ impl Campaign {
         for entry in entries {
             match entry {
                 Entry::Layout(layout) => self.layout = Some(layout),
-                entry => self.history.apply(entry),
+                entry => {
+                    let mut remade = Vec::new();
+                    if let Entry::Told { answers, .. } = &entry {
+                        remade.extend(answers.iter().filter(|it| it.row.is_some()).map(|it| it.id));
+                    }
+                    self.history.apply(entry);
+                    self.mark_outside(remade);
+                }
             }
         }
         Ok(())

@@ -88,10 +88,7 @@ impl Campaign {
                 violations.join("; ")
             )));
         }
-        Ok(Well {
-            origin: Origin::Repeat(id),
-            row: row[..self.settings.space.columns().len()].to_vec(),
-        })
+        Ok(Well { origin: Origin::Repeat(id), row: self.unrounded(row) })
     }
 
     /// The recipes of the last batch, if this request adds to it.
@@ -150,6 +147,12 @@ impl Campaign {
                 Proposed { id, block: has_blocks.then_some(block), origin: well.origin, row },
             )
         };
-        wells.zip(self.history.next_id..).map(record).collect()
+        let mut records: Vec<Record> = wells.zip(self.history.next_id..).map(record).collect();
+        // Two copies of a campaign that have gone different ways then give different ids too.
+        let mut key = crc32fast::Hasher::new_with_initial(self.history.key.unwrap_or_default());
+        records.iter().flat_map(|it| &it.row).for_each(|value| key.update(&value.to_le_bytes()));
+        let key = Some(key.finalize());
+        records.iter_mut().for_each(|record| record.key = key);
+        records
     }
 }

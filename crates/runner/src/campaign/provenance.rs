@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use super::journal::Journal;
-use super::{Campaign, Entry, History, Record, Status};
+use super::{Campaign, Contents, Entry, History, Record, Status};
 use crate::config::Settings;
-use crate::oracle::{FUNCTION_PREFIX, OracleSettings};
+use crate::oracle::{FUNCTION_PREFIX, Oracle, OracleSettings};
 use crate::{Error, Result};
 
 /// What to do about results from another oracle than today's.
@@ -28,17 +28,22 @@ impl Campaign {
     /// Opens the campaign for new recipes and results.
     pub fn open_for(settings: impl Into<Arc<Settings>>, change: OracleChange) -> Result<Self> {
         let settings = settings.into();
-        let oracle = identity(&settings);
-        Self::open_with(settings, &oracle, change)
+        Self::open_with(settings, None, change)
     }
 
-    /// As [`Self::open_for`], for results from the oracle of this identity, whatever the file says.
-    pub fn open_with(settings: Arc<Settings>, oracle: &str, change: OracleChange) -> Result<Self> {
+    /// As [`Self::open_for`], for results from this oracle, whatever the file says.
+    pub fn open_with(
+        settings: Arc<Settings>,
+        oracle: Option<&Oracle>,
+        change: OracleChange,
+    ) -> Result<Self> {
         let mut campaign = match change {
             OracleChange::Fresh => Self::fresh(settings)?,
             OracleChange::Refuse | OracleChange::Keep => Self::open(settings)?,
         };
-        campaign.set_oracle(oracle);
+        if let Some(oracle) = oracle {
+            campaign.set_oracle(oracle);
+        }
         if change == OracleChange::Keep {
             campaign.keep_results()?;
         }
@@ -60,16 +65,54 @@ impl Campaign {
     }
 
     /// Names the source of new results, where it is not the campaign file's oracle.
-    pub fn set_oracle(&mut self, identity: impl Into<String>) {
-        self.oracle = identity.into();
+    pub fn set_oracle(&mut self, oracle: &Oracle) {
+        self.oracle.clone_from(&oracle.identity);
+        self.contents = oracle.contents.clone().into();
     }
 
     /// Records that the results so far hold for today's oracle too.
     pub fn keep_results(&mut self) -> Result<()> {
         match self.former_oracle() {
-            Some(_) => self.record(Entry::Oracle(self.oracle.clone())),
+            Some(_) => self.record_all(self.provenance()),
             None => Ok(()),
         }
+    }
+
+    /// Notes that the oracle writes these files, so that they say nothing of what it is.
+    pub(crate) fn set_outputs(&mut self, files: Vec<String>) {
+        if let Some(contents) = self.contents.get_mut() {
+            contents.extend(files.into_iter().map(|file| (file, Vec::new())));
+        }
+    }
+
+    fn contents(&self) -> &Contents {
+        self.contents.get_or_init(|| crate::oracle::contents(&self.settings))
+    }
+
+    /// The entries that the journal lacks to say where new results come from.
+    pub(super) fn provenance(&self) -> Vec<Entry> {
+        let is_new = self.history.oracle.as_ref() != Some(&self.oracle);
+        let known = if is_new { &Contents::new() } else { &self.history.contents };
+        let mut contents = known.clone();
+        for (file, parts) in self.contents() {
+            if known.get(file).is_none_or(|parts| !parts.is_empty()) {
+                contents.insert(file.clone(), parts.clone());
+            }
+        }
+        let contents = (contents != *known).then_some(Entry::Contents(contents));
+        is_new.then(|| Entry::Oracle(self.oracle.clone())).into_iter().chain(contents).collect()
+    }
+
+    /// A file that no longer has all that it had. A table that has only gained rows is no change.
+    fn edited_file(&self) -> Option<&String> {
+        let mut known = self.history.contents.iter();
+        let edited = known.find(|(file, then)| {
+            self.contents().get(*file).is_some_and(|now| {
+                let mut rest = now.iter();
+                !now.is_empty() && !then.iter().all(|part| rest.any(|other| other == part))
+            })
+        });
+        edited.map(|(file, _)| file)
     }
 
     /// Refuses if the results so far came from another oracle.
@@ -101,13 +144,16 @@ impl Campaign {
 
     /// The former oracle, as far as a reader cares. No file can name a function, so the results of
     /// one are not stale merely because the file has another oracle or none.
-    pub(super) fn stale_oracle(&self) -> Option<&str> {
+    pub(super) fn stale_oracle(&self) -> Option<String> {
         self.former_oracle().filter(|former| !former.starts_with(FUNCTION_PREFIX))
     }
 
     /// The journal's oracle, if it is not today's and has given results or has jobs on a cluster.
-    fn former_oracle(&self) -> Option<&str> {
-        let former = self.history.oracle.as_deref().filter(|former| *former != self.oracle)?;
+    fn former_oracle(&self) -> Option<String> {
+        let mut former = self.history.oracle.clone()?;
+        if former == self.oracle {
+            former = format!("{former}, before {} was edited", self.edited_file()?);
+        }
         let has_result = |record: &Record| match record.status() {
             Status::Done | Status::Failed | Status::Excluded => true,
             Status::Pending => record.job.is_some(),

@@ -28,7 +28,7 @@ pub struct Record {
     pub failed: Option<String>,
     /// Why its last evaluation went wrong, if it did.
     pub error: Option<String>,
-    /// It lay outside the space when it was told.
+    /// Today's file would not allow it. Its result teaches the model, and counts for nothing else.
     pub outside: bool,
     /// The other cells of its rows in results sheets, by column name.
     pub notes: IndexMap<String, String>,
@@ -36,6 +36,8 @@ pub struct Record {
     pub source: Option<Arc<str>>,
     /// The cluster job that is evaluating it.
     pub job: Option<Job>,
+    /// What the letters of its id come from.
+    pub(super) key: Option<u32>,
     /// It has been answered, though perhaps for an objective that the file no longer has.
     pub(super) measured: bool,
     pub(super) cancelled: bool,
@@ -99,7 +101,6 @@ impl Record {
     pub(super) fn answer(&mut self, answer: Answer, source: &Arc<str>) {
         if let Some(row) = answer.row {
             self.row = row.numbers;
-            self.outside = answer.outside;
         }
         if answer.failed.is_some() {
             self.outcomes.fill(f64::NAN);

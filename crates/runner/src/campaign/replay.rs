@@ -28,6 +28,7 @@ impl Campaign {
                 history.next_id = next_id;
             } else if let Entry::Layout(layout) = entry {
                 history.rename(&layout.name);
+                history.key = layout.key;
                 reading = Some(Reading::new(layout, &self.settings));
             } else {
                 let unnamed = || damaged("no layout before it names its values".into());
@@ -46,8 +47,11 @@ impl Campaign {
             }
         }
         history.rename(&self.settings.name);
+        history.key = history.key.or(self.history.key);
+        history.columns.layout.key = history.key;
         complete_rows(&mut history, &self.settings)?;
         self.history = history;
+        self.mark_outside(self.history.first_id..self.history.next_id);
         self.layout = reading.map(|reading| reading.layout);
         Ok(())
     }

@@ -147,6 +147,9 @@ impl fmt::Display for Summary<'_> {
         match self.leaders.len() {
             0 => match self.campaign.nearest_to_limits() {
                 Some(nearest) => self.write_nearest(formatter, &nearest)?,
+                None if self.count(Status::Done) > 0 => {
+                    write!(formatter, "No result lies in today's space.")?
+                }
                 None if self.count(Status::Failed) == 0 => write!(formatter, "No results yet.")?,
                 None => write!(formatter, "No recipe has worked yet.")?,
             },
@@ -159,10 +162,14 @@ impl fmt::Display for Summary<'_> {
             .iter()
             .take(FRONT_SHOWN)
             .try_for_each(|best| self.write_recipe(formatter, best))?;
-        match self.leaders.len().saturating_sub(FRONT_SHOWN) {
-            0 => Ok(()),
-            more => write!(formatter, "\n  and {more} more, which `runner status --json` lists"),
+        if let more @ 1.. = self.leaders.len().saturating_sub(FRONT_SHOWN) {
+            write!(formatter, "\n  and {more} more, which `runner status --json` lists")?;
         }
+        self.campaign.best_outside().map_or(Ok(()), |best| {
+            let why = listed(self.campaign.violations(&best.row));
+            write!(formatter, "\nOutside today's space, and so not counted ({why}):")?;
+            self.write_recipe(formatter, &best)
+        })
     }
 }
 

@@ -165,6 +165,15 @@ fn print(line: fmt::Arguments) -> Result<()> {
     }
 }
 
+/// A word as a shell must be given it.
+fn quoted(word: &str) -> String {
+    match word.chars().all(|it| it.is_alphanumeric() || "_-.,:/%+".contains(it)) && !word.is_empty()
+    {
+        true => word.to_owned(),
+        false => shlex::try_quote(word).map_or_else(|_| word.to_owned(), String::from),
+    }
+}
+
 /// Prints each notice on standard error.
 fn notify(notices: impl IntoIterator<Item = impl Display>) {
     for notice in notices {

@@ -58,7 +58,7 @@ pub fn run(flags: &OracleFlags, context: &Context) -> Result<()> {
 }
 
 fn explain_laboratory(context: &Context) -> Result<()> {
-    let config = context.config()?.display();
+    let config = super::quoted(&context.config()?.to_string_lossy());
     say!(
         "{config} has no [oracle], so its recipes are made in a laboratory:\n\n  \
          1. runner ask --config {config} --out batch.xlsx\n  \

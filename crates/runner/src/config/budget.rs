@@ -1,6 +1,6 @@
 //! The `[budget]` table.
 
-use super::file::{CampaignFile, Target};
+use super::file::{ByName, CampaignFile};
 use super::source::Source;
 use crate::Result;
 use crate::control::Objective;
@@ -61,20 +61,20 @@ pub fn check(file: &CampaignFile, objectives: &[Objective], source: &Source) -> 
     })
 }
 
-fn target(given: Option<&Target>, objectives: &[Objective]) -> Result<Vec<(usize, f64)>, String> {
+fn target(given: Option<&ByName>, objectives: &[Objective]) -> Result<Vec<(usize, f64)>, String> {
     let goals: Vec<usize> =
         (0..objectives.len()).filter(|&at| objectives[at].goal.is_some()).collect();
     let names = || goals.iter().map(|&at| &objectives[at].name);
     match (given, &goals[..]) {
         (None, _) => Ok(Vec::new()),
-        (Some(Target::Single(value)), [goal]) => Ok(vec![(*goal, *value)]),
-        (Some(Target::Single(_)), _) => {
+        (Some(ByName::Single(value)), [goal]) => Ok(vec![(*goal, *value)]),
+        (Some(ByName::Single(_)), _) => {
             let example = listed(names().map(|name| format!("{name} = …")));
             Err(format!(
                 "with several goals, say which the target is for: target = {{ {example} }}"
             ))
         }
-        (Some(Target::Named(values)), _) => values
+        (Some(ByName::Named(values)), _) => values
             .iter()
             .map(|(name, value)| match goals.iter().find(|&&at| objectives[at].name == *name) {
                 Some(&goal) => Ok((goal, *value)),

@@ -22,23 +22,23 @@ pub struct CampaignFile {
     pub seed: u64,
     /// What is measured, by column name.
     #[serde(default)]
-    #[schemars(with = "Named<Objective>", !default)]
+    #[schemars(with = "Named<Objective>")]
     pub objectives: IndexMap<String, Objective>,
     /// What is varied on its own, by column name.
     #[serde(default)]
-    #[schemars(with = "Named<Variable>", !default)]
+    #[schemars(with = "Named<Variable>")]
     pub variables: IndexMap<String, Variable>,
     /// Sets of components whose amounts add up to a total.
     #[serde(default)]
-    #[schemars(with = "Named<Mixture>", !default)]
+    #[schemars(with = "Named<Mixture>")]
     pub mixtures: IndexMap<String, Mixture>,
     /// Rules that every proposed recipe obeys, such as "30*Pt + 45*Ir <= 25".
     #[serde(default)]
-    #[schemars(with = "Named<String>", !default)]
+    #[schemars(with = "Named<String>")]
     pub constraints: IndexMap<String, String>,
     /// Recipes that are made again in every block, to show drift and noise.
     #[serde(default)]
-    #[schemars(with = "Named<Named<Scalar>>", !default)]
+    #[schemars(with = "Named<Named<Scalar>>")]
     pub references: IndexMap<String, IndexMap<String, Scalar>>,
     /// How much to ask for, and when to stop.
     #[serde(default)]
@@ -118,6 +118,8 @@ pub struct Variable {
     pub shared: bool,
     /// A sheet with a row of numbers for each choice, which says which are alike.
     pub descriptors: Option<PathBuf>,
+    /// For sheets that have a column of 0 and 1 for each choice: their titles, in the choices' order.
+    pub flags: Option<Vec<String>>,
     /// The value in the recipes from before this variable was added.
     pub earlier: Option<Scalar>,
 }
@@ -142,16 +144,20 @@ pub struct Mixture {
     pub components: Vec<String>,
     /// What the amounts add up to, or a range such as [0.5, 2.0]. Default: 1.
     #[serde(default)]
-    #[schemars(schema_with = "one_or_two::<f64>", !default)]
+    #[schemars(schema_with = "one_or_two::<f64>")]
     pub total: Option<(f64, f64)>,
     /// How many components are present, or a range such as [1, 3]. Default: any number.
     #[serde(default)]
-    #[schemars(schema_with = "one_or_two::<usize>", !default)]
+    #[schemars(schema_with = "one_or_two::<usize>")]
     pub present: Option<(usize, usize)>,
-    /// The least amount of a component that is present.
-    pub min: Option<f64>,
-    /// The largest amount of a component.
-    pub max: Option<f64>,
+    /// The least amount of a component that is present: a number, or one for each name.
+    pub min: Option<ByName>,
+    /// The largest amount of a component: a number, or one for each name.
+    pub max: Option<ByName>,
+    /// For sheets that name a recipe's components in columns such as M1, M2 and M3: their titles.
+    pub slots: Option<Vec<String>>,
+    /// The titles of the columns that hold the slots' amounts. Without them, each slot counts 1.
+    pub amounts: Option<Vec<String>>,
     /// The dosing resolution, counted from 0. Default: about a millionth of the total.
     pub step: Option<f64>,
     /// A sheet with a row of numbers for each component, which says which are alike.
@@ -170,22 +176,26 @@ pub struct Budget {
     /// Wells that share the `shared` variables. Default: the batch.
     pub block: Option<usize>,
     /// Stop once a recipe is this good: a number, or with several goals a number for each name.
-    pub target: Option<Target>,
+    pub target: Option<ByName>,
     /// Stop after this many batches in a row without a gain.
     pub patience: Option<usize>,
 }
 
-/// What is good enough.
+/// One number, or a number for each of several names.
 #[derive(Deserialize, JsonSchema)]
-#[serde(
-    untagged,
-    expecting = "expected a number, or one for each goal, as in { yield = 90, cost = 5 }"
-)]
-pub enum Target {
-    /// For the only goal.
-    Single(f64),
-    /// By objective.
+#[serde(untagged, expecting = "expected a number, or one for each name, as in { a = 90, b = 5 }")]
+pub enum ByName {
+    /// For all.
+    Single(#[serde(deserialize_with = "number")] f64),
+    /// For those that are named.
     Named(Named<f64>),
+}
+
+/// An untagged enum bypasses the lenient reader, which takes a number in quotes.
+fn number<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<f64, D::Error> {
+    let value = serde_json::Value::deserialize(deserializer)?;
+    let text = value.as_str().map_or_else(|| value.to_string(), str::to_owned);
+    super::space::number(&text).map_err(serde::de::Error::custom)
 }
 
 /// A label or a number.

@@ -13,6 +13,7 @@ use std::path::{Path, PathBuf};
 
 use crate::control::{Descriptors, Objective, Strategy};
 use crate::oracle::OracleSettings;
+use crate::sheet::Spelling;
 use crate::{Error, Result};
 pub use budget::{Budget, MAX_BATCH};
 use file::CampaignFile;
@@ -29,6 +30,12 @@ pub struct Settings {
     pub seed: u64,
     /// The absolute folder that paths in the file are relative to.
     pub home: PathBuf,
+    /// The campaign file, if there is one.
+    pub file: Option<PathBuf>,
+    /// Every file that the campaign is made of: its own, its descriptors and its oracle's.
+    pub reads: Vec<PathBuf>,
+    /// Other ways in which a sheet may spell some inputs.
+    pub spellings: Vec<Spelling>,
     /// The absolute folder of the journal and the oracle's logs.
     pub state: PathBuf,
     /// The recipes that may be proposed.
@@ -67,8 +74,9 @@ impl Settings {
         let source = Source::read(path)?;
         let path = std::path::absolute(path).map_err(|error| Error::file("find", path, &error))?;
         let stem = path.file_stem().unwrap_or_default().to_string_lossy();
-        let settings = Self::check(source, &stem, path.parent().unwrap_or(&path))?;
-        Ok(Self { state: path.with_extension("run"), ..settings })
+        let mut settings = Self::check(source, &stem, path.parent().unwrap_or(&path))?;
+        settings.reads.push(path.clone());
+        Ok(Self { state: path.with_extension("run"), file: Some(path), ..settings })
     }
 
     /// Settings from a value shaped like the file, with null for a key that is left out.
@@ -115,7 +123,13 @@ impl Settings {
             let keys: Vec<_> = ["oracle"].into_iter().chain(key.split('.')).collect();
             return Err(source.error_at(&keys, message));
         }
+        let described = file.variables.values().map(|it| &it.descriptors);
+        let described = described.chain(file.mixtures.values().map(|it| &it.descriptors)).flatten();
+        let used = file.oracle.iter().flat_map(OracleSettings::files).map(|(file, _)| file.into());
         Ok(Self {
+            file: None,
+            reads: described.cloned().chain(used).map(|file| home.join(file)).collect(),
+            spellings: space::spellings(&file, &source)?,
             seed: file.seed,
             state: home.join(format!("{}.run", name.replace(['/', '\\'], "_"))),
             home: home.to_owned(),

@@ -5,10 +5,10 @@ use std::path::Path;
 use ga::{Domain, MixtureSpec, Part, RuleSpec, Space, SpaceError, SpaceSpec, VariableSpec};
 
 use super::Value;
-use super::file::{CampaignFile, Scale, Variable};
+use super::file::{ByName, CampaignFile, Scale, Variable};
 use super::source::Source;
 use crate::control::Descriptors;
-use crate::sheet::MAX_COLUMNS;
+use crate::sheet::{MAX_COLUMNS, Spelling};
 use crate::{Error, Result};
 
 /// A sheet may also have `id`, `block`, `batch` and `status`.
@@ -45,13 +45,21 @@ pub fn check(file: &CampaignFile, source: &Source) -> Result<Space> {
         for component in &mixture.components {
             check_name(component, &["mixtures", name, "components"], source)?;
         }
+        let [(min, own_min), (max, own_max)] =
+            [&mixture.min, &mixture.max].map(|bound| match bound {
+                Some(ByName::Named(each)) => (None, each.clone()),
+                Some(ByName::Single(all)) => (Some(*all), Default::default()),
+                None => Default::default(),
+            });
         Ok(MixtureSpec {
             name: name.clone(),
             components: mixture.components.clone(),
             total: mixture.total.unwrap_or((1.0, 1.0)),
             present: mixture.present,
-            min: mixture.min,
-            max: mixture.max,
+            min,
+            max,
+            own_min,
+            own_max,
             step: mixture.step,
         })
     });
@@ -139,6 +147,31 @@ pub fn earlier(file: &CampaignFile, source: &Source) -> Result<Vec<Option<Value>
         },
     };
     file.variables.iter().map(earlier).collect()
+}
+
+pub fn spellings(file: &CampaignFile, source: &Source) -> Result<Vec<Spelling>> {
+    let mut all = Vec::new();
+    for (name, variable) in &file.variables {
+        let Some(flags) = variable.flags.clone() else { continue };
+        let choices: Vec<_> = variable.choices.iter().flatten().map(|it| it.0.clone()).collect();
+        if flags.len() != choices.len() {
+            let message = "`flags` needs one title for each of the `choices`";
+            return Err(source.error_at(&["variables", name, "flags"], message));
+        }
+        all.push(Spelling::Flags { name: name.clone(), choices, flags });
+    }
+    for (name, mixture) in &file.mixtures {
+        let [slots, amounts] =
+            [&mixture.slots, &mixture.amounts].map(|it| it.clone().unwrap_or_default());
+        if !amounts.is_empty() && amounts.len() != slots.len() {
+            let message = "`amounts` needs one title for each of the `slots`";
+            return Err(source.error_at(&["mixtures", name, "amounts"], message));
+        }
+        if !slots.is_empty() {
+            all.push(Spelling::Slots { components: mixture.components.clone(), slots, amounts });
+        }
+    }
+    Ok(all)
 }
 
 pub fn number(text: &str) -> Result<f64, String> {

@@ -105,6 +105,7 @@ impl Acquisition {
         };
         let qualifies = |&row: &usize| {
             !leaders[row].failed
+                && !leaders[row].outside
                 && indices
                     .iter()
                     .all(|&index| objectives[index].allows(leaders[row].outcomes[index]))

@@ -33,6 +33,8 @@ pub struct Observation {
     pub failed: bool,
     /// The batch that it was proposed in; 0 for imported work.
     pub batch: usize,
+    /// Whether the space would not allow the recipe. Such a result only teaches the models.
+    pub outside: bool,
 }
 
 /// Properties of choices or components, a list of numbers for each.

@@ -89,7 +89,9 @@ impl Features {
                         .mixtures
                         .get(mixture)
                         .filter(|_| column < space.columns().len());
-                    let most = spec.and_then(|spec| spec.max).map_or(total, |max| max.min(total));
+                    let most = spec
+                        .and_then(|spec| spec.bounds(&about.name).1)
+                        .map_or(total, |max| max.min(total));
                     let width = if most > 0.0 { most } else { 1.0 };
                     all.features.push(Feature::Scaled { column, log: false, low: 0.0, width });
                     all.layout.push_share(&about.name, mixture);

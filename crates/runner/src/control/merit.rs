@@ -54,6 +54,6 @@ impl Merit {
     }
 
     pub fn of_result(&self, result: &Observation) -> f64 {
-        if result.failed { HOPELESS } else { self.of(&result.outcomes) }
+        if result.failed || result.outside { HOPELESS } else { self.of(&result.outcomes) }
     }
 }

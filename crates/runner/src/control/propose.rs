@@ -98,8 +98,9 @@ impl Search<'_> {
             && strategy.control.select == Select::Improvement;
         let picked = match models {
             Some(models) if by_improvement => {
+                let inside = ranked.iter().filter(|result| !result.outside);
                 let outcomes: Vec<&[f64]> =
-                    ranked.iter().map(|result| result.outcomes.as_slice()).collect();
+                    inside.map(|result| result.outcomes.as_slice()).collect();
                 let front = front(self.objectives, &outcomes);
                 let contenders = leaders(ranked, &front, CONTENDERS);
                 let mut acquisition =
@@ -165,11 +166,11 @@ impl Search<'_> {
         None
     }
 
-    /// The results, best first.
+    /// The results, best first, with those outside the space after all others.
     fn ranked(&self, merit: &Merit) -> Vec<&Observation> {
         let mut rated: Vec<_> =
             self.evidence.results.iter().map(|result| (result, merit.of_result(result))).collect();
-        rated.sort_by(|a, b| b.1.total_cmp(&a.1));
+        rated.sort_by(|a, b| a.0.outside.cmp(&b.0.outside).then(b.1.total_cmp(&a.1)));
         rated.into_iter().map(|(result, _)| result).collect()
     }
 }

@@ -4,6 +4,7 @@ mod builtin;
 #[cfg(unix)]
 mod command;
 mod evaluator;
+mod files;
 mod function;
 mod settings;
 mod table;
@@ -12,12 +13,13 @@ use ga::Recipe;
 
 use self::function::Function;
 use self::table::Table;
-use crate::campaign::Verdict;
+use crate::campaign::{Contents, Verdict};
 use crate::config::Settings;
 use crate::{Error, Result};
 pub use builtin::Response;
 pub use evaluator::Task;
 pub(crate) use evaluator::{Evaluator, Report};
+pub(crate) use files::{Watched, contents};
 pub use function::Fault;
 pub use settings::{AnswerFormat, Builtin, OnCrash, OracleSettings, SlurmAmount, SlurmSettings};
 
@@ -31,6 +33,8 @@ pub struct Oracle<'a> {
     pub(crate) menu: Option<Vec<Recipe>>,
     /// What the journal calls it.
     pub(crate) identity: String,
+    pub(crate) contents: Contents,
+    pub(crate) watched: Vec<Watched>,
     /// What looks like a slip in its settings.
     pub(crate) hints: Vec<String>,
 }
@@ -56,7 +60,9 @@ impl<'a> Oracle<'a> {
             hints = command::hints(oracle, settings)?;
             command::evaluator(oracle, settings)?
         };
-        Ok(Some(Self { evaluator, menu, identity: oracle.identity(), hints }))
+        let contents = contents(settings);
+        let watched = Watched::all(settings, &contents);
+        Ok(Some(Self { evaluator, menu, identity: oracle.identity(), contents, watched, hints }))
     }
 
     /// A function as the oracle. It is called on the thread of the run, one recipe at a time, and
@@ -80,8 +86,16 @@ impl<'a> Oracle<'a> {
             evaluator: Box::new(evaluator),
             menu: None,
             identity: format!("{FUNCTION_PREFIX}{name}"),
+            contents: Contents::new(),
+            watched: Vec::new(),
             hints: Vec::new(),
         }
+    }
+
+    /// The function together with its source, so that an edited one counts as another oracle.
+    pub fn with_source(mut self, source: &str) -> Self {
+        self.contents.insert("its code".into(), vec![crc32fast::hash(source.as_bytes())]);
+        self
     }
 
     /// What the journal calls this oracle.

@@ -7,6 +7,9 @@ use std::time::Duration;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+/// The endings of files that a command reads and does not write.
+const SCRIPTS: [&str; 10] = ["py", "sh", "bash", "R", "r", "jl", "m", "pl", "awk", "js"];
+
 /// A key of the table (`slurm.cpus` for one in `[oracle.slurm]`) and what is wrong with it.
 type Complaint = (&'static str, String);
 
@@ -21,6 +24,9 @@ pub struct OracleSettings {
     /// A program and its arguments, run once per recipe. `{home}` is the campaign file's folder
     /// and `{name}` the value of a variable or component.
     pub command: Option<Vec<String>>,
+    /// Further files that decide the command's answers, such as modules that its script imports.
+    #[serde(default)]
+    pub uses: Vec<String>,
     /// What the command's last line of output holds. Default: "json".
     pub answer: Option<AnswerFormat>,
     /// How many commands run at once. Default: 1, or the whole batch under Slurm.
@@ -110,14 +116,20 @@ pub enum SlurmAmount {
 }
 
 /// Options of sbatch, long and short, that would hide a job from the run that submits it.
-const RESERVED_OPTIONS: [(&str, Option<&str>); 6] = [
-    ("--array", Some("-a")),
-    ("--job-name", Some("-J")),
-    ("--clusters", Some("-M")),
-    ("--wait", Some("-W")),
-    ("--wrap", None),
-    ("--test-only", None),
+const RESERVED_OPTIONS: [(&str, Option<char>); 10] = [
+    ("array", Some('a')),
+    ("job-name", Some('J')),
+    ("clusters", Some('M')),
+    ("wait", Some('W')),
+    ("wrap", None),
+    ("test-only", None),
+    ("uid", None),
+    ("help", Some('h')),
+    ("usage", Some('u')),
+    ("version", Some('V')),
 ];
+/// Short options without a value, which further ones may follow in the same word.
+const SWITCHES: &str = "HOQsv";
 
 impl OracleSettings {
     /// Finds the first key whose value cannot be used, and says why.
@@ -152,6 +164,27 @@ impl OracleSettings {
         self.slurm.as_ref().map_or(Ok(()), SlurmSettings::check)
     }
 
+    /// The files that the oracle names, from the campaign file's folder, each with whether it is
+    /// surely not written by the command: the program, its scripts, and what it `uses`.
+    pub fn files(&self) -> Vec<(String, bool)> {
+        let table = self.table.iter().map(|table| table.display().to_string());
+        let mut files: Vec<_> = table.chain(self.uses.clone()).map(|file| (file, true)).collect();
+        for (position, word) in self.command.iter().flatten().enumerate() {
+            // A word may be `--input=PATH`, or a whole line for a shell.
+            let pieces = word.split([' ', '=', ';', '"', '\'', '<', '>', '|', '&', '(', ')']);
+            for piece in [word.as_str()].into_iter().chain(pieces) {
+                let is_path = piece.starts_with('/') || position == 0 && piece.contains('/');
+                let file = piece.strip_prefix("{home}/").or(is_path.then_some(piece));
+                let is_script =
+                    piece.rsplit_once('.').is_some_and(|(_, end)| SCRIPTS.contains(&end));
+                files.extend(file.map(|file| (file.to_owned(), position == 0 || is_script)));
+            }
+        }
+        files.sort();
+        files.dedup();
+        files
+    }
+
     /// Says whose results these are. Settings that cannot change a result are no part of it.
     pub fn identity(&self) -> String {
         match (self.builtin, &self.table, &self.command) {
@@ -167,13 +200,26 @@ impl SlurmSettings {
         at_least_one("slurm.cpus", self.cpus.map(|cpus| cpus as usize))?;
         seconds("slurm.poll", self.poll)?;
         seconds("slurm.file_delay", self.file_delay)?;
+        let mut takes_value = false;
         for option in &self.options {
-            for (long, short) in RESERVED_OPTIONS {
-                let is_short = short.is_some_and(|short| option.starts_with(short));
-                if is_short || option.split('=').next() == Some(long) {
-                    let advice = format!("with `{long}` runner would lose its jobs; remove it");
-                    return Err(("slurm.options", advice));
-                }
+            let refuse = |advice| Err(("slurm.options", advice));
+            if option == "--" || option == ":" || !(option.starts_with('-') || takes_value) {
+                return refuse(format!(
+                    "`{option}` is no option of sbatch; write each as --name=value"
+                ));
+            }
+            takes_value = option.starts_with('-') && !option.contains('=');
+            // sbatch takes any start of a long option's name for the whole.
+            let is_it = |(long, short): &&(&str, Option<char>)| match option.strip_prefix("--") {
+                Some(rest) => long.starts_with(rest.split('=').next().unwrap_or(rest)),
+                None => option.strip_prefix('-').zip(*short).is_some_and(|(letters, short)| {
+                    letters.trim_start_matches(|it| SWITCHES.contains(it)).starts_with(short)
+                }),
+            };
+            if let Some((long, _)) = RESERVED_OPTIONS.iter().find(is_it) {
+                return refuse(format!(
+                    "`{option}` sets `--{long}`, with which runner would lose its jobs; remove it"
+                ));
             }
         }
         Ok(())

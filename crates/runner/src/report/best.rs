@@ -102,7 +102,7 @@ fn no_best(study: &Study) -> Markup {
         @if done.next().is_none() {
             p { "Nothing has been measured yet." }
         } @else {
-            p.warning { "No recipe qualifies: none has every outcome measured and within its limits." }
+            p.warning { "No recipe qualifies: none lies in today's space and has every outcome measured and within its limits." }
             (page::table(["outcome", "measured", "within its limits", "lowest", "highest"], kept))
         }
     }

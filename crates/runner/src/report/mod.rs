@@ -62,6 +62,7 @@ impl Campaign {
                 state.join("report.html")
             }
         };
+        crate::campaign::protect(self.settings(), &path)?;
         let may_replace = overwrite == Overwrite::Force || is_report(&path);
         Draft::new(&path, Overwrite::forced(may_replace))?.finish(self.report().as_bytes())?;
         Ok(path)

@@ -115,7 +115,10 @@ fn best_chart(study: &Study, at: usize, gains: &[(usize, f64)]) -> Chart {
     let title = format!("Best {} so far", goal.name);
     let mut chart = Chart::new(title, Axis::counting("evaluation"), Axis::linear(&goal.name))
         .sized(WIDTH, HEIGHT)
-        .with(Series::points("outside a limit", results(false)).coloured(Colour::GREY))
+        .with(
+            Series::points("outside the limits or the space", results(false))
+                .coloured(Colour::GREY),
+        )
         .with(Series::points("result", results(true)).coloured(Colour::BLUE))
         .with(Series::line("best so far", steps).coloured(Colour::RED));
     chart.series.extend(page::marks(goal, Series::level));
@@ -126,7 +129,7 @@ fn best_chart(study: &Study, at: usize, gains: &[(usize, f64)]) -> Chart {
 fn batch_chart(study: &Study, at: usize) -> Option<Chart> {
     let mut batches: BTreeMap<usize, Vec<f64>> = BTreeMap::new();
     for (result, value) in study.measured(at) {
-        if matches!(result.origin, Origin::Search | Origin::Imported) {
+        if matches!(result.origin, Origin::Search | Origin::Imported) && !result.outside {
             batches.entry(result.batch).or_default().push(value);
         }
     }

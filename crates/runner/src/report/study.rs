@@ -85,14 +85,16 @@ impl<'a> Study<'a> {
         validation.filter(|validation| validation.trust() > validation::Trust::None)
     }
 
-    /// Whether a result is known to keep every limit.
+    /// Whether a result lies in today's space, and is known to keep every limit.
     pub fn keeps_limits(&self, record: &Record) -> bool {
         let mut pairs = self.objectives.iter().zip(&record.outcomes);
-        pairs.all(|(objective, &value)| objective.allows(value))
+        !record.outside && pairs.all(|(objective, &value)| objective.allows(value))
     }
 
     pub fn label(&self, id: crate::campaign::Id) -> String {
-        self.campaign.history().label(id)
+        let history = self.campaign.history();
+        let is_outside = history.get(id).is_some_and(|record| record.outside);
+        format!("{}{}", history.label(id), if is_outside { " (outside the space)" } else { "" })
     }
 
     /// A table of recipes: each row has these cells, then the recipe.

@@ -66,7 +66,7 @@ fn price_of_limits(study: &Study) -> Markup {
     };
     let within = study.leaders[0].means[at];
     let gain = |value: f64| goal.gain(value).unwrap_or(f64::NAN);
-    let outside = study.measured(at).filter(|one| !study.keeps_limits(one.0));
+    let outside = study.measured(at).filter(|one| !one.0.outside && !study.keeps_limits(one.0));
     let best = outside.max_by(|a, b| gain(a.1).total_cmp(&gain(b.1)));
     html! {
         @if let Some((result, value)) = best.filter(|best| gain(best.1) > gain(within)) {
@@ -90,7 +90,10 @@ fn chart(study: &Study, x: usize, y: usize, is_front: bool) -> Chart {
     let title = format!("{} against {}", up.name, across.name);
     let mut chart = Chart::new(title, axis(across), axis(up))
         .sized(WIDTH, HEIGHT)
-        .with(Series::points("outside a limit", results(false)).coloured(Colour::GREY))
+        .with(
+            Series::points("outside the limits or the space", results(false))
+                .coloured(Colour::GREY),
+        )
         .with(Series::points("result", results(true)).coloured(Colour::SKY))
         .with(Series::points(name, leaders).coloured(Colour::RED));
     chart.series.extend(page::marks(across, Series::upright));

@@ -14,7 +14,7 @@ use crate::Result;
 use crate::campaign::{AskRequest, Campaign, Entry, Id, Record, Shortage, Status, Stop, Verdict};
 use crate::config::MAX_BATCH;
 use crate::control::ModelSummary;
-use crate::oracle::{Oracle, Report, Task};
+use crate::oracle::{Oracle, Report, Task, Watched};
 use crate::wording::listed;
 pub use event::Event;
 
@@ -37,7 +37,7 @@ pub fn run(
     stop: &AtomicBool,
     mut observer: impl FnMut(Event),
 ) -> Result<End> {
-    campaign.set_oracle(oracle.identity());
+    campaign.set_oracle(&oracle);
     campaign.guard_oracle()?;
     let settings = campaign.settings().oracle.as_ref();
     let mut run = Run {
@@ -186,6 +186,9 @@ impl Run<'_, '_> {
     }
 
     fn record(&mut self, reports: Vec<Report>) -> Result<()> {
+        if !reports.is_empty() {
+            self.campaign.set_outputs(Watched::outputs(&mut self.oracle.watched)?);
+        }
         let (mut entries, mut notices) = (Vec::new(), Vec::new());
         for report in reports {
             match report {

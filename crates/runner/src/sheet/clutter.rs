@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::grid::{Grid, Row};
 use super::header::{Expected, Header, fold};
-use super::label::failure;
+use super::label::{failure, is_pending, is_vacant};
 use super::number::is_number;
 use crate::wording::listed;
 
@@ -24,7 +24,10 @@ pub(super) fn data_rows(
     let mut notices = Vec::new();
     let mut first = header.index + 1;
     if first + 1 < grid.len() && is_units(grid, first, expected) {
-        notices.push(format!("row {} was taken for units and passed over", grid.row(first).number));
+        notices.push(format!(
+            "row {} was taken for units or types and passed over",
+            grid.row(first).number
+        ));
         first += 1;
     }
     let summaries = summary_rows(grid, first, header, expected);
@@ -60,8 +63,9 @@ pub(super) fn is_data(row: &Row, columns: &FxHashMap<String, usize>, expected: &
 fn is_datum(text: &str, expected: &Expected) -> bool {
     is_number(text)
         || failure(text).is_some()
+        || is_pending(text)
         || expected.labels.iter().any(|label| label == text)
-        || text.rsplit_once('-').is_some_and(|(_, number)| number.len() > 2 && is_number(number))
+        || text.split('-').skip(1).any(|number| number.len() > 2 && is_number(number))
 }
 
 fn lead(grid: &Grid, index: usize) -> &str {
@@ -91,7 +95,7 @@ fn summary_rows(grid: &Grid, first: usize, header: &Header, expected: &Expected)
         .collect()
 }
 
-/// A row of short words such as `°C` or `(mol %)`, above a row with numbers.
+/// A row of short words such as `°C`, `(mol %)` or `DATA`, above a row with numbers.
 fn is_units(grid: &Grid, index: usize, expected: &Expected) -> bool {
     let is_unit = |text: &str| {
         let has_amount =
@@ -99,11 +103,17 @@ fn is_units(grid: &Grid, index: usize, expected: &Expected) -> bool {
         !is_datum(text, expected) && !has_amount && text.chars().count() <= 24
     };
     let (row, next) = (grid.row(index), grid.row(index + 1));
-    // A row that has words wherever the next has words is more likely data with a fault in it.
-    let mut words = next.filled().filter(|(_, text)| !is_number(text)).peekable();
-    let has_labels = words.peek().is_some()
-        && words.all(|(column, _)| row.text(column).starts_with(char::is_alphabetic));
-    !has_labels
-        && row.filled().all(|(_, text)| is_unit(text))
-        && next.filled().any(|(_, text)| is_number(text))
+    // A row that has words wherever the next has words is more likely data with a fault in it,
+    // unless it has words in place of several numbers, or one word for a label and a number alike.
+    let (numbers, words): (Vec<_>, Vec<_>) = next.filled().partition(|(_, text)| is_number(text));
+    let above = |cells: &[(usize, &str)]| -> Vec<&str> {
+        let texts = cells.iter().map(|&(column, _)| row.text(column));
+        texts.filter(|text| text.starts_with(char::is_alphabetic)).collect()
+    };
+    let (over_numbers, over_words) = (above(&numbers), above(&words));
+    let has_labels = !words.is_empty()
+        && over_words.len() == words.len()
+        && (over_numbers.len() < 2 || over_numbers.iter().all(|it| is_vacant(it) || *it == "n.d."))
+        && !over_words.iter().any(|word| over_numbers.contains(word));
+    !has_labels && !numbers.is_empty() && row.filled().all(|(_, text)| is_unit(text))
 }

@@ -43,10 +43,9 @@ impl Draft {
                 "{shown} already exists and may hold your work; choose another name, or add --force to replace it"
             )));
         }
-        let folder =
-            path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
         // Made as any new file is, not private as temporary files are: colleagues open it on a shared drive.
-        let file = tempfile::Builder::new().make_in(folder, |draft| File::create_new(draft));
+        let file =
+            tempfile::Builder::new().make_in(folder_of(path), |draft| File::create_new(draft));
         let file = file.map_err(|error| Error::file("write", path, &error))?;
         Ok(Draft { file, path: path.to_owned(), overwrite })
     }
@@ -67,10 +66,22 @@ impl Draft {
 
     /// Gives the draft its name.
     pub fn place(self) -> Result<()> {
+        self.file.as_file().sync_all().map_err(|error| Error::file("write", &self.path, &error))?;
         let placed = match self.overwrite {
             Overwrite::Force => self.file.persist(&self.path),
             Overwrite::Never => self.file.persist_noclobber(&self.path),
         };
-        placed.map(drop).map_err(|refusal| Error::file("write", &self.path, &refusal.error))
+        placed.map_err(|refusal| Error::file("write", &self.path, &refusal.error))?;
+        sync_folder_of(&self.path);
+        Ok(())
     }
+}
+
+fn folder_of(path: &Path) -> &Path {
+    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
+/// Makes a new name survive a power cut. Windows and some network file systems cannot do this.
+pub(crate) fn sync_folder_of(path: &Path) {
+    File::open(folder_of(path)).and_then(|folder| folder.sync_all()).ok();
 }

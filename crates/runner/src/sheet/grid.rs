@@ -90,6 +90,7 @@ pub(super) struct Grid {
     pub code_page: Option<&'static str>,
     /// Cells of a workbook that are merged downwards: by column, the first row for each last row.
     pub merged: BTreeMap<usize, BTreeMap<u32, u32>>,
+    pub hidden: super::view::Hidden,
 }
 
 struct RowStart {
@@ -110,15 +111,7 @@ impl Grid {
         for (row, cells) in (1..).zip(&table.rows) {
             // A row with no values is still a row of the caller's: answers go by position.
             grid.start_row(row)?;
-            for (column, cell) in cells.iter().enumerate() {
-                match cell {
-                    Cell::Number(value) if !value.is_nan() => {
-                        grid.put_number(row, column, *value, "")?
-                    }
-                    Cell::Text(text) => grid.put_text(row, column, text)?,
-                    _ => {}
-                }
-            }
+            grid.put_cells(row, 0, cells)?;
         }
         Ok(grid)
     }
@@ -145,6 +138,31 @@ impl Grid {
         self.move_to(row, column)?;
         write!(self.text, "{STORED}{value}{unit}{END}").expect("a string takes any text");
         Ok(())
+    }
+
+    /// A grid from the same file, without its cells.
+    pub fn emptied(&self) -> Grid {
+        let (separator, code_page) = (self.separator, self.code_page);
+        Grid { separator, code_page, hidden: self.hidden.clone(), ..Grid::default() }
+    }
+
+    /// A row of another grid, followed from the column `from` on by further cells.
+    pub fn put_row(&mut self, row: &Row, from: usize, more: &[Cell]) -> Result<(), TooLarge> {
+        self.start_row(row.number)?;
+        for (column, text) in row.filled() {
+            self.move_to(row.number, column)?;
+            self.text.extend(row.field(column).stored.then_some(STORED));
+            self.text.extend(text.chars().chain([END]));
+        }
+        self.put_cells(row.number, from, more)
+    }
+
+    fn put_cells(&mut self, row: u32, from: usize, cells: &[Cell]) -> Result<(), TooLarge> {
+        (from..).zip(cells).try_for_each(|(column, cell)| match cell {
+            Cell::Number(value) if !value.is_nan() => self.put_number(row, column, *value, ""),
+            Cell::Text(text) => self.put_text(row, column, text),
+            _ => Ok(()),
+        })
     }
 
     /// Notes how many fields the line of this row had.
@@ -239,7 +257,7 @@ impl Grid {
 }
 
 /// A column as a spreadsheet names it: A, B, …, AA.
-pub(super) fn letters(column: usize) -> String {
+pub(crate) fn letters(column: usize) -> String {
     let last = char::from(b'A' + (column % 26) as u8);
     if column < 26 { last.to_string() } else { format!("{}{last}", letters(column / 26 - 1)) }
 }

@@ -20,6 +20,7 @@ pub(crate) struct Expected {
     /// Positions in `names`, by their folded spelling.
     folded: FxHashMap<String, Vec<usize>>,
     pub(super) labels: Vec<String>,
+    pub(super) spellings: Vec<super::Spelling>,
 }
 
 impl Expected {
@@ -55,6 +56,12 @@ impl Expected {
             }
         }
         expected
+    }
+
+    /// The same table, in which some inputs may be spelled in other columns.
+    pub fn spelled(mut self, spellings: &[super::Spelling]) -> Self {
+        spellings.iter().flat_map(|spelling| spelling.titles()).for_each(|title| self.add(title));
+        Self { spellings: spellings.to_vec(), ..self }
     }
 
     fn add(&mut self, name: &str) {
@@ -195,13 +202,15 @@ pub(super) fn by_names(top: &[Row], expected: &Expected) -> Option<Header> {
     })
 }
 
-/// The first row with most words in it, for a sheet whose names are not known.
+/// For a sheet whose names are not known: the first row with most different words in it.
 pub(super) fn by_shape(top: &[Row]) -> Option<Header> {
-    let words = |row: &Row| row.filled().filter(|(_, text)| !number::is_number(text)).count();
-    let index = (0..top.len())
-        .rev()
-        .max_by_key(|&index| words(&top[index]))
-        .filter(|&index| words(&top[index]) > 0)?;
+    let words = |index: usize| {
+        let words =
+            top[index].filled().map(|(_, text)| text).filter(|text| !number::is_number(text));
+        words.collect::<rustc_hash::FxHashSet<_>>().len()
+    };
+    let index =
+        (0..top.len()).rev().max_by_key(|&index| words(index)).filter(|&index| words(index) > 0)?;
     Some(Header {
         index,
         titles: titles(top, index, |lower, _| lower.is_empty()),

@@ -30,6 +30,18 @@ pub(crate) fn is_blank(text: &str) -> bool {
     ["", "-", "–", "—"].contains(&text)
 }
 
+/// Whether a cell is blank, or says that nothing belongs in it.
+pub(crate) fn is_vacant(text: &str) -> bool {
+    is_blank(text)
+        || ["n/a", "na", "n.a.", "none"].iter().any(|it| it.eq_ignore_ascii_case(text))
+            && text != "Na"
+}
+
+/// Whether a result cell says "not yet".
+pub(crate) fn is_pending(text: &str) -> bool {
+    text.eq_ignore_ascii_case("pending")
+}
+
 /// The reason in `failed` or `Failed: clogged`.
 pub(crate) fn failure(text: &str) -> Option<&str> {
     let (word, reason) = text.split_at_checked("failed".len())?;

@@ -2,7 +2,7 @@
 
 use super::grid::Row;
 use super::header::adds_unit;
-use super::label::failure;
+use super::label::{failure, is_pending};
 use super::number::{is_number, strip_percent};
 use super::read::Sheet;
 use crate::Result;
@@ -103,7 +103,7 @@ impl<'a> OutcomeColumns<'a> {
 
     fn cell(&self, row: &Row, column: usize, objective: usize) -> Result<Outcome, String> {
         let text = row.text(column);
-        if text.is_empty() {
+        if text.is_empty() || is_pending(text) {
             return Ok(Outcome::Blank);
         }
         if let Some(reason) = failure(text) {

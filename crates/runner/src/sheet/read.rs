@@ -22,10 +22,14 @@ pub(crate) struct Sheet {
     pub titles: Vec<String>,
     /// What was passed over.
     pub notices: Vec<String>,
-    header_row: u32,
+    /// The worksheet that was read, if the file has others.
+    pub worksheet: Option<String>,
+    pub(super) header_row: u32,
     /// The upper row of a header that has two.
     groups: Vec<String>,
-    columns: FxHashMap<String, usize>,
+    /// The row of units or types under the header, as an index of `grid`.
+    types: Option<usize>,
+    pub(super) columns: FxHashMap<String, usize>,
     pub(super) grid: Grid,
     /// The rows of `grid` that hold data.
     pub(super) data: Vec<u32>,
@@ -35,7 +39,7 @@ pub(crate) struct Sheet {
 
 impl Sheet {
     pub fn open(source: Source, expected: &Expected) -> Result<Sheet> {
-        let (name, grid, mut notices) = source.cells(expected)?;
+        let (name, grid, worksheet, mut notices) = source.cells(expected)?;
         let top = grid.top();
         let top =
             if matches!(source, Source::Table(_)) { &top[..top.len().min(1)] } else { &top[..] };
@@ -60,14 +64,28 @@ impl Sheet {
         }
         notices.extend(passed_over.iter().map(|notice| format!("{name}: {notice}")));
 
+        let types = Some(header.index + 1)
+            .filter(|&next| data.first().is_some_and(|&it| it as usize > next));
         let mut titles = header.titles.clone();
         titles.resize(grid.filled.len(), String::new());
         let (columns, marks) = Default::default();
-        let mut sheet =
-            Sheet { name, titles, notices, header_row, groups, columns, grid, data, marks };
+        let mut sheet = Sheet {
+            name,
+            titles,
+            notices,
+            worksheet,
+            header_row,
+            groups,
+            types,
+            columns,
+            grid,
+            data,
+            marks,
+        };
         sheet.columns = expected.columns(&sheet.titles).map_err(|doubt| sheet.explain(doubt))?;
         sheet.refuse_data_above(&header, expected)?;
         sheet.refuse_long_lines(&header)?;
+        expected.spellings.iter().try_for_each(|spelling| sheet.respell(spelling))?;
         Ok(sheet)
     }
 
@@ -120,6 +138,36 @@ impl Sheet {
             .take(column + 1)
             .rfind(|group| !group.is_empty())
             .map_or("", String::as_str)
+    }
+
+    /// What stands under a column's title in a row of units or types.
+    pub fn kind(&self, column: usize) -> &str {
+        self.types.map_or("", |index| self.grid.row(index).text(column))
+    }
+
+    /// A fault if whoever opens the workbook does not see this row, or one of these cells of it.
+    pub fn hides(&self, row: u32, mut columns: impl Iterator<Item = usize>) -> Option<Error> {
+        let hidden = &self.grid.hidden;
+        if hidden.rows.binary_search(&row).is_ok() {
+            let message =
+                "it is hidden or filtered out; show it if it is to count, or else delete it";
+            return Some(self.row_fault(row, message));
+        }
+        let column =
+            columns.find(|column| hidden.columns.iter().any(|run| run.contains(column)))?;
+        let message = "the column is hidden; show it if it is to count, or else delete it";
+        Some(self.fault(self.header_row, column, message))
+    }
+
+    /// Refuses a sheet with hidden rows of data.
+    pub fn refuse_hidden(&self) -> Result<()> {
+        let mut faults = super::Faults::default();
+        if !self.grid.hidden.rows.is_empty() {
+            self.rows()
+                .filter_map(|row| self.hides(row.number, [].into_iter()))
+                .for_each(|it| faults.push(it));
+        }
+        faults.into_result()
     }
 
     /// The title, among those that are no expected name, that was most likely meant as `name`.
@@ -266,7 +314,7 @@ impl Sheet {
         })
     }
 
-    pub fn is_comma_separated(&self) -> bool {
+    fn is_comma_separated(&self) -> bool {
         self.grid.separator == Some(b',')
     }
 }

@@ -10,9 +10,6 @@ use super::label;
 use super::read::Sheet;
 use crate::{Error, Result};
 
-/// What people put in a cell that does not apply.
-const NOT_APPLICABLE: [&str; 3] = ["n/a", "na", "n.a."];
-
 /// Where a sheet has the variables and components.
 pub(crate) struct RecipeColumns<'a> {
     pub sheet: &'a Sheet,
@@ -141,9 +138,7 @@ impl<'a> RecipeColumns<'a> {
             return Ok(index as f64);
         }
         let Column { kind, conditional, .. } = &self.inputs[input];
-        let is_off =
-            *conditional && NOT_APPLICABLE.iter().any(|word| word.eq_ignore_ascii_case(text));
-        let is_blank = label::is_blank(text) || is_off;
+        let is_blank = label::is_blank(text) || *conditional && label::is_vacant(text);
         match kind {
             Kind::Component { .. } if is_blank => Ok(0.0),
             _ if is_blank => Ok(planned.unwrap_or(f64::NAN)),

@@ -4,9 +4,11 @@ use super::encoding::decode;
 use super::grid::{Grid, TooLarge};
 use super::header::{self, Expected};
 use super::label;
+use super::number::is_number;
 use super::source::Unreadable;
 
-const SEPARATORS: [u8; 4] = *b",;\t|";
+/// Of those that fit a file equally well, the last is taken: it is the least likely to be in a text.
+const SEPARATORS: [u8; 4] = *b"|,;\t";
 /// Enough of a file to hold its title and header.
 const TOP_BYTES: usize = 1 << 16;
 /// No spreadsheet has more columns, filled or not.
@@ -18,41 +20,25 @@ pub(super) fn read(bytes: &[u8], expected: &Expected) -> Result<Grid, Unreadable
         return Err("it is neither text nor a workbook; save it as CSV UTF-8 or as .xlsx".into());
     }
     let top = &text[..text.floor_char_boundary(TOP_BYTES)];
-    let separator = spelling_header(top, expected).unwrap_or_else(|| sniffed(top));
-
-    // A quote only counts at the very start of a field, where typists put a space first.
-    let mark = char::from(separator);
-    let spaced = format!("{mark} \"");
-    let is_spaced = top.contains(&spaced) && !top.contains(&format!("{mark}\""));
-    let text = if is_spaced { text.replace(&spaced, &format!("{mark}\"")).into() } else { text };
+    let present = SEPARATORS.into_iter().filter(|mark| top.as_bytes().contains(mark));
+    let separator = present.max_by_key(|&mark| fit(top, mark, expected)).unwrap_or(b',');
     let mut grid = parse(&text, separator, Extent::Whole)?;
     grid.code_page = (encoding.output_encoding() != encoding_rs::UTF_8).then(|| encoding.name());
     Ok(grid)
 }
 
-/// The separator that sets the campaign's own column names apart. Nothing else is as sure a sign.
-fn spelling_header(top: &str, expected: &Expected) -> Option<u8> {
-    let names_found = |separator| {
-        // Only the right separator makes too many columns, and the whole file will be refused for them.
-        let Ok(grid) = parse(top, separator, Extent::Top) else {
-            return Some((usize::MAX, separator));
-        };
-        Some((header::by_names(&grid.top(), expected)?.found, separator))
+/// How well a separator splits a file: by the expected names that it sets apart, then by how much
+/// text it leaves as numbers, then by the width of the header.
+fn fit(top: &str, separator: u8, expected: &Expected) -> [usize; 3] {
+    // Only the right separator makes too many columns, and the whole file will be refused for them.
+    let Ok(grid) = parse(top, separator, Extent::Top) else {
+        return [usize::MAX; 3];
     };
-    // The first of equals wins, and `max_by_key` gives the last.
-    let present =
-        SEPARATORS.into_iter().rev().filter(|&mark| mark == b',' || top.as_bytes().contains(&mark));
-    present.filter_map(names_found).max_by_key(|(found, _)| *found).map(|(_, separator)| separator)
-}
-
-/// For a sheet that has none of the names, or whose names are not known yet.
-fn sniffed(top: &str) -> u8 {
-    let found = csv_nose::Sniffer::new().sniff_bytes(top.as_bytes());
-    found
-        .ok()
-        .map(|found| found.dialect.delimiter)
-        .filter(|mark| SEPARATORS.contains(mark))
-        .unwrap_or(b',')
+    let rows = grid.top();
+    let numbers = rows.iter().flat_map(|row| row.filled()).filter(|(_, text)| is_number(text));
+    let header = header::by_names(&rows, expected).or_else(|| header::by_shape(&rows));
+    let (found, width) = header.map_or((0, 0), |header| (header.found, header.titles.len()));
+    [found, numbers.map(|(_, text)| text.len()).sum(), width]
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -64,11 +50,9 @@ enum Extent {
 
 fn parse(text: &str, separator: u8, extent: Extent) -> Result<Grid, Unreadable> {
     refuse_wide_lines(text, separator)?;
-    let mut reader = csv::ReaderBuilder::new()
-        .delimiter(separator)
-        .has_headers(false)
-        .flexible(true)
-        .from_reader(text.as_bytes());
+    let mut dialect = csv::ReaderBuilder::new();
+    let mut reader =
+        dialect.delimiter(separator).has_headers(false).flexible(true).from_reader(text.as_bytes());
     let mut grid = Grid::default();
     grid.separator = Some(separator);
     let mut record = csv::StringRecord::new();
@@ -85,6 +69,11 @@ fn parse(text: &str, separator: u8, extent: Extent) -> Result<Grid, Unreadable> 
                 "row {row} opens a quotation mark (\") and does not close it; remove or close it"
             )
             .into());
+        }
+        if line.contains(" \"")
+            && record.iter().any(|it| it.trim_start().starts_with('"') && !was_quoted(it, line))
+        {
+            dialect.from_reader(unspaced(line, separator).as_bytes()).read_record(&mut record)?;
         }
         for (column, field) in record.iter().enumerate() {
             grid.put_text(row, column, label::unguarded(field))?;
@@ -113,8 +102,21 @@ fn empty_lines(text: &str, start: usize) -> u32 {
     line_ends.filter(|&at| !(bytes[at] == b'\n' && at > 0 && bytes[at - 1] == b'\r')).count() as u32
 }
 
+/// Whether the line has this field between quotation marks.
+fn was_quoted(field: &str, line: &str) -> bool {
+    line.contains(&format!("\"{}\"", field.replace('"', "\"\"")))
+}
+
 /// Whether a field has swallowed the lines after it through a stray quotation mark.
 fn runs_on(field: &str, line: &str) -> bool {
-    field.trim_end().contains(['\n', '\r'])
-        && !line.contains(&format!("\"{}\"", field.replace('"', "\"\"")))
+    field.trim_end().contains(['\n', '\r']) && !was_quoted(field, line)
+}
+
+/// To the parser a quotation mark counts only at the very start of a field, where typists put a space.
+fn unspaced(line: &str, separator: u8) -> String {
+    let pieces = line.split('"').enumerate().map(|(at, piece)| match piece.trim_end_matches(' ') {
+        outside if at % 2 == 0 && outside.ends_with(char::from(separator)) => outside,
+        _ => piece,
+    });
+    pieces.collect::<Vec<_>>().join("\"")
 }

@@ -13,6 +13,8 @@ use crate::{Error, Result};
 /// Why a file gives no cells, in words that follow its name.
 pub(super) type Unreadable = Box<dyn std::error::Error>;
 
+type Loaded = (String, Grid, Option<String>, Vec<String>);
+
 /// Where rows come from.
 #[derive(Clone, Copy, Debug)]
 pub enum Source<'a> {
@@ -40,23 +42,19 @@ impl<'a> From<&'a Table> for Source<'a> {
 }
 
 impl Source<'_> {
-    /// The name for messages, the cells, and notices.
-    pub(super) fn cells(self, expected: &Expected) -> Result<(String, Grid, Vec<String>)> {
+    /// The name for messages, the cells, the worksheet if there was a choice, and notices.
+    pub(super) fn cells(self, expected: &Expected) -> Result<Loaded> {
         match self {
             Source::File { path, worksheet } => load(path, worksheet, expected),
             Source::Table(table) => match Grid::from_table(table) {
-                Ok(grid) => Ok(("the table".to_owned(), grid, Vec::new())),
+                Ok(grid) => Ok(("the table".to_owned(), grid, None, Vec::new())),
                 Err(limit) => Err(Error::input(format!("the table: {limit}"))),
             },
         }
     }
 }
 
-fn load(
-    path: &Path,
-    worksheet: Option<&str>,
-    expected: &Expected,
-) -> Result<(String, Grid, Vec<String>)> {
+fn load(path: &Path, worksheet: Option<&str>, expected: &Expected) -> Result<Loaded> {
     let name = path.display().to_string();
     let unreadable = |why: Unreadable| Error::input(format!("{name}: {why}"));
     let bytes = contents(path).map_err(|error| Error::file("read", path, &error))?;
@@ -68,11 +66,11 @@ fn load(
     }
     if !bytes.starts_with(b"PK\x03\x04") {
         let grid = separated::read(&bytes, expected).map_err(unreadable)?;
-        return Ok((name, grid, Vec::new()));
+        return Ok((name, grid, None, Vec::new()));
     }
     let chosen = workbook::read(&bytes, worksheet, expected).map_err(unreadable)?;
     if chosen.others.is_empty() && worksheet.is_none() {
-        return Ok((name, chosen.grid, Vec::new()));
+        return Ok((name, chosen.grid, None, Vec::new()));
     }
     let others = (!chosen.others.is_empty()).then(|| {
         format!(
@@ -81,7 +79,12 @@ fn load(
             listed(&chosen.others)
         )
     });
-    Ok((format!("{name} [{}]", chosen.name), chosen.grid, others.into_iter().collect()))
+    Ok((
+        format!("{name} [{}]", chosen.name),
+        chosen.grid,
+        Some(chosen.name),
+        others.into_iter().collect(),
+    ))
 }
 
 /// `None` past the limit. A pipe has no length, so reading stops there too.

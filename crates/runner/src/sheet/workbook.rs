@@ -43,8 +43,11 @@ pub(super) fn read(
             grid.merged.entry(area.start.1 as usize).or_default().insert(last, first);
         }
     }
-    if has_blanks {
-        refuse_uncalculated(&mut workbook, &name)?;
+    let is_uncalculated;
+    (grid.hidden, is_uncalculated) =
+        super::view::read(bytes, &name).map_err(|error| damaged(&error))?;
+    if has_blanks || is_uncalculated {
+        refuse_uncalculated(&mut workbook, &name, is_uncalculated)?;
     }
     Ok(Worksheet { grid, name, others })
 }
@@ -152,15 +155,16 @@ fn date_text(moment: &ExcelDateTime) -> String {
     }
 }
 
-/// A formula that a script wrote has no value yet, and would pass for an empty cell.
-fn refuse_uncalculated(workbook: &mut Workbook, name: &str) -> Result<(), Unreadable> {
+/// A formula that a script wrote has no value yet, or the 0 that stands in for one.
+fn refuse_uncalculated(workbook: &mut Workbook, name: &str, zeros: bool) -> Result<(), Unreadable> {
     let mut reader = workbook.worksheet_cells_reader(name)?;
     while let Some(cell) = reader.next_cell_with_formula_metadata()? {
-        if cell.formula.is_some() && cell.value == DataRef::Empty {
+        let is_zero = matches!(cell.value, DataRef::Float(0.0) | DataRef::Int(0));
+        if cell.formula.is_some() && (cell.value == DataRef::Empty || zeros && is_zero) {
             let (row, column) = (u64::from(cell.pos.0) + 1, letters(cell.pos.1 as usize));
             return Err(format!(
                 "row {row}, column {column} has a formula that was never calculated; \
-                 open the workbook in a spreadsheet program and save it"
+                 open the workbook in a spreadsheet program, recalculate it and save it"
             )
             .into());
         }

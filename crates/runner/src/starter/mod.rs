@@ -1,104 +1,265 @@
 //! `init`: a first campaign file, blank or drawn from a sheet of earlier results.
 
 mod mixtures;
+mod names;
 mod roles;
+mod slots;
 mod survey;
 mod text;
 
 use std::path::Path;
 
-use crate::Result;
-use crate::sheet::{Draft, Expected, Overwrite, Sheet, Source, quoted};
+use crate::campaign::{Campaign, TellRequest};
+use crate::config::Settings;
+use crate::sheet::{self, Cell, Draft, Expected, Overwrite, Sheet, Source, Style, Table};
 use crate::wording::{counted, listed};
+use crate::{Error, Result};
+pub use names::Roles;
+use slots::Flags;
+use survey::Column;
 
-const NAME_RESULTS: &str = "name each result with --maximize COLUMN or --minimize COLUMN";
+/// What a column is to the campaign.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    /// A result of which more is better.
+    Maximize,
+    /// A result of which less is better.
+    Minimize,
+    /// Something that is chosen for each experiment.
+    Input,
+    /// Anything else. It is kept as a note.
+    Ignore,
+}
 
-/// The columns of a sheet that are to be objectives. With none, they are guessed.
-#[derive(Clone, Debug, Default)]
-pub struct Goals {
-    /// Larger is better.
-    pub maximize: Vec<String>,
-    /// Smaller is better.
-    pub minimize: Vec<String>,
+impl Role {
+    /// Whether it is a result to steer.
+    pub fn is_goal(self) -> bool {
+        matches!(self, Self::Maximize | Self::Minimize)
+    }
+}
+
+/// A column with the role that it was given, or that it seems to have.
+#[derive(Clone, Debug)]
+pub struct Proposal {
+    /// Its title.
+    pub name: String,
+    /// Its role.
+    pub role: Role,
+    /// Why, in words that follow its title.
+    pub reason: &'static str,
+    /// The user has to confirm it.
+    pub is_doubtful: bool,
+    /// Its labels, or the range of its numbers.
+    pub holds: String,
+}
+
+impl Proposal {
+    /// Gives the column the role that the user has named.
+    pub fn assign(&mut self, role: Role) {
+        (self.role, self.reason, self.is_doubtful) = (role, "was named", false);
+    }
+}
+
+/// A sheet of earlier results, read without knowing its columns.
+pub struct Survey<'a> {
+    source: Source<'a>,
+    sheet: Sheet,
+    columns: Vec<Column>,
 }
 
 /// A campaign file with comments.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Starter {
     /// The file's content.
     pub text: String,
-    /// What was guessed and what was left out.
+    /// Sheets of descriptors that go beside it, by name.
+    pub descriptors: Vec<(String, Table)>,
+    /// How the sheet is told to it, if the sheet has results.
+    pub tell: Option<TellRequest>,
+    /// The worksheet that was read, if the file has others.
+    pub worksheet: Option<String>,
+    /// What was found and what was left out.
     pub notices: Vec<String>,
+}
+
+impl<'a> Survey<'a> {
+    /// Reads the sheet. The goals' titles help to find its header.
+    pub fn of(source: Source<'a>, roles: &Roles) -> Result<Self> {
+        let goals: Vec<&str> =
+            roles.maximize.iter().chain(&roles.minimize).map(String::as_str).collect();
+        let sheet = Sheet::open(source, &Expected::new(&[], &goals, &[]))?;
+        sheet.refuse_hidden()?;
+        Ok(Self { source, columns: survey::survey(&sheet)?, sheet })
+    }
+
+    /// The worksheet that was read, if the file has others.
+    pub fn worksheet(&self) -> Option<&str> {
+        self.sheet.worksheet.as_deref()
+    }
+
+    /// A role for every column: as given, or else as it seems.
+    pub fn propose(&self, roles: &Roles) -> Result<Vec<Proposal>> {
+        Ok(roles::propose(&self.sheet, &self.columns, &roles.resolve(&self.sheet, &self.columns)?))
+    }
+
+    /// The places of the columns that a text names, as in [`Roles`].
+    pub fn named(&self, text: &str) -> Result<Vec<usize>> {
+        let runs = names::runs(text, &self.sheet, &self.columns)?;
+        Ok(runs.into_iter().flat_map(|(first, last)| first..=last).collect())
+    }
+
+    /// The file for these roles, to be saved as `path`. It is tried out on the sheet first.
+    pub fn draft(&self, proposals: &[Proposal], path: &Path) -> Result<Starter> {
+        let (sheet, mut lines) = (&self.sheet, text::Lines::default());
+        let mut starter = Starter { worksheet: sheet.worksheet.clone(), ..Starter::default() };
+        starter.notices.extend(sheet.notices.iter().cloned());
+        let (mut inputs, mut spare, mut left_out) = (Vec::new(), Vec::new(), Vec::new());
+        for (column, Proposal { name, role, reason, .. }) in self.columns.iter().zip(proposals) {
+            match role {
+                _ if role.is_goal() && column.labels().is_some() => {
+                    return Err(sheet.header_fault(format!(
+                        "`{name}` must be a column of numbers to have a goal"
+                    )));
+                }
+                Role::Maximize => lines.objective(name, "maximize"),
+                Role::Minimize => lines.objective(name, "minimize"),
+                Role::Input if roles::is_steady(column) => left_out.push((name, "does not vary")),
+                Role::Input => inputs.push(column.clone()),
+                Role::Ignore if [roles::FOLLOWS, roles::UNNAMED].contains(reason) => {
+                    spare.push(column)
+                }
+                Role::Ignore => left_out.push((name, *reason)),
+            }
+        }
+        if !proposals.iter().any(|proposal| proposal.role.is_goal()) {
+            return Err(sheet.header_fault("no column of numbers has a goal"));
+        }
+        if inputs.is_empty() {
+            let reasons = left_out.iter().map(|(name, reason)| format!("; `{name}` {reason}"));
+            let reasons: String = reasons.take(12).collect();
+            return Err(sheet.header_fault(format!("no column can be an input{reasons}")));
+        }
+        let mut mixtures = slots::take_slots(&mut inputs);
+        mixtures.extend(mixtures::take_fixed(&mut inputs));
+        let all = inputs.clone();
+        let all: Vec<&Column> = all.iter().collect();
+        let followers: Vec<_> =
+            inputs.extract_if(.., |it| roles::leader(it, &all).is_some()).collect();
+        mixtures.extend(mixtures::take_loose(&mut inputs));
+
+        spare.extend(&followers);
+        for column in &inputs {
+            let describes = |it: &mut &Column| {
+                it.numbers().iter().all(|it| !it.is_nan())
+                    && it.range().is_some()
+                    && it.distinct > 1
+                    && it.follows(column)
+            };
+            let properties: Vec<&Column> = spare.extract_if(.., describes).collect();
+            let stem = path.file_stem().unwrap_or_default().display();
+            let file = format!("{stem}-descriptors-{}.csv", sheet::letters(column.index));
+            lines.variable(column, (!properties.is_empty()).then_some(&file));
+            if !properties.is_empty() {
+                let (name, names) =
+                    (&column.name, listed(properties.iter().map(|it| format!("`{}`", it.name))));
+                starter.notices.push(format!(
+                    "These follow from `{name}`, and describe it in {file}: {names}."
+                ));
+                starter.descriptors.push((file, descriptors(column, &properties)));
+            }
+            starter.notices.extend(column.look_alikes().map(|(first, second)| {
+                format!("`{}` has both `{first}` and `{second}`. If they are the same, mend the sheet and run this again.", column.name)
+            }));
+        }
+        let mut taken: Vec<String> = self.columns.iter().map(|it| it.name.clone()).collect();
+        for mixture in &mixtures {
+            if let Some(flags) = Flags::of(mixture, |name| taken.iter().any(|it| it == name)) {
+                lines.flags(&flags);
+                starter
+                    .notices
+                    .push(format!("Found flags of one choice: {}.", listed(&flags.titles)));
+                taken.push(flags.name);
+            } else {
+                lines.mixture(mixture, &inputs);
+                let (parts, (least, most)) =
+                    (counted(mixture.components.len(), "component"), mixture.total);
+                let total = if least == most {
+                    most.to_string()
+                } else {
+                    format!("between {least} and {most}")
+                };
+                starter.notices.push(format!("Found a mixture: {parts} that add up to {total}."));
+            }
+        }
+        for column in spare {
+            let follows = inputs.iter().any(|label| column.follows(label));
+            left_out.push((&column.name, if follows { roles::FOLLOWS } else { roles::UNNAMED }));
+        }
+        left_out.iter().for_each(|(name, reason)| lines.left_out(name, reason));
+        if !left_out.is_empty() {
+            let names = listed(left_out.iter().map(|(name, _)| format!("`{name}`")));
+            starter
+                .notices
+                .push(format!("Not made inputs, for reasons given in the file: {names}."));
+        }
+        starter.text = lines.finish();
+        starter
+            .notices
+            .extend(sheet.garbles(&starter.text).map(|doubt| format!("{}: {doubt}", sheet.name)));
+        starter.tell = self.try_out(&starter)?;
+        Ok(starter)
+    }
+
+    /// Tells the sheet to the draft in a scratch folder, and gives the request that this takes.
+    fn try_out(&self, starter: &Starter) -> Result<Option<TellRequest>> {
+        let scratch = tempfile::tempdir().map_err(Error::other)?;
+        let path = scratch.path().join("draft.toml");
+        starter.write(&path, Overwrite::Never)?;
+        let campaign = Campaign::read(Settings::load(&path)?)?;
+        let source = match self.source {
+            Source::File { path, .. } => {
+                Source::File { path, worksheet: starter.worksheet.as_deref() }
+            }
+            table => table,
+        };
+        let tell = |outside| {
+            let request = TellRequest { outside, ..TellRequest::default() };
+            campaign
+                .preview_tell(source, &request)
+                .map(|told| (told.imported > 0).then_some(request))
+        };
+        tell(false).or_else(|_| tell(true))
+    }
+}
+
+/// A row for each label, with the numbers that go with it.
+fn descriptors(label: &Column, properties: &[&Column]) -> Table {
+    let titles = [label].into_iter().chain(properties.iter().copied());
+    let mut table = Table::new(titles.map(|column| (column.name.clone(), Style::Plain)));
+    for (row, &level) in label.levels.iter().enumerate() {
+        if let Some(labels) = label.labels().filter(|_| level == table.rows.len()) {
+            let numbers = properties.iter().map(|column| Cell::from(column.numbers()[row]));
+            table.rows.push([labels[level].as_str().into()].into_iter().chain(numbers).collect());
+        }
+    }
+    table
 }
 
 impl Starter {
     /// An example to edit.
     pub fn blank() -> Self {
-        Self { text: include_str!("blank.toml").to_owned(), notices: Vec::new() }
+        Self { text: include_str!("blank.toml").to_owned(), ..Self::default() }
     }
 
-    /// A file with the sheet's columns, their ranges and any mixtures among them.
-    pub fn from_sheet<'a>(source: impl Into<Source<'a>>, goals: &Goals) -> Result<Self> {
-        let named: Vec<&str> =
-            goals.maximize.iter().chain(&goals.minimize).map(String::as_str).collect();
-        let sheet = Sheet::open(source.into(), &Expected::new(&named, &[], &[]))?;
-        // A wrong guess at the separator leaves the right one in the titles.
-        let is_guess = named.is_empty() && sheet.is_comma_separated();
-        if let Some(title) = sheet.titles.iter().find(|it| is_guess && it.contains([';', '\t'])) {
-            return Err(sheet.header_fault(format!(
-                "{} may be one column or several; {NAME_RESULTS}, which settles it",
-                quoted(title)
-            )));
-        }
-        let mut columns = survey::survey(&sheet)?;
-        let objectives = roles::take_objectives(&sheet, &mut columns, goals)?;
-        let first_result = objectives.iter().map(|(column, _)| column.index).min().unwrap_or(0);
-        let objectives: Vec<_> =
-            objectives.into_iter().map(|(column, goal)| (column.name, goal)).collect();
-        let mut left_out = roles::take_remarks(&mut columns);
-        let mixtures = mixtures::take_mixtures(&mut columns);
-        left_out.extend(roles::take_unusable(&mut columns));
-        let measured = roles::take_measured(&mut columns, first_result);
-        if columns.is_empty() && mixtures.is_empty() {
-            let reasons =
-                left_out.iter().map(|(name, reason)| format!("; `{name}` {reason}")).take(12);
-            return Err(sheet.header_fault(format!(
-                "no column can be an input{}",
-                reasons.collect::<String>()
-            )));
-        }
-
-        let mut notices = sheet.notices.clone();
-        if named.is_empty() {
-            let guess = listed(objectives.iter().map(|(name, goal)| format!("{goal} `{name}`")));
-            notices.push(format!("Guessed the aim: {guess}. If that is wrong, run this again with --force, and {NAME_RESULTS}."));
-        }
-        if !measured.is_empty() {
-            let names = listed(measured.iter().map(|(name, _)| format!("`{name}`")));
-            notices.push(format!(
-                "Measured too, it seems, but without a goal until you name one: {names}."
-            ));
-        }
-        notices.extend(columns.iter().filter_map(|column| {
-            let (name, (first, second)) = (&column.name, column.look_alikes()?);
-            Some(format!("`{name}` has both `{first}` and `{second}`. If they are the same, mend the sheet and run this again."))
-        }));
-        for mixture in &mixtures {
-            let (components, total) = (counted(mixture.components.len(), "column"), mixture.total);
-            notices.push(format!("Found a mixture: {components} that add up to {total}."));
-        }
-        if !left_out.is_empty() {
-            let names = listed(left_out.iter().map(|(name, _)| format!("`{name}`")));
-            notices.push(format!("Not made inputs, for reasons given in the file: {names}."));
-        }
-        left_out.extend(measured);
-        let text = text::campaign_file(&objectives, &columns, &mixtures, &left_out);
-        notices.extend(sheet.garbles(&text).map(|doubt| format!("{}: {doubt}", sheet.name)));
-        Ok(Self { text, notices })
-    }
-
-    /// Saves the file.
+    /// Saves the file and its descriptors.
     pub fn write(&self, path: &Path, overwrite: Overwrite) -> Result<()> {
-        Draft::new(path, overwrite)?.finish(self.text.as_bytes())
+        crate::campaign::protect_journals(path)?;
+        let file = Draft::new(path, overwrite)?;
+        let draft = |(name, table): &(String, Table)| {
+            sheet::draft(table, &path.with_file_name(name), overwrite)
+        };
+        let sheets = self.descriptors.iter().map(draft).collect::<Result<Vec<_>>>()?;
+        sheets.into_iter().try_for_each(Draft::place)?;
+        file.finish(self.text.as_bytes())
     }
 }

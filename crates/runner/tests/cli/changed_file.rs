@@ -43,11 +43,10 @@ fn dropped_choices_and_components_stay_in_the_results_and_out_of_new_recipes() {
     let rows = lab.rows("batch.csv");
     assert!(rows.iter().all(|row| row.text("support") != "SiO2" && !row.0.contains_key("Au")));
     lab.answer(&rows, |_| 1.0);
-    let best = lab.status()["best"][0].clone();
-    assert_eq!(
-        ["support", "Pt", "Au", "Ni"].map(|name| best[name].to_string()),
-        ["\"SiO2\"", "0.5", "0.5", "0.0"]
-    );
+    assert_ne!(lab.status()["best"][0]["support"], "SiO2");
+    let kept =
+        |row: &crate::lab::Row| row.cells(&["support", "Pt", "Au", "Ni"]) == "SiO2,0.5,0.5,0";
+    assert!(lab.export().iter().any(kept));
     lab.edit(r#""Ni", "#, r#""Au", "Ni", "#);
     assert_eq!(column(&lab, "Au"), ["0", "0.5", "0"]);
 }

@@ -196,7 +196,7 @@ fn a_signal_leaves_no_child_and_loses_no_result() {
         assert_eq!(lab.counts(["done", "pending", "error"]), [1, 2, 0]);
 
         lab.script(ANSWER);
-        lab.run("").succeeds().prints("3 done");
+        lab.run("--keep-results").succeeds().prints("3 done");
     }
 }
 

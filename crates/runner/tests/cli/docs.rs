@@ -77,6 +77,32 @@ fn the_reference_names_every_command_and_option() {
     assert!(words.is_empty(), "docs/commands.md lacks {words:?}");
 }
 
+#[track_caller]
+fn assert_fits_schema(toml: &str) {
+    let schema = Outcome::of(Command::new(RUNNER).arg("schema")).succeeds().stdout;
+    let (mut compiler, mut schemas) = (boon::Compiler::new(), boon::Schemas::new());
+    compiler.add_resource("urn:campaign", serde_json::from_str(&schema).unwrap()).unwrap();
+    let index = compiler.compile("urn:campaign", &mut schemas).unwrap();
+    let file = serde_json::to_value(toml.parse::<Table>().unwrap()).unwrap();
+    if let Err(error) = schemas.validate(&file, index) {
+        panic!("the schema rejects\n{toml}\n{error:#}");
+    }
+}
+
+#[test]
+fn the_schema_takes_every_shipped_file() {
+    let files = files_in("configs").into_iter().filter(|it| it.extension().unwrap() == "toml");
+    assert!(
+        files.inspect(|path| assert_fits_schema(&fs::read_to_string(path).unwrap())).count() >= 5
+    );
+}
+
+#[test]
+#[should_panic(expected = "the schema rejects")]
+fn the_schema_rejects_a_wrong_key() {
+    assert_fits_schema("[budget]\nbatches = 4");
+}
+
 /// Someone who types in a page.
 struct Reader {
     lab: Lab,
@@ -116,6 +142,9 @@ impl Reader {
 
     fn block(&mut self, info: &str, body: &[&str]) {
         let text = body.join("\n") + "\n";
+        if info.split(' ').next() == Some("toml") {
+            assert_fits_schema(&text);
+        }
         if let Some((language, name)) = info.split_once(" file=") {
             self.lab.write(name, &text);
             if language == "toml" {
@@ -159,7 +188,10 @@ impl Reader {
         let output = format!("{}{}", outcome.stderr, outcome.stdout);
         assert_eq!(outcome.code, Some(code), "`{command}` gave\n{output}");
         for pattern in shown {
-            let found = output.lines().chain([""]).any(|line| matches(pattern.trim(), line));
+            let found = output
+                .lines()
+                .chain([""])
+                .any(|line| matches(&pattern.trim().replace("-...", "..."), line));
             assert!(found, "`{pattern}` is not in the output of `{command}`:\n{output}");
         }
     }

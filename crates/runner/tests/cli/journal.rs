@@ -120,9 +120,9 @@ fn a_line_mended_by_hand_and_saved_by_windows_is_read() {
 #[test]
 fn a_newer_format_is_refused() {
     let lab = campaign();
-    let newer = lab.read(JOURNAL).replace("\"format\":1", "\"format\":2");
+    let newer = lab.read(JOURNAL).replace("\"format\":2", "\"format\":3");
     lab.write(JOURNAL, &newer);
-    lab.run("ask --force").refuses("newer format 2");
+    lab.run("ask --force").refuses("newer format 3");
     assert_eq!(lab.read(JOURNAL), newer);
 }
 

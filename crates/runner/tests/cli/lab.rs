@@ -3,8 +3,10 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::sync::LazyLock;
 
 use indexmap::IndexMap;
+use regex::{Captures, Regex};
 use serde_json::Value;
 use tempfile::TempDir;
 
@@ -15,7 +17,17 @@ pub const JOURNAL: &str = "lab.run/journal.jsonl";
 /// The start of most campaign files.
 pub const MAXIMIZE_YIELD: &str = "[objectives]\nyield = { goal = \"maximize\" }\n";
 
-/// The campaign is called `lab`, so its ids are `lab-0001` and so on.
+static ANY_ID: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"(?i-u)\b(lab|hcn)-\d{4}(-[a-z]{3})?").unwrap());
+static LETTERS: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"(?-u)(-\d{4,})-[b-z]{3}\b").unwrap());
+
+/// A text with its ids' random letters left off, as in `lab-0001`.
+pub fn unlettered(text: &str) -> String {
+    LETTERS.replace_all(text, "$1").into()
+}
+
+/// The campaign is called `lab`, so its ids are `lab-0001` and so on, each with its letters.
 pub struct Lab(TempDir);
 
 impl Lab {
@@ -39,16 +51,25 @@ impl Lab {
     }
 
     pub fn path(&self, name: &str) -> PathBuf {
-        self.folder().join(name)
+        self.folder().join(self.lettered(name))
     }
 
+    /// In a CSV file, ids get their letters.
     pub fn write(&self, name: &str, contents: impl AsRef<[u8]>) {
+        let text = str::from_utf8(contents.as_ref()).ok().filter(|_| name.ends_with(".csv"));
+        let contents = text.map_or(contents.as_ref().to_vec(), |text| self.lettered(text).into());
         fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
         fs::write(self.path(name), contents).unwrap();
     }
 
+    /// A file's text, with ids as the tests spell them.
     #[track_caller]
     pub fn read(&self, name: &str) -> String {
+        unlettered(&self.read_exactly(name))
+    }
+
+    #[track_caller]
+    pub fn read_exactly(&self, name: &str) -> String {
         fs::read_to_string(self.path(name)).unwrap()
     }
 
@@ -93,6 +114,19 @@ impl Lab {
         self.rows("batch.csv")
     }
 
+    /// A text with each id such as `lab-0001` given its letters, if the campaign has that id.
+    pub fn lettered(&self, text: &str) -> String {
+        let export = std::cell::LazyCell::new(|| {
+            String::from_utf8(self.command("export").output().unwrap().stdout).unwrap()
+        });
+        let whole = |id: &Captures| {
+            let ids = export.lines().filter_map(|line| line.split(',').next());
+            let letters = ids.filter_map(|it| it.strip_prefix(&id[0].to_lowercase())).next();
+            format!("{}{}", &id[0], letters.unwrap_or_default())
+        };
+        ANY_ID.replace_all(text, whole).into()
+    }
+
     /// Tells this CSV text as `results.csv`.
     pub fn tell(&self, csv: &str) -> Outcome {
         self.write("results.csv", csv);
@@ -123,7 +157,8 @@ impl Lab {
     /// The rows of a CSV file, as text.
     #[track_caller]
     pub fn rows(&self, name: &str) -> Vec<Row> {
-        let mut reader = csv::Reader::from_path(self.path(name)).unwrap();
+        let text = self.read(name);
+        let mut reader = csv::Reader::from_reader(text.as_bytes());
         reader.deserialize().map(|row| Row(row.unwrap())).collect()
     }
 }
@@ -162,7 +197,7 @@ pub struct Outcome {
 impl Outcome {
     pub fn of(command: &mut Command) -> Self {
         let output = command.output().unwrap();
-        let text = |bytes| String::from_utf8_lossy(bytes).into_owned();
+        let text = |bytes| unlettered(&String::from_utf8_lossy(bytes));
         Self {
             code: output.status.code(),
             stdout: text(&output.stdout),

@@ -9,12 +9,16 @@ mod changed_file;
 mod command;
 mod config;
 mod docs;
+#[cfg(unix)]
+mod edited_oracle;
 mod genacat;
+mod identity;
 mod init;
 mod journal;
 mod lab;
 mod mistakes;
 mod model;
+mod outside;
 mod predict;
 mod report;
 #[cfg(unix)]

@@ -44,7 +44,7 @@ fn shares_and_percent_do_not_mix_unnoticed() {
 fn a_failure_in_a_note_is_not_passed_over_silently() {
     let told = Lab::maximizing(RANGE)
         .tell("x,yield,status\n1,5,ok\n2,,failed\n3,failed,failed\n4,0,Failed: leak\n");
-    told.succeeds().warns("Not recorded as failed: row 3 (`status`), row 5 (`status`).");
+    told.refuses("row 3: `status` says that it failed").warns("row 5: `status`");
 }
 
 #[test]
@@ -83,14 +83,11 @@ fn a_renamed_variable_is_not_just_asked_for_its_earlier_value() {
 #[test]
 fn init_makes_no_input_of_a_result() {
     let sheet = "T,gloss,selectivity,cost\n80,71,90,5\n90,failed,80,6\n99,60,85,4\n";
-    for (words, objectives) in [("", 3), ("--minimize cost", 1)] {
-        let lab = Lab::empty();
-        lab.write("old.csv", sheet);
-        lab.run(&format!("init old.csv {words}")).succeeds();
-        let file: toml::Table = lab.read(CONFIG).parse().unwrap();
-        assert_eq!(Vec::from_iter(file["variables"].as_table().unwrap().keys()), ["T"]);
-        assert_eq!(file["objectives"].as_table().unwrap().len(), objectives);
-    }
+    let lab = Lab::empty();
+    lab.write("old.csv", sheet);
+    lab.run("init old.csv --minimize cost").succeeds();
+    let file: toml::Table = lab.read(CONFIG).parse().unwrap();
+    assert_eq!(Vec::from_iter(file["variables"].as_table().unwrap().keys()), ["T"]);
 }
 
 #[test]

@@ -130,7 +130,7 @@ fn fronts_limits_and_failures_are_shown_and_markup_stays_text() {
     let front = lab.status()["best"].as_array().unwrap().len();
     let page = Page::of(&lab);
     page.says(&format!("The front has {front} recipes."))
-        .says("outside a limit")
+        .says("outside the limits")
         .says("against 0 of")
         .says("Where T is at least 9")
         .omits("Of the rest")

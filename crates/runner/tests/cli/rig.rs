@@ -42,7 +42,7 @@ impl Lab {
     pub fn script(&self, script: &str) {
         self.write(
             "sim.sh",
-            format!("home=$1 x=$2\necho $EVOCAT_ID >>\"$home/calls\"\n{script}\n"),
+            format!("home=$1 x=$2 EVOCAT_ID=${{EVOCAT_ID%-*}}\necho $EVOCAT_ID >>\"$home/calls\"\n{script}\n"),
         );
     }
 
@@ -84,7 +84,14 @@ impl Lab {
         Outcome::of(lab.command("").args(["--dir", state])).succeeds();
         let mut labels = Vec::new();
         for id in lab.calls() {
-            let file = |name| lab.read(&format!("{state}/evaluations/{id}/1/{name}"));
+            let folders = fs::read_dir(lab.path(state).join("evaluations"))
+                .unwrap()
+                .map(|it| it.unwrap().path());
+            let folder = folders
+                .into_iter()
+                .find(|it| it.to_string_lossy().contains(&id.to_string()))
+                .unwrap();
+            let file = |name| std::fs::read_to_string(folder.join("1").join(name)).unwrap();
             let recipe: serde_json::Value = serde_json::from_str(&file("input")).unwrap();
             assert_eq!(recipe["x"], file("argument"));
             assert_eq!(file("input"), file("params.json"));

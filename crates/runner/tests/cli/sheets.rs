@@ -100,7 +100,7 @@ fn a_batch_comes_back_from_a_german_excel() {
                 row.text("Träger")
             );
         }
-        lab.write("zurück.csv", encode(&sheet));
+        lab.write("zurück.csv", encode(&lab.lettered(&sheet)));
         lab.run("tell zurück.csv").succeeds().prints("12 answered");
         let all =
             |lab: &Lab| lab.export().iter().map(|row| row.cells(&COLUMNS)).collect::<Vec<_>>();
@@ -185,7 +185,7 @@ fn a_code_page_is_guessed_and_named_when_in_doubt() {
     lab.run("tell dos.csv").refuses("CSV UTF-8");
     lab.write("joined.csv", ["\u{feff}d (µm),yield,note\n".as_bytes(), b"1,2,tr\xfcb\n"].concat());
     lab.run("tell joined.csv").refuses("line 2 is not in UTF-8");
-    lab.run("init western.csv --force").refuses("`d (µm)` does not vary");
+    lab.run("init western.csv --force --maximize yield").refuses("`d (µm)` does not vary");
     lab.write("noted.csv", windows_1252("d (µm),yield,note\n3,2,trüb\n"));
     lab.run("tell noted.csv").succeeds().warns("`trüb`: the file was taken to be in windows-1252");
     let late = Lab::maximizing("[variables]\nx = { min = 0, max = 9 }");
@@ -478,4 +478,45 @@ fn descriptors_are_read_by_label() {
     lab.run("status").refuses("no row for `b`");
     lab.write("ligands.csv", "name,size\na,1\nb,big\n");
     lab.run("status").refuses("row 3, column B");
+}
+
+#[test]
+fn a_formula_that_was_saved_as_zero_is_no_measurement() {
+    let with_result = |result: &str| {
+        let formula = rust_xlsxwriter::Formula::new("=A2*2").set_result(result);
+        with_workbook(|sheet| _ = sheet.write_formula(1, 1, formula).unwrap())
+    };
+    with_result("0")
+        .run("tell results.xlsx")
+        .refuses("row 2, column B has a formula that was never");
+    with_result("2").run("tell results.xlsx").succeeds();
+}
+
+#[test]
+fn hidden_results_are_not_recorded() {
+    let lab = with_workbook(|sheet| _ = sheet.set_row_hidden(1).unwrap());
+    lab.run("tell results.xlsx").refuses("row 2: it is hidden or filtered out");
+    lab.run("init results.xlsx --maximize yield --force").refuses("hidden");
+    lab.tell("x,yield\n1,2\n").succeeds();
+    lab.run("tell results.xlsx").succeeds().prints("Nothing new");
+    let lab = with_workbook(|sheet| _ = sheet.set_column_hidden(1).unwrap());
+    lab.run("tell results.xlsx").refuses("column B (`yield`): the column is hidden");
+}
+
+#[test]
+fn quoted_text_keeps_its_spaces() {
+    let lab = one_input();
+    lab.tell("x,yield,lot\n1,2,\"old, \"\"dry\"\" lot\"\n3,4, \"new\"\n").succeeds();
+    let lots: Vec<_> = lab.export().iter().map(|row| row.cells(&["lot"])).collect();
+    assert_eq!(lots, ["old, \"dry\" lot", "new"]);
+}
+
+#[test]
+fn an_equal_result_from_another_file_can_be_a_replicate() {
+    let lab = one_input();
+    lab.tell("x,yield\n1,2\n").succeeds();
+    lab.write("tuesday.csv", "x,yield\n1,2\n");
+    lab.run("tell tuesday.csv").succeeds().warns("--replicates");
+    lab.run("tell tuesday.csv --replicates").succeeds().prints("1 imported");
+    lab.run("tell tuesday.csv --replicates").succeeds().prints("Nothing new");
 }

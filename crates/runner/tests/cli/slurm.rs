@@ -270,3 +270,51 @@ fn a_controller_that_is_down_is_waited_for() {
         lab.assert_done_once_each(2);
     }
 }
+
+#[test]
+#[ignore = "needs Slurm"]
+fn started_inside_a_job_it_passes_on_nothing_of_that_job() {
+    let _cluster = share_cluster();
+    let lab = Lab::scripted(2, 2, SLURM, &format!("srun true || exit 1\n{ANSWER}"));
+    let outer = [
+        ("SLURM_JOB_ID", "999999"),
+        ("SLURM_NTASKS", "64"),
+        ("SLURM_CPU_BIND", "quiet,mask_cpu:0xF000000000"),
+        ("SLURM_MEM_PER_CPU", "100"),
+        ("SLURM_MEM_PER_GPU", "100"),
+        ("SBATCH_CLUSTERS", "elsewhere"),
+    ];
+    Outcome::of(lab.command("").envs(outer)).succeeds();
+    lab.assert_done_once_each(2);
+}
+
+#[test]
+#[ignore = "needs Slurm"]
+fn broken_replies_are_waited_out_and_held_states_are_named() {
+    let _cluster = share_cluster();
+    for (program, first_reply, notice) in [
+        ("sbatch", "echo 'Unexpected missing socket error' >&2; exit 1", "Waiting for Slurm"),
+        ("sbatch", "echo 'Unexpected message received' >&2; exit 1", "Waiting for Slurm"),
+        ("squeue", r#"real "$@" | awk '{ $4 = "SPECIAL_EXIT" } 1'; exit"#, "SPECIAL_EXIT"),
+        ("squeue", r#"real "$@" | awk '{ $4 = "REQUEUE_HOLD" } 1'; exit"#, "REQUEUE_HOLD"),
+        ("squeue", r#"real "$@" | awk '{ $4 = "RESV_DEL_HOLD" } 1'; exit"#, "RESV_DEL_HOLD"),
+    ] {
+        let lab = Lab::scripted(1, 1, SLURM, ANSWER);
+        let script = format!("if mkdir \"$home/once\" 2>&-; then {first_reply}; fi\nreal \"$@\"");
+        Outcome::of(&mut with_wrapper(&lab, program, &script)).succeeds().warns(notice);
+        lab.assert_done_once_each(1);
+    }
+}
+
+#[test]
+fn no_spelling_of_an_option_hides_the_jobs() {
+    let check = |options: &str| {
+        Lab::scripted(1, 1, &format!("{SLURM}options = [{options}]"), ANSWER).run("check")
+    };
+    for option in
+        ["--job=mine", "--cluster=b", "--arr=1-9", "-vJmine", "--test", "--wai", "other.sh", "--"]
+    {
+        check(&format!("'{option}'")).refuses(option);
+    }
+    check("'--wait-all-nodes=1', '-p', 'Jolly', '-pJolly', '--comment=--job'").succeeds();
+}

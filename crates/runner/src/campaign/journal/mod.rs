@@ -10,12 +10,13 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError, Weak};
 
 use super::{Entry, Id};
+use crate::sheet::sync_folder_of;
 use crate::{Error, Result};
 pub use line::Numbered;
-use line::{FORMAT, Header};
+use line::{Chain, FORMAT, Header};
 use lock::Lock;
 
-const FILE_NAME: &str = "journal.jsonl";
+pub const FILE_NAME: &str = "journal.jsonl";
 
 pub struct Journal {
     folder: PathBuf,
@@ -56,6 +57,7 @@ struct End {
     lacks_break: bool,
     /// What follows the finished entries.
     torn: Vec<u8>,
+    chain: Chain,
 }
 
 impl Journal {
@@ -105,13 +107,15 @@ impl Journal {
         }
         let kept = if self.starts_afresh { 0 } else { self.end.length };
         let mut text = Vec::new();
-        if kept == 0 {
-            line::write(&Header { format: FORMAT, first_id: self.first_id }, &mut text)
-                .map_err(Error::other)?;
-        } else if self.end.lacks_break {
+        let mut chain = if kept == 0 { Chain::default() } else { self.end.chain.clone() };
+        if kept > 0 && self.end.lacks_break {
             text.push(b'\n');
         }
-        entries.iter().try_for_each(|entry| line::write(entry, &mut text)).map_err(Error::other)?;
+        if !chain.is_linked {
+            let header = Header { format: FORMAT, first_id: self.first_id };
+            chain.write(&header, &mut text).map_err(Error::other)?;
+        }
+        entries.iter().try_for_each(|entry| chain.write(entry, &mut text)).map_err(Error::other)?;
         let written = if self.starts_afresh { self.replace(&text) } else { self.extend(&text) };
         written.map_err(|error| {
             Error::other(format!(
@@ -119,7 +123,7 @@ impl Journal {
                 Error::file("write", &self.path(), &error)
             ))
         })?;
-        self.end = End { length: kept + text.len() as u64, ..End::default() };
+        self.end = End { length: kept + text.len() as u64, chain, ..End::default() };
         self.starts_afresh = false;
         Ok(())
     }
@@ -178,9 +182,4 @@ fn write_durably(path: &Path, bytes: &[u8]) -> io::Result<()> {
     file.sync_all()?;
     sync_folder_of(path);
     Ok(())
-}
-
-/// Makes a new name survive a power cut. Windows and some network file systems cannot do this.
-fn sync_folder_of(path: &Path) {
-    path.parent().and_then(|folder| File::open(folder).and_then(|folder| folder.sync_all()).ok());
 }

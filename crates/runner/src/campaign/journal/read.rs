@@ -2,7 +2,7 @@
 
 use std::io::ErrorKind;
 
-use super::line::{self, FORMAT, Header, Numbered};
+use super::line::{FORMAT, Flaw, Header, Numbered};
 use super::{End, Journal};
 use crate::{Error, Result};
 
@@ -27,21 +27,36 @@ impl Journal {
                 .unwrap_or(whole)
                 .trim_ascii()
                 .clone_into(&mut buffer);
-            let outcome = if number == 1 {
+            let outcome = if number == 1 || buffer.starts_with(br#"{"format""#) {
                 self.refuse_newer(&buffer)?;
-                line::read(&mut buffer).map(|header: Header| self.first_id = header.first_id.max(1))
+                let header = self.end.chain.read(&mut buffer);
+                header.map(|header: Header| self.first_id = header.first_id.max(1))
             } else if buffer.is_empty() {
                 Ok(())
             } else {
-                line::read(&mut buffer).map(|entry| entries.push(Numbered { line: number, entry }))
+                let entry = self.end.chain.read(&mut buffer);
+                entry.map(|entry| entries.push(Numbered { line: number, entry }))
             };
             match outcome {
                 Ok(()) => {
                     (self.end.length, self.end.lacks_break) =
                         (self.end.length + whole.len() as u64, !finished)
                 }
-                Err(fault) if finished => return Err(self.damaged(number, &fault)),
-                Err(_) => {
+                Err(Flaw::Misplaced(fault)) => {
+                    return Err(Error::input(format!(
+                        "line {number} of {} is out of place: {fault}. A line was lost, or two copies of the journal were merged.\n\
+         Nothing was changed. Restore one whole copy from a backup or from git, and tell the later sheets again.",
+                        path.display()
+                    )));
+                }
+                Err(Flaw::Unknown(fault)) => {
+                    return Err(Error::input(format!(
+                        "line {number} of {} was written by a newer runner ({fault}); upgrade runner",
+                        path.display()
+                    )));
+                }
+                Err(Flaw::Damaged(fault)) if finished => return Err(self.damaged(number, &fault)),
+                Err(Flaw::Damaged(_)) => {
                     self.end.torn = whole.to_vec();
                     self.notices.push(format!(
                         "warning: line {number} of {} is incomplete, as when writing is cut short, \

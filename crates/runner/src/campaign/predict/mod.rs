@@ -40,6 +40,7 @@ impl Campaign {
         path: &Path,
         overwrite: Overwrite,
     ) -> Result<Predicted> {
+        super::protect(&self.settings, path)?;
         let format = Format::of(path)?;
         let sheet = self.open_recipes(source.into())?;
         let may_replace = overwrite == Overwrite::Force
@@ -60,7 +61,8 @@ impl Campaign {
     }
 
     fn open_recipes(&self, source: Source) -> Result<Sheet> {
-        Sheet::open(source, &Expected::recipes(self.history.columns(), &self.settings.objectives))
+        let expected = Expected::recipes(self.history.columns(), &self.settings.objectives);
+        Sheet::open(source, &expected.spelled(&self.settings.spellings))
     }
 
     /// `<objective>_mean` and `<objective>_sd` for each objective.

@@ -4,7 +4,7 @@ use super::compare::same_number;
 use super::lines::{Line, Reader};
 use crate::campaign::Status;
 use crate::control::Outliers;
-use crate::sheet::{Row, failure, quoted};
+use crate::sheet::quoted;
 use crate::statistics::ends;
 use crate::wording::{listed, rounded};
 
@@ -18,8 +18,7 @@ const FEWEST_SHARES: usize = 3;
 /// A notice for each doubt.
 pub(super) fn doubts(reader: &Reader, lines: &[Line]) -> Vec<String> {
     let history = &reader.campaign.history;
-    let mut notices = Vec::from_iter(unread_failures(reader));
-    notices.extend(unread_inputs(reader, lines));
+    let mut notices = Vec::from_iter(unread_inputs(reader, lines));
     for (at, objective) in reader.campaign.settings.objectives.iter().enumerate() {
         let new_result = |line: &Line| {
             let value = line.cells[at].value();
@@ -100,19 +99,4 @@ fn unread_inputs(reader: &Reader, lines: &[Line]) -> Option<String> {
     let cells = listed(lines.iter().filter(has_gaps).filter_map(unread));
     (!cells.is_empty())
         .then(|| format!("Recorded as empty, since `when` switches it off: {cells}."))
-}
-
-/// Rows that say `failed` only in a column of the user's own.
-fn unread_failures(reader: &Reader) -> Option<String> {
-    let is_result = |column: usize| reader.outcomes.columns.contains(&Some(column));
-    let unread = |row: Row| {
-        let said: Vec<usize> =
-            row.filled().filter_map(|(column, text)| failure(text).map(|_| column)).collect();
-        let column = *said.first().filter(|_| !said.iter().any(|&column| is_result(column)))?;
-        Some(format!("row {} ({})", row.number, quoted(&reader.sheet.title(column))))
-    };
-    let rows = listed(reader.sheet.rows().filter_map(unread));
-    (!reader.is_export && !rows.is_empty()).then(|| {
-        format!("Not recorded as failed: {rows}. For that, write `failed` in a result cell.")
-    })
 }

@@ -4,8 +4,8 @@ use indexmap::IndexMap;
 use rayon::prelude::*;
 
 use super::notes::Notes;
-use crate::campaign::export::EXPORT_LEAD;
-use crate::campaign::{Campaign, Id, Record, Status};
+use crate::campaign::export::{EXPORT_LEAD, OUTSIDE};
+use crate::campaign::{Campaign, Id, Named, Record, Status};
 use crate::sheet::{Faults, Outcome, OutcomeColumns, RecipeColumns, Row, Sheet, quoted};
 use crate::wording::listed;
 use crate::{Error, Result};
@@ -21,6 +21,8 @@ pub(super) struct Line {
     pub id: Option<Id>,
     /// The row itself gave the id.
     pub has_id: bool,
+    /// The row has another campaign's id, and so answers none of our open recipes.
+    pub is_foreign: bool,
     pub row: Vec<f64>,
     /// By objective.
     pub cells: Vec<Outcome>,
@@ -76,7 +78,8 @@ impl<'a> Reader<'a> {
         };
         let id = id.or_else(|| sheet.used_columns().find(has_ids));
         let block = spare("block").filter(|_| records.iter().any(|record| record.block.is_some()));
-        let own = lead.into_iter().filter(|_| is_export).chain([id, block]);
+        let outside = sheet.titles.iter().position(|title| title == OUTSIDE);
+        let own = lead.into_iter().chain([outside]).filter(|_| is_export).chain([id, block]);
         own.flatten().for_each(|column| is_used[column] = true);
 
         let notes = Notes::new(sheet, sheet.used_columns().filter(|&column| !is_used[column]));
@@ -109,7 +112,19 @@ impl<'a> Reader<'a> {
         }
         let has_result = cells.iter().any(|cell| *cell != Outcome::Blank);
         let id_text = self.id.map_or("", |column| row.text(column));
-        let record = self.record(row, id_text)?;
+        let named = self.campaign.history.parse_id(id_text);
+        let record = self.record(row, id_text, named)?;
+        let mut notes = self.notes.read(row);
+        let is_new =
+            |name: &String| !self.is_export && record.is_none_or(|it| !it.notes.contains_key(name));
+        if let Some(name) = self.notes.failure(row).filter(|name| is_new(name))
+            && cells.iter().all(|cell| cell.failure().is_none())
+        {
+            return Err(self.sheet.row_fault(row.number, format!(
+        "{} says that it failed, but no result does; write `failed` in a result cell, or reword the note",
+        quoted(name)
+    )));
+        }
         if record.is_none() && (!has_result || status.eq_ignore_ascii_case("excluded")) {
             return Ok(None);
         }
@@ -117,31 +132,39 @@ impl<'a> Reader<'a> {
             self.require_recipe(row, id_text)?;
         }
         let values = self.recipes.read(row, record.map(|record| &record.row[..]))?;
-        let mut notes = self.notes.read(row);
         if record.is_none() && !id_text.is_empty() {
             notes.insert(EARLIER_ID.to_owned(), id_text.to_owned());
         }
         let id = record.map(|record| record.id);
-        Ok(Some(Line { number: row.number, id, has_id: id.is_some(), row: values, cells, notes }))
+        let is_foreign = matches!(named, Some(Named::Namesake | Named::Foreign));
+        Ok(Some(Line {
+            number: row.number,
+            id,
+            has_id: id.is_some(),
+            is_foreign,
+            row: values,
+            cells,
+            notes,
+        }))
     }
 
     /// The recipe that a row names. An export may come from an earlier campaign of the same name.
-    fn record(&self, row: &Row, id_text: &str) -> Result<Option<&'a Record>> {
-        let history = &self.campaign.history;
-        let Some((id, column)) = history.parse_id(id_text).zip(self.id) else {
-            return Ok(None);
+    fn record(&self, row: &Row, id_text: &str, named: Option<Named>) -> Result<Option<&'a Record>> {
+        let (history, id) = (&self.campaign.history, quoted(id_text));
+        let fault = match named {
+            Some(Named::Recipe(id)) => return Ok(history.get(id)),
+            _ if self.is_export => return Ok(None),
+            Some(Named::Namesake) => format!(
+                "this campaign has no recipe {id}. It is mistyped, or belongs to another campaign of the same name; \
+             check the id, the sheet and --dir, or clear the id to import the row as earlier work"
+            ),
+            Some(Named::Bare(number)) => format!(
+                "{id} lacks the letters that tell campaigns apart; if it is ours, write {}",
+                history.label(number)
+            ),
+            Some(Named::Foreign) | None => return Ok(None),
         };
-        match history.get(id) {
-            None if !self.is_export => Err(self.sheet.fault(
-                row.number,
-                column,
-                format!(
-                    "this campaign has no recipe {}; check the id and --dir, or clear it to import the row as earlier work",
-                    quoted(id_text)
-                ),
-            )),
-            record => Ok(record),
-        }
+        Err(self.id_fault(row.number, fault))
     }
 
     fn require_recipe(&self, row: &Row, id_text: &str) -> Result<()> {
@@ -212,7 +235,9 @@ impl<'a> Reader<'a> {
         if !near_misses.is_empty() {
             notices.push(format!("{near_misses}; rename the column if it should be."));
         }
-        let is_foreign = |text: &&str| !text.is_empty() && history.parse_id(text).is_none();
+        let is_foreign = |text: &&str| {
+            !text.is_empty() && !matches!(history.parse_id(text), Some(Named::Recipe(_)))
+        };
         if let Some(foreign) = self.id.and_then(|column| sheet.texts(column).find(is_foreign)) {
             let (foreign, cause) = (quoted(foreign), self.foreign_id());
             notices.push(format!("{foreign} {cause}. Such rows go by their amounts, and keep the id as `{EARLIER_ID}`."));

@@ -33,16 +33,26 @@ pub(super) fn assign(
     }
     let history = &campaign.history;
     let mut pool = Pool::new(campaign, lines);
-    pool.pair_equal(lines);
+    // As replicates, only the rows of a file that is told again can be measurements that we have.
+    let may_repeat = |record: &Record| {
+        has_result(record)
+            && (!request.replicates || file.is_some() && record.source.as_deref() == file)
+    };
+    pool.pair_equal(lines, may_repeat);
     pool.pair(lines, |line, record| {
-        has_result(record) && effect(&line.cells, record) == Effect::Nothing
+        may_repeat(record) && effect(&line.cells, record) == Effect::Nothing
     });
+    let is_from_elsewhere = |line: &&Line| {
+        let record = line.id.filter(|_| !line.has_id).and_then(|id| history.get(id));
+        record.is_some_and(|record| record.source.as_deref() != file)
+    };
+    let equal = lines.iter().filter(is_from_elsewhere).count();
     pool.pair(lines, |line, record| {
-        has_result(record) && effect(&line.cells, record) == Effect::Adds
+        may_repeat(record) && effect(&line.cells, record) == Effect::Adds
     });
     let retold = retold_sheets(history, lines);
-    pool.pair(lines, |_, record| record.status() == Status::Pending);
-    pool.pair(lines, |_, record| !has_result(record));
+    pool.pair(lines, |line, record| !line.is_foreign && record.status() == Status::Pending);
+    pool.pair(lines, |line, record| !line.is_foreign && !has_result(record));
     // Another result of a known recipe is a replicate, unless this is the sheet that gave the first one.
     if !request.replicates {
         pool.pair(lines, |_, record| {
@@ -59,6 +69,13 @@ pub(super) fn assign(
     }
 
     let mut notices = Vec::new();
+    if equal > 0 {
+        notices.push(format!(
+            "Taken for measurements that are recorded already: {} with the same recipe and result. \
+         If they are new measurements, tell the sheet with --replicates.",
+            counted(equal, "row")
+        ));
+    }
     let replicates = pool.open.len();
     if replicates > 0 {
         notices.push(format!(
@@ -170,7 +187,7 @@ impl<'a> Pool<'a> {
     }
 
     /// Pairs lines with records that have exactly their results.
-    fn pair_equal(&mut self, lines: &mut [Line]) {
+    fn pair_equal(&mut self, lines: &mut [Line], fits: impl Fn(&Record) -> bool) {
         let values: Vec<Vec<f64>> = self
             .open
             .iter()
@@ -186,6 +203,7 @@ impl<'a> Pool<'a> {
                 let equal =
                     waiting.get_mut(&(recipe, RowKey(&record.outcomes), record.failed.is_some()));
                 equal
+                    .filter(|_| fits(record))
                     .and_then(VecDeque::pop_front)
                     .map(|line| lines[line].id = Some(record.id))
                     .is_none()

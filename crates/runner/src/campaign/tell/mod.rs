@@ -22,6 +22,7 @@ use crate::sheet::{Expected, RecipeColumns, Sheet, Source, Table};
 use crate::wording::counted;
 use lines::Reader;
 use plan::Plan;
+pub(super) use rounding::last_digit;
 pub(super) use slips::slip;
 
 /// What `tell` may do besides adding results.
@@ -129,10 +130,9 @@ impl Campaign {
     }
 
     fn open_results(&self, source: Source) -> Result<Sheet> {
-        Sheet::open(
-            source,
-            &Expected::results(&self.settings.objectives, &RESERVED_NAMES, self.history.columns()),
-        )
+        let expected =
+            Expected::results(&self.settings.objectives, &RESERVED_NAMES, self.history.columns());
+        Sheet::open(source, &expected.spelled(&self.settings.spellings))
     }
 
     /// Whether a file is an export of this campaign to which nobody has added anything.

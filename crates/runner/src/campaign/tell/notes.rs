@@ -4,7 +4,7 @@ use indexmap::{IndexMap, IndexSet};
 
 use super::compare::same_number;
 use crate::campaign::export::NOTE_SUFFIX;
-use crate::sheet::{Row, Sheet, quoted};
+use crate::sheet::{Row, Sheet, failure, is_number, quoted};
 use crate::wording::{counted, listed};
 
 /// Every command reads the whole journal, so it is no place for a spectrum in each of many rows.
@@ -14,6 +14,8 @@ pub(super) struct Notes {
     columns: Vec<usize>,
     /// By column; a title that occurs twice is numbered.
     names: IndexSet<String>,
+    /// By column, whether it has numbers, as a measurement of something else does.
+    has_numbers: Vec<bool>,
     /// Which columns are kept, and which are not.
     pub notices: Vec<String>,
 }
@@ -51,7 +53,15 @@ impl Notes {
         if !columns.is_empty() && !sheet.is_ascii() {
             notices.extend(sheet.rows().find_map(doubt));
         }
-        Self { columns, names, notices }
+        let has_numbers = columns.iter().map(|&it| sheet.texts(it).any(is_number)).collect();
+        Self { columns, names, has_numbers, notices }
+    }
+
+    /// The name of a remark in which a row says that it failed.
+    pub fn failure(&self, row: &Row) -> Option<&String> {
+        let says_so =
+            |&at: &usize| !self.has_numbers[at] && failure(row.text(self.columns[at])).is_some();
+        self.names.get_index((0..self.columns.len()).find(says_so)?)
     }
 
     /// A row's notes, by name.

@@ -43,7 +43,7 @@ impl Plan {
         if let Some((count, example)) = planner.outside {
             let rows = counted(count, "row");
             planner.plan.told.notices.push(format!(
-                "Outside today's space, and learned from all the same: {rows} ({example})."
+                "Outside today's space, so learned from but never counted as best: {rows} ({example})."
             ));
         }
         Ok(planner.plan)
@@ -58,11 +58,13 @@ struct Objections {
     corrections: Faults,
     /// Corrections in rows without an id.
     second_results: Faults,
+    hidden: Faults,
 }
 
 impl Objections {
     fn into_result(self) -> Result<()> {
         let groups = [
+            self.hidden.text(""),
             self.slips.text("Mend the sheet, or add --outside if these amounts are right."),
             self.differences
                 .text("Mend the sheet, or add --as-made if the recipes were really made this way."),
@@ -89,14 +91,13 @@ struct Planner<'a> {
 
 impl Planner<'_> {
     fn import(&mut self, line: Line) {
-        let outside = self.lies_outside(&line);
+        self.check_amounts(&line);
         let (outcomes, failed) =
             (line.cells.iter().map(Outcome::value).collect(), failure(&line.cells));
         let answer = Answer {
             id: self.next_id,
             row: Some(line.row.into()),
             failed,
-            outside,
             notes: line.notes,
             ..Answer::default()
         };
@@ -107,7 +108,9 @@ impl Planner<'_> {
 
     fn answer(&mut self, mut line: Line, record: &Record) {
         let differs = self.differs(&mut line, record);
-        let outside = differs && self.lies_outside(&line);
+        if differs {
+            self.check_amounts(&line);
+        }
         let effect = effect(&line.cells, record);
         if let Effect::Changes(objective) = effect {
             self.object_to_change(&line, record, objective);
@@ -142,12 +145,18 @@ impl Planner<'_> {
         self.add(
             line.number,
             change,
-            Answer { id: record.id, row, failed, outside, notes: line.notes, ..Answer::default() },
+            Answer { id: record.id, row, failed, notes: line.notes, ..Answer::default() },
             outcomes,
         );
     }
 
     fn add(&mut self, number: u32, change: &str, answer: Answer, outcomes: Vec<f64>) {
+        let (sheet, columns) =
+            (self.reader.sheet, self.reader.outcomes.columns.iter().zip(&outcomes));
+        let results = columns.filter_map(|(column, value)| column.filter(|_| !value.is_nan()));
+        if let Some(fault) = sheet.hides(number, results) {
+            self.objections.hidden.push(fault);
+        }
         let told = &mut self.plan.told;
         told.failed += usize::from(answer.failed.is_some());
         let lead = [
@@ -194,24 +203,20 @@ impl Planner<'_> {
         differs
     }
 
-    /// Whether a new row could not be proposed today. One that is far off is objected to.
-    fn lies_outside(&mut self, line: &Line) -> bool {
+    /// Counts a new row that could not be proposed today. One that is far off is objected to.
+    fn check_amounts(&mut self, line: &Line) {
         let campaign = self.reader.campaign;
         let (space, columns) = (&campaign.settings.space, campaign.history.columns());
-        if columns.len() == space.columns().len() && space.recipe(&line.row).is_some() {
-            return false;
+        let violations = campaign.violations(&line.row);
+        if violations.is_empty() {
+            return;
         }
         if let Some((at, cause)) = slip(space, columns, &line.row).filter(|_| !self.request.outside)
         {
             self.objections.slips.push(self.reader.recipes.fault(line.number, at, cause));
         }
-        let violations = campaign.violations(&line.row);
-        if !violations.is_empty() {
-            self.outside
-                .get_or_insert_with(|| (0, format!("row {}: {}", line.number, listed(&violations))))
-                .0 += 1;
-        }
-        !violations.is_empty()
+        let first = || (0, format!("row {}: {}", line.number, listed(&violations)));
+        self.outside.get_or_insert_with(first).0 += 1;
     }
 
     fn object_to_change(&mut self, line: &Line, record: &Record, objective: usize) {

@@ -8,6 +8,12 @@ use crate::campaign::{Origin, Record};
 /// Without a dosing step, this share of the range (of the value, on a log scale) may be rounded away.
 const UNSTEPPED: f64 = 0.005;
 
+/// What the last digit of a number is worth, at most 1; 0 if it has all that a float can hold.
+pub(in crate::campaign) fn last_digit(number: f64) -> f64 {
+    let mut powers = (0..16).map(|places| 10f64.powi(places));
+    powers.find(|power| (number * power).round() / power == number).map_or(0.0, f64::recip)
+}
+
 /// The rounding that each column of a space bears.
 pub(super) struct Rounding<'a> {
     space: &'a Space,
@@ -42,13 +48,8 @@ impl<'a> Rounding<'a> {
             Some(Kind::Number { min, max, .. }) => UNSTEPPED * (max - min),
             Some(Kind::Component { total, .. }) => UNSTEPPED * total,
         };
-        let powers = std::iter::successors(Some(1.0), |power| Some(power * 10.0)).take(16);
-        let last_digit = powers
-            .into_iter()
-            .find(|power| (told * power).round() / power == told)
-            .map_or(0.0, f64::recip);
         // Single precision, which instruments and data frames write, is good to seven digits.
-        harmless.min((0.500_001 * last_digit).max(1e-7 * told.abs()))
+        harmless.min((0.500_001 * last_digit(told)).max(1e-7 * told.abs()))
     }
 }
 

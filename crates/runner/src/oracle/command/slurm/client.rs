@@ -8,6 +8,37 @@ use std::process::Command;
 use crate::oracle::SlurmSettings;
 use crate::{Error, Result};
 
+/// How Slurm words a failure to talk to its controller.
+const UNANSWERED: [&str; 13] = [
+    "Unable to contact",
+    "timed out",
+    "Zero Bytes",
+    "standby",
+    "Communication",
+    "Unexpected message",
+    "missing socket",
+    "Message send failure",
+    "Message receive failure",
+    "Insane message length",
+    "Connection re",
+    "Transport endpoint",
+    "Broken pipe",
+];
+/// Variables that would hide jobs from squeue, make sbatch wait, or pass for a task's own index.
+const MISLEADING: [&str; 7] = [
+    "SQUEUE_",
+    "SBATCH_WAIT",
+    "SBATCH_ARRAY",
+    "SBATCH_CLUSTER",
+    "SBATCH_JOB_NAME",
+    "SLURM_ARRAY_",
+    "SLURM_CLUSTERS",
+];
+/// What a job's variables start with. Passed on, they would describe the wrong job to `srun`.
+const OF_A_JOB: [&str; 5] = ["SLURM_", "SLURMD_", "SRUN_", "PMI_", "PMIX_"];
+/// Those of them that say how to reach the cluster and use it.
+const OF_THE_SITE: [&str; 3] = ["SLURM_CONF", "SLURM_JWT", "SLURM_MPI_TYPE"];
+
 /// What a command printed, or its complaint.
 pub type Reply<T> = Result<T, String>;
 
@@ -24,7 +55,7 @@ pub struct Listed {
     /// Such as `1234_7`.
     pub job: String,
     pub state: String,
-    /// Why it is pending, unless it merely waits its turn.
+    /// Why it is not running, unless it merely waits its turn.
     pub obstacle: Option<String>,
 }
 
@@ -44,9 +75,7 @@ impl Refusal {
         let says = |phrases: &[&str]| phrases.iter().any(|phrase| complaint.contains(phrase));
         if says(&["MaxSubmit", "GrpSubmit", "temporarily un"]) {
             Self::Full
-        } else if complaint.is_empty()
-            || says(&["Unable to contact", "timed out", "Zero Bytes", "standby", "Communication"])
-        {
+        } else if complaint.is_empty() || says(&UNANSWERED) {
             Self::Unanswered
         } else {
             Self::Final
@@ -116,8 +145,13 @@ fn listed(line: &str) -> Option<(Place, Listed)> {
         "N/A" => (0, job.into()),
         _ => (index.parse().ok()?, format!("{job}_{index}")),
     };
-    let is_stuck = state == "PENDING" && !["None", "Priority", "Resources"].contains(&reason);
-    let obstacle = is_stuck.then(|| reason.into());
+    let obstacle = match state {
+        "PENDING" => (!["None", "Priority", "Resources"].contains(&reason)).then(|| reason.into()),
+        "SPECIAL_EXIT" | "REQUEUE_HOLD" | "RESV_DEL_HOLD" | "SUSPENDED" | "STOPPED" | "REVOKED" => {
+            Some(state.into())
+        }
+        _ => None,
+    };
     Some((Place { name: name.into(), index }, Listed { job, state: state.into(), obstacle }))
 }
 
@@ -138,13 +172,12 @@ fn largest_array_in(config: &str) -> usize {
 }
 
 fn call(mut command: Command) -> Result<Reply<String>> {
-    // These would hide jobs from squeue, make sbatch wait, or pass for a task's own index.
+    let is_in_a_job =
+        ["SLURM_JOB_ID", "SLURM_JOBID"].iter().any(|it| std::env::var_os(it).is_some());
     for (key, _) in std::env::vars_os() {
         let name = key.to_string_lossy();
-        if ["SQUEUE_", "SBATCH_WAIT", "SBATCH_ARRAY", "SLURM_ARRAY_"]
-            .iter()
-            .any(|start| name.starts_with(start))
-        {
+        let is_among = |starts: &[&str]| starts.iter().any(|start| name.starts_with(start));
+        if is_among(&MISLEADING) || is_in_a_job && is_among(&OF_A_JOB) && !is_among(&OF_THE_SITE) {
             command.env_remove(key);
         }
     }

@@ -138,7 +138,7 @@ impl Slurm {
         let obstacles: BTreeSet<_> = queue.values().filter_map(|it| it.obstacle.as_ref()).collect();
         for obstacle in obstacles {
             self.tell(format!(
-                "Slurm keeps jobs waiting, for the reason `{obstacle}`. `squeue --me` lists them."
+                "Slurm keeps jobs waiting, for the reason `{obstacle}`. `squeue --me` lists them, and `scontrol release` frees one that is held."
             ));
         }
         let (mut found, mut ended) = (Vec::new(), Vec::new());
