@@ -96,16 +96,16 @@ impl Gp {
             centre.iter().map(|log| log + rng.random_range(-SCATTER..SCATTER)).collect()
         });
         let ends: Vec<_> =
-            starts.into_par_iter().map(|start| self.climb(&blocks, settings, start)).collect();
-        let (logs, height) = ends
+            starts.into_par_iter().map(|start| self.maximize(&blocks, settings, start)).collect();
+        let (logs, log_posterior) = ends
             .into_iter()
             .flatten()
             .max_by(|a, b| a.1.total_cmp(&b.1))
             .ok_or(Error::NotPositiveDefinite)?;
-        Ok((self.with_log_hyperparameters(&logs), height))
+        Ok((self.with_log_hyperparameters(&logs), log_posterior))
     }
 
-    fn climb(
+    fn maximize(
         &self,
         blocks: &[(DMatrix<f64>, DVector<f64>)],
         settings: &FitSettings,
@@ -114,7 +114,7 @@ impl Gp {
         let centre = logs(self);
         let likelihoods: Result<_> =
             blocks.iter().map(|(x, y)| Likelihood::new(self, x, y)).collect();
-        let state = RefCell::new(Climb { blocks: likelihoods.ok()?, latest: None, best: None });
+        let state = RefCell::new(Progress { blocks: likelihoods.ok()?, latest: None, best: None });
         let problem = Problem {
             gp: self,
             roles: self.hyperparameters().iter().map(|&(role, _)| role).collect(),
@@ -125,10 +125,10 @@ impl Gp {
             state: &state,
         };
         // L-BFGS-B's first step is the gradient itself, so the cost is scaled to make that short.
-        let (height, gradient) = problem.height(&start).ok()?;
+        let (log_posterior, gradient) = problem.log_posterior(&start).ok()?;
         let steepness = gradient.iter().map(|g| g * g).sum::<f64>().sqrt().max(1.0);
         if !start.is_empty() {
-            let scaled = Scaled { problem, height, steepness };
+            let scaled = Scaled { problem, log_posterior, steepness };
             let solver = Lbfgsb::new()
                 .with_relative_cost_reduction_tolerance(settings.tolerance / (1e3 * steepness));
             // A search that meets a singular matrix ends there, and its best point stands.
@@ -141,12 +141,12 @@ impl Gp {
 }
 
 /// Log likelihood plus log prior, and its gradient.
-type Height = (f64, Vec<f64>);
+type LogPosterior = (f64, Vec<f64>);
 
-struct Climb<'a> {
+struct Progress<'a> {
     blocks: Vec<Likelihood<'a>>,
     /// The solver asks for value and gradient apart; both come from one factorisation.
-    latest: Option<(Vec<f64>, Height)>,
+    latest: Option<(Vec<f64>, LogPosterior)>,
     best: Option<(Vec<f64>, f64)>,
 }
 
@@ -157,11 +157,11 @@ struct Problem<'a, 'data> {
     lowest: Vec<f64>,
     highest: Vec<f64>,
     priors: Option<Priors>,
-    state: &'a RefCell<Climb<'data>>,
+    state: &'a RefCell<Progress<'data>>,
 }
 
 impl Problem<'_, '_> {
-    fn height(&self, logs: &[f64]) -> Result<Height> {
+    fn log_posterior(&self, logs: &[f64]) -> Result<LogPosterior> {
         let state = &mut *self.state.borrow_mut();
         if let Some((_, known)) = state.latest.as_ref().filter(|(at, _)| at == logs) {
             return Ok(known.clone());
@@ -170,20 +170,20 @@ impl Problem<'_, '_> {
             logs.iter().zip(&self.centre).map(|(log, centre)| log - centre).collect();
         let mut gradient = self
             .priors
-            .map_or(vec![0.0; logs.len()], |priors| priors.pull(&self.roles, &departures));
-        let mut height = 0.5 * crate::vector::dot(&gradient, &departures);
+            .map_or(vec![0.0; logs.len()], |priors| priors.gradient(&self.roles, &departures));
+        let mut log_posterior = 0.5 * crate::vector::dot(&gradient, &departures);
         let gp = self.gp.with_log_hyperparameters(logs);
         let parts: Result<Vec<_>> =
             state.blocks.par_iter_mut().map(|block| block.with_gradient(&gp)).collect();
         for (value, slopes) in parts? {
-            height += value;
+            log_posterior += value;
             gradient.iter_mut().zip(slopes).for_each(|(sum, slope)| *sum += slope);
         }
-        if state.best.as_ref().is_none_or(|(_, best)| height > *best) {
-            state.best = Some((logs.to_vec(), height));
+        if state.best.as_ref().is_none_or(|(_, best)| log_posterior > *best) {
+            state.best = Some((logs.to_vec(), log_posterior));
         }
-        state.latest = Some((logs.to_vec(), (height, gradient.clone())));
-        Ok((height, gradient))
+        state.latest = Some((logs.to_vec(), (log_posterior, gradient.clone())));
+        Ok((log_posterior, gradient))
     }
 }
 
@@ -191,7 +191,7 @@ impl Problem<'_, '_> {
 /// an absolute one, and with a gradient of length 1 there.
 struct Scaled<'a, 'data> {
     problem: Problem<'a, 'data>,
-    height: f64,
+    log_posterior: f64,
     steepness: f64,
 }
 
@@ -201,7 +201,7 @@ impl CostFunction for Scaled<'_, '_> {
     type Error = Error;
 
     fn cost(&self, logs: &Vec<f64>) -> Result<f64> {
-        Ok(1e3 + (self.height - self.problem.height(logs)?.0) / self.steepness)
+        Ok(1e3 + (self.log_posterior - self.problem.log_posterior(logs)?.0) / self.steepness)
     }
 }
 
@@ -209,7 +209,13 @@ impl Gradient for Scaled<'_, '_> {
     type Gradient = Vec<f64>;
 
     fn gradient(&self, logs: &Vec<f64>) -> Result<Vec<f64>> {
-        Ok(self.problem.height(logs)?.1.iter().map(|slope| -slope / self.steepness).collect())
+        Ok(self
+            .problem
+            .log_posterior(logs)?
+            .1
+            .iter()
+            .map(|slope| -slope / self.steepness)
+            .collect())
     }
 }
 

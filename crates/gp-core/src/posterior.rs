@@ -25,8 +25,8 @@ pub struct FittedGp {
     pub(crate) whitener: Matrix,
     pub(crate) solution: Solution,
     jitter: f64,
-    /// Points added by [`FittedGp::expect`] follow the data in `x`; these are their rows of L⁻¹.
-    expected: Vec<Vec<f64>>,
+    /// Points added by [`FittedGp::condition_on_pending`] follow the data in `x`; these are their rows of L⁻¹.
+    pending: Vec<Vec<f64>>,
 }
 
 /// Means and variances, point by point.
@@ -51,7 +51,7 @@ impl Gp {
             whitener,
             solution,
             jitter,
-            expected: Vec::new(),
+            pending: Vec::new(),
         })
     }
 }
@@ -119,7 +119,7 @@ impl FittedGp {
 
     /// Counts on a measurement at `point` whose value is not known yet: variances fall around it,
     /// and means stay. It adds one row to L⁻¹, in O(n²).
-    pub fn expect(&mut self, point: &[f64]) {
+    pub fn condition_on_pending(&mut self, point: &[f64]) {
         let point = Matrix::from_row_slice(1, point.len(), point);
         let (n, (_, v)) = (self.y.len(), self.mean_and_whitened(&point));
         let prior = self.gp.kernel.diagonal(&point)[0];
@@ -130,12 +130,12 @@ impl FittedGp {
         // The new row is (−vᵀL⁻¹, 1)/√variance.
         let mut row: Vec<f64> = linalg::upper_times(&self.whitener, &v.as_slice()[..n]).data.into();
         row.resize(v.len(), 0.0);
-        for (earlier, weight) in self.expected.iter().zip(&v.as_slice()[n..]) {
+        for (earlier, weight) in self.pending.iter().zip(&v.as_slice()[n..]) {
             row.iter_mut().zip(earlier).for_each(|(sum, entry)| *sum += weight * entry);
         }
         row.push(-1.0);
         row.iter_mut().for_each(|entry| *entry /= -variance.sqrt());
-        self.expected.push(row);
+        self.pending.push(row);
         self.x = std::mem::take(&mut self.x).insert_row(v.len(), 0.0);
         self.x.row_mut(v.len()).copy_from(&point);
     }
@@ -148,7 +148,7 @@ impl FittedGp {
             *mean += self.solution.fitted_mean + dot(&k[..n], self.solution.alpha.as_slice());
         }
         let mut v = Matrix::zeros(k.nrows(), k.ncols());
-        let (mut of_data, of_expected) = linalg::view_mut(&mut v).split_at_row_mut(n);
+        let (mut of_data, of_pending) = linalg::view_mut(&mut v).split_at_row_mut(n);
         if x.nrows() == 1 {
             // A blocked product would spend its time repacking L⁻¹, on one thread, for every pick.
             let column = linalg::lower_times(&self.whitener, &k.as_slice()[..n]);
@@ -160,11 +160,11 @@ impl FittedGp {
                 (view(&k).subrows(0, n), Full),
             );
         }
-        let mut rows = Matrix::zeros(k.nrows(), self.expected.len());
-        for (to, row) in rows.as_mut_slice().chunks_exact_mut(k.nrows()).zip(&self.expected) {
+        let mut rows = Matrix::zeros(k.nrows(), self.pending.len());
+        for (to, row) in rows.as_mut_slice().chunks_exact_mut(k.nrows()).zip(&self.pending) {
             to[..row.len()].copy_from_slice(row);
         }
-        linalg::multiply((of_expected, Full), (view(&rows).transpose(), Full), (view(&k), Full));
+        linalg::multiply((of_pending, Full), (view(&rows).transpose(), Full), (view(&k), Full));
         (mean, v)
     }
 }

@@ -27,22 +27,22 @@ impl Default for Priors {
 impl Priors {
     /// The gradient of the log density at these departures from the centres. The density is
     /// normal, so its logarithm is half the dot product of the two, up to a constant.
-    pub(crate) fn pull(&self, roles: &[Role], departures: &[f64]) -> Vec<f64> {
+    pub(crate) fn gradient(&self, roles: &[Role], departures: &[f64]) -> Vec<f64> {
         let (own, common) = (self.own_length.powi(2), self.common_length.powi(2));
-        let mut pull = Vec::with_capacity(roles.len());
+        let mut gradient = Vec::with_capacity(roles.len());
         for run in roles.chunk_by(|_, next| matches!(next, Role::Length(1..))) {
-            let departures = &departures[pull.len()..][..run.len()];
+            let departures = &departures[gradient.len()..][..run.len()];
             match run[0] {
                 Role::Length(_) => {
                     let sum: f64 = departures.iter().sum();
                     let shared = common * sum / (own + run.len() as f64 * common);
-                    pull.extend(departures.iter().map(|departure| (shared - departure) / own));
+                    gradient.extend(departures.iter().map(|departure| (shared - departure) / own));
                 }
-                Role::Noise => pull.push(-departures[0] / self.noise.powi(2)),
-                _ => pull.push(-departures[0] / self.other.powi(2)),
+                Role::Noise => gradient.push(-departures[0] / self.noise.powi(2)),
+                _ => gradient.push(-departures[0] / self.other.powi(2)),
             }
         }
-        pull
+        gradient
     }
 }
 
@@ -61,7 +61,7 @@ mod tests {
             DMatrix::from_diagonal(&DVector::from_vec(vec![1.0, 1.49, 1.49, 1.49, 4.0]));
         (covariance[(1, 2)], covariance[(2, 1)]) = (1.0, 1.0);
         let expected = -covariance.try_inverse().unwrap() * DVector::from_row_slice(&departures);
-        let pull = DVector::from_vec(Priors::default().pull(&roles, &departures));
-        assert!((pull - expected).amax() < 1e-12);
+        let gradient = DVector::from_vec(Priors::default().gradient(&roles, &departures));
+        assert!((gradient - expected).amax() < 1e-12);
     }
 }

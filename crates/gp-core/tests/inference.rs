@@ -43,7 +43,7 @@ fn expected_measurements_lower_variances_as_real_ones_do() {
     let ((x, y), gp, new) = (data(30), matern([0.4, 0.9], 0.03), points(300, 2));
     let mut early = gp.condition(&x.rows(0, 22).into(), &y.rows(0, 22).into()).unwrap();
     let before = early.predict(&new);
-    (22..30).for_each(|i| early.expect(&[x[(i, 0)], x[(i, 1)]]));
+    (22..30).for_each(|i| early.condition_on_pending(&[x[(i, 0)], x[(i, 1)]]));
     let (after, real) = (early.predict(&new), gp.condition(&x, &y).unwrap().predict(&new));
     assert!((after.variance - real.variance).amax() < 1e-10);
     assert!((after.mean - before.mean).amax() < 1e-12);

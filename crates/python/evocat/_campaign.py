@@ -37,7 +37,11 @@ class Status(TypedDict):
     spent: int
     budget_left: int | None
     stopped: Literal["budget", "target", "patience"] | None
-    best: list[Record]
+    best: list[dict[str, Any]]
+    highest: dict[str, Any] | None
+    promising: Record | None
+    outlook: dict[str, float | None] | None
+    drift_corrected: list[str]
 
 
 class Told(TypedDict):
@@ -67,7 +71,7 @@ class Campaign:
             if isinstance(config, Mapping)
             else Path(config).absolute()
         )
-        self._dir = _native.Campaign(self._config, _path(dir)).state()
+        self._dir = _native.Campaign(self._config, None if dir is None else Path(dir)).describe()[0]
         if isinstance(config, Mapping) and dir is None and config.get("name") is None:
             _settings.claim(self._dir, _settings.to_json(config))
 
@@ -79,9 +83,21 @@ class Campaign:
         """The folder of the journal."""
         return self._dir
 
-    @property
-    def _library(self) -> _native.Campaign:
-        return _native.Campaign(self._config, self._dir)
+    def _objectives(self) -> list[str]:
+        return _native.Campaign(self._config, self._dir).describe()[1]
+
+    def _do(
+        self,
+        command: str,
+        rows: _native.Table | None = None,
+        function: tuple[str, str, Callable[[str, str], list[float] | str]] | None = None,
+        progress: Callable[[str], object] | None = None,
+        **options: object,
+    ) -> tuple[Any, _native.Table]:
+        request = json.dumps({command: options or None}, default=_plain)
+        library = _native.Campaign(self._config, self._dir)
+        data, table = library.answer(request, rows, function, progress)
+        return json.loads(data), table
 
     @overload
     def ask(
@@ -128,8 +144,10 @@ class Campaign:
             raise InputError(f"cannot ask for {count} recipes")
         if frame:
             _tables.require_pandas()
-        batch = self._library.ask(count, _ids(repeat), _path(out), force, (fresh, keep_results))
-        return _tables.give(batch, frame, self._library.objectives() if frame else ())
+        _, batch = self._do(
+            "ask", count=count, repeat=_ids(repeat), out=out, force=force, fresh=fresh, keep_results=keep_results
+        )
+        return _tables.give(batch, frame, self._objectives() if frame else ())
 
     def tell(
         self,
@@ -149,25 +167,11 @@ class Campaign:
         A row has an `id`, or else every input. None or NaN is a result that is still to come,
         and "failed" marks a recipe that could not be made or measured.
         """
-        if correct and replicates:
-            raise InputError("give correct=True or replicates=True, not both")
-        if dry_run and keep_results:
-            raise InputError("keep_results=True is recorded, so it cannot go with dry_run=True")
-        options = {
-            "as_made": as_made,
-            "correct": correct,
-            "replicates": replicates,
-            "outside": outside,
-            "dry_run": dry_run,
-        }
-        source: _native.Table | tuple[Path, str | None]
-        if isinstance(results, str | os.PathLike):
-            source = (Path(results), sheet)
-        elif _tables.is_frame(results):
-            source = _tables.from_frame(results)
-        else:
-            source = _native.Table.from_records(_tables.as_dicts(results))
-        counts, changes = self._library.tell(source, options, (fresh, keep_results))
+        is_file = isinstance(results, str | os.PathLike)
+        counts, changes = self._do(
+            "tell", None if is_file else _table(results), results=results if is_file else "", sheet=sheet,
+            as_made=as_made, correct=correct, replicates=replicates, outside=outside, dry_run=dry_run, fresh=fresh, keep_results=keep_results,
+        )
         return cast(Told, {**counts, "changes": changes.records()})
 
     @overload
@@ -184,19 +188,19 @@ class Campaign:
         The sd is that of one new measurement. A frame gives a new frame with the same index.
         """
         if isinstance(recipes, str | os.PathLike):
-            return self._library.predict((Path(recipes), sheet)).records()
+            return self._do("predict", recipes=recipes, sheet=sheet)[1].records()
         if _tables.is_frame(recipes):
-            forecasts = self._library.predict(_tables.from_frame(recipes))
+            forecasts = self._do("predict", _table(recipes), sheet=None)[1]
             return recipes.assign(**_tables.arrays(forecasts))
         records = _tables.as_dicts(recipes)
-        added = self._library.predict(_native.Table.from_records(records)).records()
+        added = self._do("predict", _table(records), sheet=None)[1].records()
         if _tables.is_polars(recipes):
             return recipes.with_columns(sys.modules["polars"].DataFrame(added))
         return [record | forecast for record, forecast in zip(records, added, strict=True)]
 
     def status(self) -> Status:
-        """Counts, the budget and the best recipes so far."""
-        return _status(self._library.status())
+        """Counts, the budget, the best recipes so far, and what another batch may bring."""
+        return cast(Status, self._do("status", json=False)[0])
 
     @overload
     def export(
@@ -228,12 +232,12 @@ class Campaign:
 
         `out` names a sheet to write them to as well.
         """
-        table = self._library.export(_path(out), pending, force)
-        return _tables.give(table, frame, self._library.objectives() if pending else ())
+        _, table = self._do("export", out=out, pending=pending, force=force)
+        return _tables.give(table, frame, self._objectives() if pending else ())
 
     def report(self, out: File | None = None, *, force: bool = False) -> Path:
         """Writes the HTML report, by default to `report.html` in `dir`, and gives its path."""
-        return self._library.report(_path(out), force)
+        return Path(self._do("report", out=out, force=force)[0])
 
     def run(
         self,
@@ -258,33 +262,37 @@ class Campaign:
         for given in (oracle, progress):
             if given is not None and not callable(given):
                 raise TypeError(f"`oracle` and `progress` must be functions, not {given!r}")
-        library, function = self._library, None
+        function = None
         if oracle is not None:
-            evaluate = partial(_oracle.evaluate, oracle, library.objectives())
+            evaluate = partial(_oracle.evaluate, oracle, self._objectives())
             source = "" if name else _oracle.source_of(oracle)
             function = (name or _oracle.name_of(oracle), source, evaluate)
-        observer = None if progress is None else lambda text: progress(_status(text))
-        return _status(library.run(function, observer, (fresh, keep_results)))
+        observer = None if progress is None else lambda text: progress(json.loads(text))
+        status, _ = self._do("run", None, function, observer, fresh=fresh, keep_results=keep_results)
+        return cast(Status, status)
 
     def cancel(self, ids: Ids = (), *, all: bool = False) -> list[str]:
         """Withdraws these pending recipes, or `all` of them, and gives the ids that changed."""
-        return self._library.cancel(_ids(ids), all)
+        return list(self._do("cancel", ids=_ids(ids), all=all)[0])
 
     def exclude(self, ids: Ids, *, restore: bool = False) -> list[str]:
         """Keeps results from the model, or lets them count again; gives the ids that changed."""
-        return self._library.exclude(_ids(ids), restore)
+        return list(self._do("exclude", ids=_ids(ids), restore=restore)[0])
 
     def undo(self) -> int:
         """Takes back the last `tell`, and gives its number of rows."""
-        return self._library.undo()
+        return int(self._do("undo")[0])
 
 
-def _status(text: str) -> Status:
-    return cast(Status, json.loads(text))
+def _plain(value: Any) -> object:
+    """A path, or one of NumPy's scalars, as JSON can hold it."""
+    return value.item() if hasattr(value, "item") else os.fspath(value)
 
 
-def _path(file: File | None) -> Path | None:
-    return None if file is None else Path(file)
+def _table(rows: Any) -> _native.Table:
+    if _tables.is_frame(rows):
+        return _tables.from_frame(rows)
+    return _native.Table.from_records(_tables.as_dicts(rows))
 
 
 def _ids(ids: Ids) -> list[str]:

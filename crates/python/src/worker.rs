@@ -8,10 +8,10 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use pyo3::prelude::*;
-use runner::campaign::{Campaign, Revoker};
+use runner::campaign::Revoker;
 use runner::{Error, Result};
 
-use crate::error::{exception, reworded};
+use crate::error::exception;
 
 /// How often the waiting thread looks for a signal.
 const TICK: Duration = Duration::from_millis(50);
@@ -61,31 +61,13 @@ impl Caller {
         replies.recv().inspect_err(|_| self.stop().store(true, SeqCst)).ok()
     }
 
-    /// Logs each notice as a warning.
-    pub fn notify(&self, notices: impl IntoIterator<Item = impl ToString>) {
-        for notice in notices {
-            let notice = reworded(&notice.to_string());
-            self.call(move |py| {
-                let logger = py.import("logging")?.call_method1("getLogger", ("evocat",))?;
-                logger.call_method1("warning", (notice,)).map(drop)
-            });
-        }
-    }
-
-    /// Works on a campaign, which the caller can close to writing if it gives up waiting.
-    pub fn with<T>(
-        &self,
-        mut campaign: Campaign,
-        job: impl FnOnce(&mut Campaign) -> Result<T>,
-    ) -> Result<T> {
-        *self.state.revoker() = Some(campaign.revoker());
-        self.notify(campaign.take_notices());
+    /// Keeps the means to close a campaign to writing, for when the caller gives up waiting.
+    pub fn hold(&self, revoker: Revoker) {
+        let mut held = self.state.revoker();
         if self.stop().load(SeqCst) {
-            return Err(Error::other("interrupted"));
+            revoker.revoke();
         }
-        let outcome = job(&mut campaign);
-        self.notify(campaign.take_notices());
-        outcome
+        *held = Some(revoker);
     }
 }
 

@@ -60,6 +60,6 @@ fn the_model_of_a_closures_results_can_be_read_without_the_closure() {
     let mut campaign = Campaign::open(settings.clone()).unwrap();
     run(&mut campaign, oracle, &AtomicBool::new(false), |_| {}).unwrap();
 
-    let fitted = Campaign::read(settings).unwrap().model().unwrap();
+    let fitted = runner::analysis::model(&Campaign::read(settings).unwrap()).unwrap();
     assert_eq!(fitted.models[0].results.len(), 5);
 }

@@ -11,17 +11,18 @@ use ndarray::Array2;
 use rand_xoshiro::Xoshiro256Plus;
 use rand_xoshiro::rand_core::SeedableRng;
 
+use crate::{Error, Result};
+
 /// Rows enough to find the direction of a split.
 const SPLIT_SAMPLE: usize = 300;
 
 /// `count` k-means centres of the rows of `x`, a row each. There must be at least that many rows.
-pub fn centres(x: &DMatrix<f64>, count: usize, seed: u64) -> DMatrix<f64> {
+pub fn centres(x: &DMatrix<f64>, count: usize, seed: u64) -> Result<DMatrix<f64>> {
     let rows = DatasetBase::from(Array2::from_shape_fn(x.shape(), |at| x[at]));
     let search = KMeans::params_with_rng(count, Xoshiro256Plus::seed_from_u64(seed));
-    match search.n_runs(1).max_n_iterations(20).tolerance(1e-3).fit(&rows) {
-        Ok(found) => DMatrix::from_fn(count, x.ncols(), |i, j| found.centroids()[(i, j)]),
-        Err(_) => x.rows(0, count).into_owned(),
-    }
+    let found = search.n_runs(1).max_n_iterations(20).tolerance(1e-3).fit(&rows);
+    let found = found.map_err(|error| Error::Clusters(error.to_string()))?;
+    Ok(DMatrix::from_fn(count, x.ncols(), |i, j| found.centroids()[(i, j)]))
 }
 
 /// For each row of `x`, the index of the nearest row of `centres`.
@@ -51,14 +52,14 @@ impl Router {
         sizes: &Sizes,
         seed: u64,
         clusters: &mut Vec<Vec<usize>>,
-    ) -> Self {
+    ) -> Result<Self> {
         let parts = rows.len().div_ceil(sizes.most);
         if parts == 1 {
             return Self::by_centres(&x.select_rows(&rows), &rows, sizes.least, seed, clusters);
         }
         let sample: Vec<usize> =
             rows.iter().copied().step_by(rows.len().div_ceil(SPLIT_SAMPLE)).collect();
-        let pair = centres(&x.select_rows(&sample), 2, seed);
+        let pair = centres(&x.select_rows(&sample), 2, seed)?;
         let direction = (pair.row(1) - pair.row(0)).transpose();
         let along = x.select_rows(&rows) * &direction;
         let mut order: Vec<usize> = (0..rows.len()).collect();
@@ -67,9 +68,9 @@ impl Router {
         let cut = rows.len() * (parts / 2) / parts;
         let threshold = 0.5 * (along[order[cut - 1]] + along[order[cut]]);
         rows = order.into_iter().map(|index| rows[index]).collect();
-        let sides = [&rows[..cut], &rows[cut..]]
+        let [below, above] = [&rows[..cut], &rows[cut..]]
             .map(|side| Self::learn(x, side.to_vec(), sizes, seed, clusters));
-        Self::Split { direction, threshold, sides: Box::new(sides) }
+        Ok(Self::Split { direction, threshold, sides: Box::new([below?, above?]) })
     }
 
     /// Starts with as many centres as could have enough rows, and drops the poorest until all do.
@@ -79,11 +80,11 @@ impl Router {
         least: Option<usize>,
         seed: u64,
         clusters: &mut Vec<Vec<usize>>,
-    ) -> Self {
+    ) -> Result<Self> {
         let least = least.unwrap_or(rows.len()).min(rows.len());
         let mut centres = match rows.len() / least {
             1 => x.rows(0, 1).into_owned(),
-            count => centres(x, count, seed),
+            count => centres(x, count, seed)?,
         };
         loop {
             let mut members = vec![Vec::new(); centres.nrows()];
@@ -97,7 +98,7 @@ impl Router {
                 None => {
                     let first_cluster = clusters.len();
                     clusters.append(&mut members);
-                    return Self::Nearest { centres, first_cluster };
+                    return Ok(Self::Nearest { centres, first_cluster });
                 }
             }
         }

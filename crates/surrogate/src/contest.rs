@@ -20,6 +20,7 @@ pub(crate) struct Winner {
     pub model: Box<dyn Model>,
     /// Best first.
     pub ranking: Vec<Standing>,
+    pub failures: Vec<(String, String)>,
     /// Each measurement as predicted from the other folds, on the models' scale.
     pub held_out: Prediction,
 }
@@ -27,7 +28,7 @@ pub(crate) struct Winner {
 impl Winner {
     /// What the model's variances must be multiplied by to be honest: as much as the held-out
     /// errors were larger than it expected, and 1 + p/n for p hyperparameters fitted to n results.
-    pub fn caution(&self, y: &DVector<f64>, hyperparameters: usize) -> f64 {
+    pub fn inflation(&self, y: &DVector<f64>, hyperparameters: usize) -> f64 {
         let Prediction { mean, variance } = &self.held_out;
         // One wild result must not widen every interval.
         let surprise = |row: usize| ((y[row] - mean[row]).powi(2) / variance[row]).min(9.0);
@@ -52,7 +53,7 @@ pub(crate) fn hold(
     settings: &SurrogateSettings,
     seed: u64,
 ) -> Result<Winner> {
-    let folds = folds::deal(&sample.x, settings.folds, seed);
+    let folds = folds::deal(&sample.x, &sample.sources, settings.folds, seed);
     let testable = folds.iter().any(|&fold| fold > 0);
     let try_out = |index: usize| -> Result<Trial> {
         let learner = &*learners[index];
@@ -62,18 +63,20 @@ pub(crate) fn hold(
             Some(closed_form) => closed_form,
             None => refitted(learner, sample, &folds, seed)?,
         };
-        let squares = (0..folds.len()).map(|row| {
-            (warp.undo_normal(held_out.mean[row], held_out.variance[row]).0
-                - warp.undo(sample.y[row]))
-            .powi(2)
-        });
-        let mse = squares.sum::<f64>() / folds.len() as f64;
+        let mse = warp.squared_error(&held_out, &sample.y);
         // Many large models would not fit in memory together; the winner is fitted again.
         let model = model.filter(|_| learners.len() * folds.len().pow(2) < 50_000_000);
         Ok(Trial { learner: index, model, held_out, mse })
     };
-    let mut trials: Vec<Trial> =
-        (0..learners.len()).into_par_iter().filter_map(|index| try_out(index).ok()).collect();
+    let (mut trials, mut failures) = (Vec::new(), Vec::new());
+    for (learner, trial) in
+        learners.iter().zip((0..learners.len()).into_par_iter().map(try_out).collect::<Vec<_>>())
+    {
+        match trial {
+            Ok(trial) => trials.push(trial),
+            Err(error) => failures.push((learner.name(), error.to_string())),
+        }
+    }
     trials.sort_by(|a, b| a.mse.abs().total_cmp(&b.mse.abs()));
     let ranking = trials
         .iter()
@@ -81,7 +84,7 @@ pub(crate) fn hold(
         .collect();
     let best = trials.into_iter().next().ok_or(Error::NoModel)?;
     let model = best.model.map_or_else(|| learners[best.learner].fit(sample, seed), Ok)?;
-    Ok(Winner { model, ranking, held_out: best.held_out })
+    Ok(Winner { model, ranking, failures, held_out: best.held_out })
 }
 
 fn unknown(count: usize) -> Prediction {
@@ -110,7 +113,7 @@ fn refitted(
     {
         for (index, row) in rows.into_iter().enumerate() {
             held_out.mean[row] = prediction.mean[index];
-            held_out.variance[row] = prediction.variance[index] + noise;
+            held_out.variance[row] = prediction.variance[index] + noise + sample.noise[row];
         }
     }
     Ok(held_out)

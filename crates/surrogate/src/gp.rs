@@ -1,6 +1,8 @@
 //! A Gaussian process as a cluster's model.
 
-use gp_core::{FitSettings, FittedGp, Gp, Prediction, Priors, Role};
+use gp_core::{
+    Dot, FitSettings, FittedGp, Gp, Hyper, Kernel, Mean, Prediction, Priors, Role, Scales,
+};
 use nalgebra::DMatrix;
 
 use crate::kernel_name::Spread;
@@ -21,17 +23,44 @@ pub(crate) struct GpLearner<'a> {
     pub warm_start: Option<Gp>,
 }
 
-impl GpLearner<'_> {
-    /// The fitted model, and its log likelihood plus log prior.
-    pub fn search(&self, sample: &Sample, tolerance: f64, seed: u64) -> Result<(GpModel, f64)> {
+impl<'a> GpLearner<'a> {
+    /// The default kernel, by which scales and drift are chosen whatever models compete afterwards.
+    pub fn standard(settings: &'a SurrogateSettings, roots: bool) -> Self {
+        let kernel = crate::settings::DEFAULT_KERNEL.parse().expect("it is in the table");
+        Self { kernel, settings, roots, warm_start: None }
+    }
+    /// The fitted model, and its log posterior. Each of the `effects` is a set of columns with a
+    /// random slope each. They act on the measurements only, as their own noise does.
+    pub fn search(
+        &self,
+        sample: &Sample,
+        effects: &[DMatrix<f64>],
+        tolerance: f64,
+        seed: u64,
+    ) -> Result<(GpModel, f64)> {
         let view = View::new(sample, self.roots, self.kernel.is_additive());
-        let x = view.apply(&sample.x);
-        let spread = Spread::of(&x, sample.layout.groups());
-        let gp = Gp {
-            kernel: self.kernel.start(&spread),
-            mean: view.mean(sample.layout.synergy),
-            noise_variance: LOG_NOISE.exp(),
+        let mut x = view.apply(&sample.x);
+        let mut kernel = self.kernel.start(&Spread::of(&x, sample.layout.groups()));
+        let (seen, mut slopes) = (x.ncols(), view.slopes(sample.layout));
+        let noise = DMatrix::from_column_slice(x.nrows(), 1, sample.noise.as_slice());
+        let slope = Dot {
+            degree: 1,
+            scales: Scales::none(),
+            offset: Hyper::Fixed(0.0),
+            variance: Hyper::Free(1.0),
         };
+        let parts = effects.iter().map(|columns| (columns, Kernel::Dot(slope.clone())));
+        for (columns, part) in
+            parts.chain((noise.max() > 0.0).then_some((&noise, Kernel::KnownNoise)))
+        {
+            let start = x.ncols();
+            x.resize_horizontally_mut(start + columns.ncols(), 0.0);
+            x.columns_range_mut(start..).copy_from(columns);
+            kernel =
+                if start == seen { kernel.on(0..seen) } else { kernel } + part.on(start..x.ncols());
+        }
+        slopes.resize(x.ncols(), 0.0);
+        let gp = Gp { kernel, mean: Mean::Sloped(slopes.into()), noise_variance: LOG_NOISE.exp() };
         let search = FitSettings {
             starts: self.settings.starts,
             iterations: 60,
@@ -41,8 +70,11 @@ impl GpLearner<'_> {
             warm_start: self.warm_start.clone(),
             seed,
         };
-        let (gp, height) = gp.tune(&x, &sample.y, &search)?;
-        Ok((GpModel { fitted: gp.condition(&x, &sample.y)?, view }, height))
+        let (gp, log_posterior) = gp.tune(&x, &sample.y, &search)?;
+        Ok((
+            GpModel { fitted: gp.condition(&x, &sample.y)?, view, width: x.ncols() },
+            log_posterior,
+        ))
     }
 }
 
@@ -52,7 +84,7 @@ impl Learner for GpLearner<'_> {
     }
 
     fn fit(&self, sample: &Sample, seed: u64) -> Result<Box<dyn Model>> {
-        Ok(Box::new(self.search(sample, 0.02, seed)?.0))
+        Ok(Box::new(self.search(sample, &[], 0.02, seed)?.0))
     }
 }
 
@@ -60,19 +92,43 @@ impl Learner for GpLearner<'_> {
 pub(crate) struct GpModel {
     pub fitted: FittedGp,
     view: View,
+    /// The columns of the process: those seen, then those of effects and of noise.
+    width: usize,
+}
+
+impl GpModel {
+    fn seen(&self, x: &DMatrix<f64>) -> DMatrix<f64> {
+        let seen = self.view.apply(x);
+        if seen.ncols() == self.width { seen } else { seen.resize_horizontally(self.width, 0.0) }
+    }
+
+    /// The slope along each of the first `count` columns of the effects.
+    pub fn effects(&self, sample: &Sample, count: usize) -> Vec<f64> {
+        let x = sample.x.select_rows(&vec![0; count + 1]);
+        let (start, mut probes) = (self.view.apply(&x).ncols(), self.seen(&x));
+        (0..count).for_each(|effect| probes[(effect + 1, start + effect)] = 1.0);
+        let means = self.fitted.predict(&probes).mean;
+        means.iter().skip(1).map(|mean| mean - means[0]).collect()
+    }
 }
 
 impl Model for GpModel {
     fn predict(&self, x: &DMatrix<f64>) -> Prediction {
-        self.fitted.predict(&self.view.apply(x))
+        self.fitted.predict(&self.seen(x))
+    }
+
+    fn covariance(&self, x: &DMatrix<f64>) -> DMatrix<f64> {
+        self.fitted.posterior(&self.seen(x)).covariance
     }
 
     fn noise_variance(&self) -> f64 {
         self.fitted.gp().noise_variance
     }
 
-    fn expect(&mut self, row: &[f64]) {
-        self.fitted.expect(self.view.apply(&DMatrix::from_row_slice(1, row.len(), row)).as_slice());
+    fn condition_on_pending(&mut self, row: &[f64]) {
+        self.fitted.condition_on_pending(
+            self.seen(&DMatrix::from_row_slice(1, row.len(), row)).as_slice(),
+        );
     }
 
     fn cross_validate(&self, folds: &[usize]) -> Option<Prediction> {

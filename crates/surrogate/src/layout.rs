@@ -11,6 +11,8 @@ pub struct Layout {
     /// For each group that is a share, its mixture.
     mixtures: Vec<Option<usize>>,
     pub(crate) synergy: f64,
+    /// The expected slope along each column that follows the groups.
+    pub(crate) priors: Vec<f64>,
 }
 
 impl Layout {
@@ -40,7 +42,18 @@ impl Layout {
         Self { synergy: direction, ..self.clone() }
     }
 
-    /// Each column's group.
+    /// Appends, after all groups, a column of which the prior mean has `slope` times. The mean is in
+    /// standard deviations of the results, and the additive kernel lets the data correct the slope.
+    pub fn push_prior(&mut self, slope: f64) {
+        self.priors.push(slope);
+    }
+
+    /// The number of columns.
+    pub fn width(&self) -> usize {
+        self.groups.len() + self.priors.len()
+    }
+
+    /// The group of each column that has one.
     pub fn groups(&self) -> &[usize] {
         &self.groups
     }

@@ -17,6 +17,8 @@
 
 mod clusters;
 mod contest;
+mod data;
+mod drift;
 mod ensemble;
 mod fitted;
 mod folds;
@@ -24,6 +26,7 @@ mod gp;
 mod kernel_name;
 mod layout;
 mod model;
+mod outliers;
 mod pilot;
 mod settings;
 mod view;
@@ -31,9 +34,13 @@ mod warp;
 
 pub use clusters::{centres, nearest};
 pub use contest::Standing;
+pub use data::{Circumstances, Data, Scale, Specification};
+pub use drift::Drift;
 pub use fitted::{Belief, Cluster, Forecast, Surrogate};
+pub use folds::deal;
 pub use kernel_name::KernelName;
 pub use layout::Layout;
+pub use outliers::Outliers;
 pub use settings::{ClusterSize, KernelList, ModelKind, SurrogateSettings};
 pub use warp::Warp;
 
@@ -56,6 +63,9 @@ pub enum Error {
         "one cluster holds at most {LARGEST_CLUSTER} results, and there are {0}; set `min_cluster_size = \"auto\"`"
     )]
     TooMany(usize),
+    /// The rows could not be split.
+    #[error("k-means failed: {0}")]
+    Clusters(String),
     /// Every competitor failed.
     #[error("none of the kernels could be fitted; try the default `kernels`")]
     NoModel,

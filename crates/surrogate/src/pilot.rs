@@ -1,9 +1,8 @@
-//! Choosing the scales of shares and results for all clusters at once, from a quick fit to some
-//! of the rows.
+//! Choosing the scales of shares and results for all clusters at once, from quick fits to some rows.
 //!
-//! The likelihood chooses the scale of shares. The bend of the results is chosen by the
-//! leave-one-out error in their own units, because the likelihood can be won cheaply by stretching
-//! a pile of equal results, such as yields of 0.
+//! The likelihood chooses the scale of shares, and whether results that span decades are taken by
+//! their logarithm. The strength of the warp is chosen by the leave-one-out error, because the
+//! likelihood can be won cheaply by stretching a pile of equal results, such as yields of 0.
 
 use gp_core::{FittedGp, Gp};
 use nalgebra::DVector;
@@ -11,12 +10,15 @@ use rayon::prelude::*;
 
 use crate::gp::GpLearner;
 use crate::model::Sample;
-use crate::{Error, KernelName, Result, SurrogateSettings, Warp};
+use crate::warp::Logarithm;
+use crate::{Data, Error, KernelName, Result, Scale, Specification, SurrogateSettings, Warp};
 
 const ROWS: usize = 200;
-const TOLERANCE: f64 = 0.2;
-/// The standard deviation of the normal prior on the bend.
-const BEND_SD: f64 = 2.0;
+pub(crate) const TOLERANCE: f64 = 0.2;
+/// The standard deviation of the normal prior on the warp's strength.
+const STRENGTH_SD: f64 = 2.0;
+/// Results whose ends differ by less than this factor are served by the warp alone.
+const DECADES: f64 = 300.0;
 
 pub(crate) struct Pilot {
     pub warp: Warp,
@@ -25,49 +27,55 @@ pub(crate) struct Pilot {
     pub found: Option<(KernelName, Gp)>,
 }
 
-/// `raw` holds the results in their own units.
-pub(crate) fn run(raw: &Sample, settings: &SurrogateSettings, seed: u64) -> Result<Pilot> {
-    let may_root = settings.roots && (0..raw.x.ncols()).any(|column| raw.layout.is_share(column));
-    let straight = Warp::new(&raw.y, 0.0);
-    if !settings.warp && !may_root || raw.y.min() == raw.y.max() {
-        return Ok(Pilot { warp: straight, roots: false, found: None });
+/// Chooses the scales, and draws the data's wild results in on the chosen one.
+pub(crate) fn run(data: &mut Data, specification: &Specification, seed: u64) -> Result<Pilot> {
+    let (settings, plain) = (&specification.settings, SurrogateSettings::default());
+    let may_root = settings.roots && !data.layout.mixtures().is_empty();
+    let logarithms = match specification.scale {
+        Some(Scale::Linear) => vec![None],
+        Some(Scale::Log) => vec![Logarithm::of(data.y.as_slice(), 1.0)],
+        None => {
+            [None].into_iter().chain(Logarithm::of(data.y.as_slice(), DECADES).map(Some)).collect()
+        }
+    };
+    let mut scaled: Vec<(Data, Warp)> =
+        logarithms.into_iter().map(|it| crate::outliers::tamed(data, it)).collect();
+    if !settings.warp && !may_root && scaled.len() == 1 || data.y.min() == data.y.max() {
+        let warp;
+        (*data, warp) = scaled.swap_remove(0);
+        return Ok(Pilot { warp, roots: false, found: None });
     }
-    let count = raw.y.len().min(ROWS);
-    let rows: Vec<usize> = (0..count).map(|row| row * raw.y.len() / count).collect();
-    let few = raw.select(&rows);
-    let sample = Sample { y: straight.apply_all(&few.y), ..few.clone() };
-
-    let plain = SurrogateSettings::default();
-    let kernel = plain.kernels_of(0).map_err(Error::Settings)?.remove(0);
-    let fit = |&roots: &bool| {
-        let learner =
-            GpLearner { kernel: kernel.clone(), settings: &plain, roots, warm_start: None };
-        let (model, height) = learner.search(&sample, TOLERANCE, seed)?;
-        Ok((model.fitted, height, roots))
+    let count = data.y.len().min(ROWS);
+    let rows: Vec<usize> = (0..count).map(|row| row * data.y.len() / count).collect();
+    let fit = |(scale, roots): (usize, bool)| {
+        let (data, warp) = &scaled[scale];
+        let sample = Sample::of(data, warp).select(&rows);
+        let (model, log_posterior) =
+            GpLearner::standard(&plain, roots).search(&sample, &[], TOLERANCE, seed)?;
+        let log_jacobian: f64 = rows.iter().map(|&row| warp.derivative(data.y[row]).ln()).sum();
+        Ok((model.fitted, log_posterior + log_jacobian, scale, roots))
     };
     let views: &[bool] = if may_root { &[false, true] } else { &[false] };
-    let fits = views.par_iter().map(fit).collect::<Result<Vec<_>>>()?;
-    let (fitted, _, roots) =
+    let trials: Vec<_> = (0..scaled.len())
+        .flat_map(|scale| views.iter().map(move |&roots| (scale, roots)))
+        .collect();
+    let fits = trials.into_par_iter().map(fit).collect::<Result<Vec<_>>>()?;
+    let (fitted, _, scale, roots) =
         fits.into_iter().max_by(|a, b| a.1.total_cmp(&b.1)).ok_or(Error::NoModel)?;
+    let straight;
+    (*data, straight) = scaled.swap_remove(scale);
 
-    let bends = if settings.warp { -8..=8 } else { 0..=0 };
-    let warps = bends.map(|half| Warp::new(&raw.y, 0.5 * f64::from(half)));
-    let best = warps
-        .map(|warp| (warp, penalty(&warp, &fitted, &few.y)))
-        .min_by(|a, b| a.1.total_cmp(&b.1));
-    Ok(Pilot {
-        warp: best.map_or(straight, |best| best.0),
-        roots,
-        found: Some((kernel, fitted.gp().clone())),
-    })
+    let (strengths, few) = (if settings.warp { -8..=8 } else { 0..=0 }, data.y.select_rows(&rows));
+    let warps = strengths.map(|half| Warp::new(&data.y, straight.logarithm, 0.5 * f64::from(half)));
+    let best =
+        warps.map(|warp| (warp, penalty(&warp, &fitted, &few))).min_by(|a, b| a.1.total_cmp(&b.1));
+    let (warp, gp) = (best.map_or(straight, |best| best.0), fitted.gp().clone());
+    Ok(Pilot { warp, roots, found: Some((GpLearner::standard(&plain, roots).kernel, gp)) })
 }
 
-/// n ln(leave-one-out squared error) + (bend/sd)²: a deviance, if those errors are normal.
+/// n ln(leave-one-out squared error) + (strength/sd)²: a deviance, if those errors are normal.
 fn penalty(warp: &Warp, fitted: &FittedGp, y: &DVector<f64>) -> f64 {
-    let held_out = fitted.leave_one_out(&warp.apply_all(y));
-    let means = held_out
-        .mean
-        .zip_map(&held_out.variance, |mean, variance| warp.undo_normal(mean, variance).0);
-    let error = (means - y).norm_squared().max(f64::MIN_POSITIVE);
-    y.len() as f64 * error.ln() + (warp.bend() / BEND_SD).powi(2)
+    let warped = warp.apply_all(y);
+    let error = warp.squared_error(&fitted.leave_one_out(&warped), &warped).max(f64::MIN_POSITIVE);
+    y.len() as f64 * error.ln() + (warp.strength() / STRENGTH_SD).powi(2)
 }

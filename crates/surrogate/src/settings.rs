@@ -7,7 +7,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::KernelName;
 
-const DEFAULT_KERNEL: &str = "matern3-ard + additive";
+pub(crate) const DEFAULT_KERNEL: &str = "matern3-ard + additive";
+/// The kernels that are chosen for the user.
+const AUTO: &str = "auto";
 
 /// How models are learned.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -15,7 +17,7 @@ const DEFAULT_KERNEL: &str = "matern3-ard + additive";
 pub struct SurrogateSettings {
     /// The types of model that compete in each cluster.
     pub models: Vec<ModelKind>,
-    /// The kernels that compete in each cluster, or "all".
+    /// The kernels that compete in each cluster, or "all" or "auto".
     pub kernels: KernelList,
     /// Other kernels for single clusters, by the cluster's number from 1.
     pub cluster_kernels: BTreeMap<String, KernelList>,
@@ -67,6 +69,7 @@ impl KernelList {
     pub(crate) fn parse(&self) -> Result<Vec<KernelName>, String> {
         match self {
             Self::One(word) if word.eq_ignore_ascii_case("all") => Ok(KernelName::all()),
+            Self::One(word) if word.eq_ignore_ascii_case(AUTO) => Ok(vec![DEFAULT_KERNEL.parse()?]),
             Self::One(name) => Ok(vec![name.parse()?]),
             Self::Several(names) if names.is_empty() => Err("name at least one kernel".into()),
             Self::Several(names) => names.iter().map(|name| name.parse()).collect(),
@@ -93,7 +96,7 @@ impl Default for SurrogateSettings {
     fn default() -> Self {
         Self {
             models: vec![ModelKind::Gp],
-            kernels: KernelList::One(DEFAULT_KERNEL.into()),
+            kernels: KernelList::One(AUTO.into()),
             cluster_kernels: BTreeMap::new(),
             min_cluster_size: ClusterSize::Auto,
             max_cluster_size: 1500,
@@ -123,14 +126,9 @@ impl SurrogateSettings {
         }
     }
 
-    /// These settings for results that must keep their own scale. Skewed results are seldom a sum of
-    /// effects there, so the default kernel has to compete with its Matérn term alone.
-    pub fn unbent(&self) -> Self {
-        let kernels = match self.kernels == Self::default().kernels {
-            true => KernelList::Several(vec![DEFAULT_KERNEL.into(), "matern3-ard".into()]),
-            false => self.kernels.clone(),
-        };
-        Self { kernels, warp: false, ..self.clone() }
+    /// Whether the choice of kernels is left open.
+    pub fn has_automatic_kernels(&self) -> bool {
+        matches!(&self.kernels, KernelList::One(word) if word.eq_ignore_ascii_case(AUTO))
     }
 
     /// The first key whose value makes no sense, and why.

@@ -1,9 +1,9 @@
 //! How a kernel sees the columns: centred, shares perhaps by their square roots, and followed by
 //! the further functions that the additive kernel is linear in.
 
-use gp_core::Mean;
 use nalgebra::{DMatrix, DVector};
 
+use crate::Layout;
 use crate::model::Sample;
 
 /// The scale of a mixture's evenness. It is also the gain, in standard deviations of the results,
@@ -83,7 +83,7 @@ pub(crate) struct View {
 
 impl View {
     pub fn new(sample: &Sample, roots: bool, additive: bool) -> Self {
-        let (layout, count) = (sample.layout, sample.x.ncols());
+        let (layout, count) = (sample.layout, sample.layout.groups().len());
         let (first, other) =
             if roots { (Basis::Root, Basis::Plain) } else { (Basis::Plain, Basis::Root) };
         let own =
@@ -104,6 +104,7 @@ impl View {
             let weight = EVENNESS / (mixtures.len() as f64).sqrt();
             terms.extend(mixtures.into_iter().map(|columns| Term::Evenness(columns, weight)));
         }
+        terms.extend((count..layout.width()).map(|column| Term::One(column, Basis::Plain)));
         let with_mean = |term: Term| {
             let mut values = DVector::zeros(sample.x.nrows());
             term.write(&sample.x, values.as_mut_slice());
@@ -122,12 +123,16 @@ impl View {
         seen
     }
 
-    /// The prior mean over the columns seen, which has the slope `synergy` along each evenness.
-    pub fn mean(&self, synergy: f64) -> Mean {
-        let slope = |(term, _): &(Term, f64)| {
-            if matches!(term, Term::Evenness(..)) { synergy } else { 0.0 }
+    /// The prior mean's slope along each column seen.
+    pub fn slopes(&self, layout: &Layout) -> Vec<f64> {
+        let slope = |(term, _): &(Term, f64)| match term {
+            Term::Evenness(..) => layout.synergy,
+            Term::One(column, _) => {
+                column.checked_sub(layout.groups().len()).map_or(0.0, |at| layout.priors[at])
+            }
+            Term::Curvature(_) => 0.0,
         };
-        Mean::Sloped(DVector::from_iterator(self.terms.len(), self.terms.iter().map(slope)))
+        self.terms.iter().map(slope).collect()
     }
 }
 

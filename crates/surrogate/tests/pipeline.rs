@@ -112,10 +112,11 @@ fn every_kernel_fits_with_and_without_priors_even_on_replicates() {
 
 #[test]
 fn skewed_results_are_straightened_and_others_left() {
-    let bend = |truth| fit(&SurrogateSettings::default(), &data(120, 0, truth)).warp().bend();
-    assert!(bend(|a, b, noise| (1.5 * wave(a, b, noise)).exp()) >= 1.5);
-    assert!(bend(|a, b, noise| -(1.5 * wave(a, b, noise)).exp()) <= -1.5);
-    assert!(bend(wave).abs() <= 0.5);
+    let strength =
+        |truth| fit(&SurrogateSettings::default(), &data(120, 0, truth)).warp().strength();
+    assert!(strength(|a, b, noise| (1.5 * wave(a, b, noise)).exp()) >= 1.5);
+    assert!(strength(|a, b, noise| -(1.5 * wave(a, b, noise)).exp()) <= -1.5);
+    assert!(strength(wave).abs() <= 0.5);
 }
 
 #[test]
@@ -123,7 +124,7 @@ fn an_expected_measurement_reaches_across_cluster_borders() {
     let settings = SurrogateSettings { max_cluster_size: 10, ..Default::default() };
     let (mut model, (x, _)) = (fit(&settings, &data(20, 0, wave)), data(50, 5, wave));
     let before = model.beliefs(&x);
-    model.expect(&[0.5, 0.5]);
+    model.condition_on_pending(&[0.5, 0.5]);
     for (before, after) in before.iter().zip(model.beliefs(&x)) {
         assert!(after.variance < before.variance && (after.mean - before.mean).abs() < 1e-9);
     }
@@ -157,7 +158,7 @@ fn networks_and_forests_learn_with_honest_error_bars() {
         let new = data(1000, 9, wave);
         let (error, inside) = test(&model, &new);
         assert!(error < 0.15 && (0.9..0.99).contains(&inside), "{kind:?}: {error}, {inside}");
-        model.expect(&[new.0[(0, 0)], new.0[(0, 1)]]);
+        model.condition_on_pending(&[new.0[(0, 0)], new.0[(0, 1)]]);
         let beliefs = model.beliefs(&new.0);
         assert!(beliefs[0].variance == 0.0 && beliefs[1].variance > 0.0);
     }

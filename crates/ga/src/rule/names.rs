@@ -1,5 +1,6 @@
 //! The names and labels that a rule can use, and what to say about one that it cannot.
 
+use diagnostic::wording::nearest;
 use std::ops::Range;
 
 use rustc_hash::FxHashMap;
@@ -75,23 +76,4 @@ impl<'a> Names<'a> {
         let advice = near.map_or(String::new(), |near| format!("; did you mean '{near}'?"));
         format!("'{label}' is not among the choices of `{}`{advice}", self.name(column))
     }
-}
-
-/// The candidate that a slip of the finger or of the shift key could have turned into `word`.
-fn nearest<'a>(word: &str, candidates: impl Iterator<Item = &'a str>) -> Option<&'a str> {
-    let word = word.to_lowercase();
-    let close = |candidate: &&str| candidate.len() <= 200 && word.len() <= 200;
-    let scored = candidates.filter(close).map(|candidate| {
-        let lower = candidate.to_lowercase();
-        let distance = if word.len() >= 3 && lower.starts_with(&word) {
-            usize::from(lower != word)
-        } else {
-            strsim::osa_distance(&word, &lower)
-        };
-        (distance, candidate)
-    });
-    scored
-        .min()
-        .filter(|(distance, _)| *distance <= word.chars().count().div_ceil(3))
-        .map(|(_, candidate)| candidate)
 }

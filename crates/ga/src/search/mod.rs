@@ -4,6 +4,7 @@
 //! of amounts. `walk` moves inside one, `repair` leads into one from outside, and `solver` takes
 //! over where that fails.
 
+pub(crate) mod babai;
 mod balance;
 mod clash;
 mod descent;

@@ -207,6 +207,11 @@ impl Space {
         let mixture = self.mixture_of(column);
         let meets_equality = self.ties.has_equalities
             && (mixture.is_some() || planes.iter().any(|plane| plane.is_equality));
+        if let Some(lattice) = self.coarse_lattice().filter(|_| meets_equality && grip == 0.0)
+            && let Some(line) = lattice.line(self, column, steps, rng)
+        {
+            return Some(line);
+        }
         if meets_equality || (grip > 0.0 && !planes.is_empty()) {
             return Patch::new(self, grip, None).line(column, steps, rng);
         }

@@ -72,7 +72,16 @@ impl Space {
         }
         let ties = Ties::new(grids.len(), &mixtures, &formulas);
         let source = Arc::new(Source { spec, columns, rules, whens });
-        Ok(Space { source, grids, limits, mixtures, switches, formulas, ties })
+        Ok(Space {
+            source,
+            grids,
+            limits,
+            mixtures,
+            switches,
+            formulas,
+            ties,
+            lattice: Arc::default(),
+        })
     }
 }
 

@@ -9,7 +9,7 @@ pub(crate) mod mixture;
 pub(crate) mod ties;
 mod violations;
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use crate::SpaceSpec;
 use crate::rule::Condition;
@@ -36,6 +36,18 @@ pub struct Column {
     pub kind: Kind,
     /// Whether a `when` can switch it off, which a row shows as NaN.
     pub conditional: bool,
+}
+
+impl Column {
+    /// The label that a row's value stands for, if this is a column of labels and is switched on.
+    pub fn label(&self, value: f64) -> Option<&str> {
+        self.choices().get(value as usize).filter(|_| !value.is_nan()).map(String::as_str)
+    }
+
+    /// The labels; none for a column of numbers.
+    pub fn choices(&self) -> &[String] {
+        if let Kind::Label { choices } = &self.kind { choices } else { &[] }
+    }
 }
 
 /// What a column's cells hold.
@@ -127,6 +139,7 @@ pub struct Space {
     /// The rules and `when`s, less what `limits` already says.
     pub(crate) formulas: Vec<Formula>,
     pub(crate) ties: Ties,
+    pub(crate) lattice: Arc<OnceLock<Option<crate::search::babai::Lattice>>>,
 }
 
 impl Space {

@@ -38,6 +38,8 @@ pub enum Kernel {
     Constant(f64),
     /// s² on the diagonal of the training matrix, and 0 between any two different measurements.
     White(f64),
+    /// As `White`, with each measurement's own variance, which is its first input.
+    KnownNoise,
     /// Squared exponential, Matérn or piecewise polynomial.
     Radial(Radial),
     /// Linear or polynomial.
@@ -88,7 +90,7 @@ impl Kernel {
     pub fn between(&self, x: &DMatrix<f64>, other: &DMatrix<f64>) -> DMatrix<f64> {
         match self {
             Self::Constant(variance) => Matrix::repeat(x.nrows(), other.nrows(), *variance),
-            Self::White(_) => Matrix::zeros(x.nrows(), other.nrows()),
+            Self::White(_) | Self::KnownNoise => Matrix::zeros(x.nrows(), other.nrows()),
             Self::Radial(kernel) => kernel.between(x, other),
             Self::Dot(kernel) => kernel.between(x, other),
             Self::Periodic(kernel) => kernel.between(x, other),
@@ -113,6 +115,7 @@ impl Kernel {
         let all = |variance| DVector::repeat(x.nrows(), variance);
         match self {
             Self::Constant(variance) | Self::White(variance) => all(*variance),
+            Self::KnownNoise => x.column(0).into_owned(),
             Self::Radial(kernel) => all(kernel.variance.value()),
             Self::Dot(kernel) => kernel.diagonal(x),
             Self::Periodic(kernel) => all(kernel.variance),
@@ -125,7 +128,7 @@ impl Kernel {
     /// Whether the kernel is well formed for this many inputs.
     pub(crate) fn accepts(&self, count: usize) -> bool {
         match self {
-            Self::Constant(_) | Self::White(_) | Self::Periodic(_) => true,
+            Self::Constant(_) | Self::White(_) | Self::KnownNoise | Self::Periodic(_) => true,
             Self::Radial(kernel) => {
                 kernel.scales.accepts(count) && !matches!(kernel.profile, Profile::Piecewise(4..))
             }
@@ -140,6 +143,7 @@ impl Kernel {
     pub(crate) fn visit(&mut self, visitor: Visitor) {
         match self {
             Self::Constant(variance) | Self::White(variance) => visitor(Role::Variance, variance),
+            Self::KnownNoise => {}
             Self::Radial(kernel) => kernel.visit(visitor),
             Self::Dot(kernel) => kernel.visit(visitor),
             Self::Periodic(kernel) => kernel.visit(visitor),
@@ -157,6 +161,7 @@ impl Kernel {
                 linalg::lower_mut(value).for_each(|column| column.fill(*variance))
             }
             Self::White(variance) => value.fill_diagonal(*variance),
+            Self::KnownNoise => value.set_diagonal(&x.column(0)),
             Self::Radial(kernel) => kernel.record(x, tape),
             Self::Dot(kernel) => kernel.record(x, tape),
             Self::Periodic(kernel) => kernel.record(x, tape),
@@ -184,6 +189,7 @@ impl Kernel {
     ) {
         match self {
             Self::Constant(_) | Self::White(_) => gradient.push(linalg::contract(w, &tape.value)),
+            Self::KnownNoise => {}
             Self::Radial(kernel) => kernel.differentiate(x, w, tape, gradient),
             Self::Dot(kernel) => kernel.differentiate(x, w, tape, gradient),
             Self::Periodic(kernel) => kernel.differentiate(x, w, tape, gradient),

@@ -7,9 +7,9 @@ use rayon::prelude::*;
 use super::measure::Evaluation;
 use super::{Contender, Measure, Paired, quartiles};
 use crate::config::Settings;
-use crate::sheet::{Cell, Style, Table};
-use crate::wording::{counted, rounded};
 use crate::{Error, Result};
+use diagnostic::wording::{counted, rounded};
+use sheet::{Cell, Style, Table};
 
 /// How every contender did. It displays as the table of `runner benchmark`.
 pub struct Comparison {

@@ -4,10 +4,11 @@ use std::fmt;
 
 use clap::ValueEnum;
 
-use crate::control::{ControlKind, ControlSettings, Select};
+use control::{ControlKind, ControlSettings, Select};
 
 /// A value of `kind`, or of `select` under individual control.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, ValueEnum, serde::Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Control {
     /// The plain genetic algorithm
     None,

@@ -4,9 +4,9 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::{Comparison, Entrant, Step, quartiles};
-use crate::plot::{Axis, Chart, Series};
-use crate::sheet::{self, Draft, Overwrite};
 use crate::{Error, Result};
+use plot::{Axis, Chart, Series};
+use sheet::{self, Draft, Overwrite};
 
 /// What a curve follows.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -6,7 +6,7 @@
 
 use rand::{Rng, SeedableRng};
 
-use crate::control::{Goal, Objective, front};
+use control::{Goal, Objective, front};
 
 /// Enough for a standard error below 0.004, most of which cancels between two campaigns.
 const POINTS: usize = 16_384;
@@ -104,12 +104,8 @@ mod tests {
 
     #[test]
     fn the_hypervolume_of_a_staircase_is_its_area() {
-        let objective = |goal, at_most| Objective {
-            name: String::new(),
-            goal: Some(goal),
-            at_least: None,
-            at_most,
-        };
+        let objective =
+            |goal, at_most| Objective { goal: Some(goal), at_most, ..Objective::default() };
         let objectives = [objective(Goal::Maximize, Some(50.0)), objective(Goal::Minimize, None)];
         let results = [[10.0, 4.0], [0.0, 0.0], [5.0, 1.0], [8.0, 2.0], [99.0, 0.0]]
             .map(|outcomes| Evaluation { batch: 1, outcomes: outcomes.into() });

@@ -43,7 +43,7 @@ pub enum Progress<'a> {
     /// This many more evaluations are finished.
     Evaluated(usize),
     /// Something the user should hear about a command.
-    Notice(&'a str),
+    Notice(&'a crate::Diagnostic),
 }
 
 impl Benchmark {

@@ -1,6 +1,7 @@
 //! Summaries over seeds.
 
-use crate::statistics::quantiles;
+use control::statistics::quantiles;
+use statrs::distribution::{Binomial, DiscreteCDF};
 
 /// The lower quartile, median and upper quartile, interpolated between neighbours.
 /// Infinite values take part by their rank. NaN if there are no values.
@@ -28,13 +29,9 @@ impl Paired {
 
     /// The two-sided sign test: the chance of so uneven a count between equals, 2 Σₖ C(n, k)/2ⁿ.
     pub fn p_value(self) -> f64 {
-        let n = (self.won + self.lost) as f64;
-        let log_factorial = |k: f64| libm::lgamma(k + 1.0);
-        let chance = |k: f64| {
-            (log_factorial(n) - log_factorial(k) - log_factorial(n - k) - n * 2_f64.ln()).exp()
-        };
-        let tail: f64 = (0..=self.won.min(self.lost)).map(|k| chance(k as f64)).sum();
-        (2.0 * tail).min(1.0)
+        let tosses =
+            Binomial::new(0.5, (self.won + self.lost) as u64).expect("one half is a chance");
+        (2.0 * tosses.cdf(self.won.min(self.lost) as u64)).min(1.0)
     }
 }
 

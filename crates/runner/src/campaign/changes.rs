@@ -2,13 +2,19 @@
 
 use ga::Kind;
 
-use super::tell::last_digit;
 use super::{Campaign, Id, Record, Status};
-use crate::wording::{counted, listed, rounded};
+use crate::{Code, Diagnostic};
+use diagnostic::wording::{counted, listed, rounded};
+
+/// What the last digit of a number is worth, at most 1; 0 if it has all that a float can hold.
+pub(crate) fn last_digit(number: f64) -> f64 {
+    let mut powers = (0..16).map(|places| 10f64.powi(places));
+    powers.find(|power| (number * power).round() / power == number).map_or(0.0, f64::recip)
+}
 
 impl Campaign {
     /// A notice for each way in which the history differs from today's file.
-    pub(super) fn changes(&self) -> Vec<String> {
+    pub(crate) fn changes(&self) -> Vec<Diagnostic> {
         let (history, space) = (&self.history, &self.settings.space);
         let width = space.columns().len();
         let mut notices = Vec::new();
@@ -27,8 +33,7 @@ impl Campaign {
                 counted(outside, "result")
             ));
         }
-        notices.extend((0..space.spec().mixtures.len()).filter_map(|at| self.rescaled(at)));
-        for (at, objective) in self.settings.objectives.iter().enumerate() {
+        for (at, objective) in self.settings.outcomes().iter().enumerate() {
             if results().next().is_some() && results().all(|record| record.outcomes[at].is_nan()) {
                 notices.push(format!(
                     "No result has `{}` yet. If it was renamed, the old name brings its results back.",
@@ -36,18 +41,23 @@ impl Campaign {
                 ));
             }
         }
+        let mut notices =
+            Vec::from_iter(notices.into_iter().map(|notice| Code::Changed.says(notice)));
+        notices.extend((0..space.spec().mixtures.len()).filter_map(|at| self.rescaled(at)));
         let illegal = history.with_status(Status::Pending).filter(|record| record.outside);
         let illegal = listed(illegal.map(|record| history.label(record.id)));
         if !illegal.is_empty() {
-            notices.push(format!(
-                "Pending, but not legal by today's file: {illegal}. `runner cancel` withdraws them."
-            ));
+            notices.push(
+                Code::Outside
+                    .says(format!("Pending, but not legal by today's file: {illegal}."))
+                    .remedy("<cancel> withdraws them."),
+            );
         }
         notices
     }
 
     /// A notice if every result is far from this mixture's total, as after a change from shares to percent.
-    fn rescaled(&self, index: usize) -> Option<String> {
+    fn rescaled(&self, index: usize) -> Option<Diagnostic> {
         let history = &self.history;
         let ga::MixtureSpec { name, total: (least, most), .. } =
             &self.settings.space.spec().mixtures[index];
@@ -61,12 +71,9 @@ impl Campaign {
         let mut sums = sums.filter(|&(_, sum)| sum > 0.0).peekable();
         let &(id, first) = sums.peek()?;
         sums.all(|(_, sum)| !(least / 10.0..=most * 10.0).contains(&sum)).then(|| {
-            format!(
-                "`{name}` adds up to {} in {}, and no result is near today's total. Results are not converted \
-                 to a new unit: put the old total back, or convert an export and tell it with --fresh.",
-                rounded(first),
-                history.label(id)
-            )
+            let (sum, id) = (rounded(first), history.label(id));
+Code::Changed.says(format!("`{name}` adds up to {sum} in {id}, and no result is near today's total."))
+.remedy("Results are not converted to a new unit: put the old total back, or convert an export and tell it with {fresh}.")
         })
     }
 
@@ -87,7 +94,7 @@ impl Campaign {
 
     /// A row in today's columns. Shares without a step that miss their total only by rounding, as
     /// 0.333 does three times, are scaled to meet it.
-    pub(super) fn unrounded(&self, row: &[f64]) -> Vec<f64> {
+    pub(crate) fn unrounded(&self, row: &[f64]) -> Vec<f64> {
         let space = &self.settings.space;
         let mut row = row[..space.columns().len()].to_vec();
         let mut rest = &mut row[space.spec().variables.len()..];

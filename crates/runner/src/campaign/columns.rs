@@ -41,6 +41,19 @@ pub(super) enum Role {
     In(String),
 }
 
+/// A recipe on one line, without its absent components and switched-off variables.
+pub fn describe(settings: &Settings, columns: &[Column], row: &[f64]) -> String {
+    let cells = columns.iter().zip(row).filter_map(|(column, &value)| {
+        let absent =
+            value.is_nan() || (value == 0.0 && matches!(column.kind, Kind::Component { .. }));
+        let unit =
+            settings.units.get(&column.name).map_or(String::new(), |unit| format!(" {unit}"));
+        (!absent)
+            .then(|| format!("{} = {}{unit}", column.name, crate::reading::cell(column, value)))
+    });
+    cells.collect::<Vec<_>>().join(", ")
+}
+
 #[derive(Clone)]
 pub(super) struct Columns {
     pub all: Vec<Column>,

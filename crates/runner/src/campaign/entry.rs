@@ -155,6 +155,17 @@ impl Entry {
         )
     }
 
+    /// The recipes whose inputs the entry gives.
+    pub(super) fn ids_with_rows(&self) -> Vec<Id> {
+        match self {
+            Self::Asked { recipes, .. } => recipes.iter().map(|recipe| recipe.id).collect(),
+            Self::Told { answers, .. } => {
+                answers.iter().filter(|it| it.row.is_some()).map(|it| it.id).collect()
+            }
+            _ => Vec::new(),
+        }
+    }
+
     /// Every row of inputs in the entry.
     pub(super) fn rows_mut(&mut self) -> Vec<&mut Values> {
         match self {

@@ -1,8 +1,9 @@
 //! The history as the control sees it.
 
-use super::{Campaign, Status};
-use crate::Error;
-use crate::control::{ControlError, Descriptors, Evidence, Observation, Search};
+use control::{ControlError, Descriptors, Evidence, Models, Observation, Role, Search};
+
+use super::{Campaign, Record, Status};
+use crate::{Error, Result};
 
 impl Campaign {
     /// The results to learn from, and the recipes that must not be proposed again.
@@ -22,7 +23,10 @@ impl Campaign {
                 values.resize(choices.len(), Vec::new());
             }
         }
-        for record in self.history.records() {
+        let blocks = self.history.records().chunk_by(is_one_block).zip(0..);
+        for (record, block) in
+            blocks.flat_map(|(records, block)| records.iter().map(move |it| (it, block)))
+        {
             let row = record.row.clone();
             match record.status() {
                 status @ (Status::Done | Status::Failed) => evidence.results.push(Observation {
@@ -31,6 +35,9 @@ impl Campaign {
                     failed: status == Status::Failed,
                     batch: record.batch,
                     outside: record.outside,
+                    block,
+                    source: None,
+                    errors: self.errors(record),
                 }),
                 Status::Pending => evidence.pending.push(row),
                 Status::Error | Status::Excluded => evidence.barred.push(row),
@@ -40,12 +47,47 @@ impl Campaign {
         evidence
     }
 
+    /// By outcome, the error of a result. One told before the file named its column is a note.
+    fn errors(&self, record: &Record) -> Vec<Option<f64>> {
+        let mut errors = Vec::new();
+        for (at, objective) in self.settings.objectives.iter().enumerate() {
+            if let Role::ErrorOf(outcome) = objective.role {
+                let noted = || record.notes.get(&objective.name)?.replace(',', ".").parse().ok();
+                errors.resize(outcome + 1, None);
+                errors[outcome] =
+                    record.outcome(at).or_else(noted).filter(|sd: &f64| sd.abs() < 1e100);
+            }
+        }
+        errors
+    }
+
+    /// The models of all results.
+    pub fn models(&self) -> Result<&std::sync::Arc<Models>> {
+        // Not `get_or_init`: a thread that waits for the fit's parts may take up a task that needs the fit.
+        if self.models.get().is_none() {
+            self.models
+                .set(
+                    self.search(&self.evidence())
+                        .fit()
+                        .map(Into::into)
+                        .map_err(|error| self.control_error(error)),
+                )
+                .ok();
+        }
+        self.models.get().expect("it is set").as_ref().map_err(Error::clone)
+    }
+
+    /// The models, if nothing has to be fitted for them.
+    pub(crate) fn models_at_hand(&self) -> Option<&Models> {
+        self.models.get()?.as_deref().ok()
+    }
+
     /// The search over today's space, given that evidence.
     pub fn search<'a>(&'a self, evidence: &'a Evidence) -> Search<'a> {
         let settings = &self.settings;
         Search {
             space: &settings.space,
-            objectives: &settings.objectives,
+            objectives: settings.outcomes(),
             strategy: &settings.strategy,
             evidence,
             seed: settings.seed,
@@ -61,4 +103,12 @@ impl Campaign {
             }
         }
     }
+}
+
+/// Earlier work has a block for each sheet that was told.
+fn is_one_block(a: &Record, b: &Record) -> bool {
+    let sheet = |record: &Record| {
+        record.source.as_ref().filter(|_| record.batch == 0).map(|it| it.as_ptr())
+    };
+    (a.batch, a.block, sheet(a)) == (b.batch, b.block, sheet(b))
 }

@@ -7,7 +7,7 @@ use std::path::Path;
 use super::journal::{FILE_NAME, Journal};
 use super::{Entry, Layout};
 use crate::config::Settings;
-use crate::{Error, Result};
+use crate::{Code, Error, Result};
 
 /// Refuses to start anew beside a folder that holds this campaign's results under a former name.
 pub(super) fn refuse_orphan(settings: &Settings, today: &Layout) -> Result<()> {
@@ -33,11 +33,10 @@ pub(super) fn refuse_orphan(settings: &Settings, today: &Layout) -> Result<()> {
     });
     folders.find(|folder| is_orphan(folder) == Some(true)).map_or(Ok(()), |folder| {
         let [old, new] = [&folder, &settings.state].map(|it| it.file_name().unwrap_or_default().display());
-        Err(Error::input(format!(
-            "this campaign has no results, but {old} beside it has the same columns and no campaign file. \
-             If the file was renamed, rename {old} to {new} too. If this is another campaign, \
-             move {old} elsewhere, or add --fresh to the first `ask`, `tell` or run."
-        )))
+        Err(Code::Journal.says(format!(
+"this campaign has no results, but {old} beside it has the same columns and no campaign file. \
+             If the file was renamed, rename {old} to {new} too."
+)).remedy("If this is another campaign, move that folder elsewhere, or add {fresh} to the first `ask`, `tell` or run.").into())
     })
 }
 

@@ -22,7 +22,7 @@ pub struct History {
     pub(super) oracle: Option<String>,
     pub(super) contents: Contents,
     /// The key of the ids that are given now.
-    pub(super) key: Option<u32>,
+    pub(crate) key: Option<u32>,
 }
 
 /// What a text says as an id.
@@ -97,7 +97,7 @@ impl History {
     }
 
     /// The recipe with this id, which the user has named.
-    pub(super) fn expect(&self, id: Id) -> Result<&Record> {
+    pub(crate) fn expect(&self, id: Id) -> Result<&Record> {
         self.get(id).ok_or_else(|| {
             Error::input(format!("{} is not a recipe of this campaign", self.label(id)))
         })
@@ -228,7 +228,7 @@ impl History {
     }
 
     /// The record that a proposed recipe starts as.
-    pub(super) fn pending(&self, batch: usize, recipe: Proposed) -> Record {
+    pub(crate) fn pending(&self, batch: usize, recipe: Proposed) -> Record {
         let Proposed { id, block, origin, row } = recipe;
         Record { id, batch, block, row: row.numbers, ..self.blank(origin) }
     }

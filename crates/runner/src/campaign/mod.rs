@@ -1,53 +1,34 @@
-//! A campaign: its settings, its journal, and the commands that read and extend it.
+//! A campaign: its settings, the history in its journal, and appending to that.
 
 mod amend;
-mod ask;
-mod best;
-mod blocks;
 mod changes;
-mod check;
 mod columns;
 mod entry;
 mod evidence;
-mod export;
 mod folder;
 mod history;
 mod journal;
 mod label;
-mod model;
-mod picks;
-mod predict;
-mod propose;
 mod provenance;
 mod record;
 mod replay;
-mod shortage;
-mod status;
-mod stop;
-mod tell;
 mod values;
 
 use std::sync::{Arc, OnceLock};
 
 use crate::config::Settings;
-use crate::{Error, Result};
-pub use ask::{AskRequest, Batch};
-pub use best::Best;
-pub use check::Checked;
-pub use columns::Layout;
+use crate::{Diagnostic, Error, Result};
+pub(crate) use changes::last_digit;
+pub use columns::{Layout, describe};
 pub use entry::{Answer, Contents, Entry, Id, Job, Origin, Proposed, Verdict};
 pub(crate) use folder::{protect, protect_journals};
 pub use history::{History, Named, Tell};
 use journal::Journal;
 pub use journal::Revoker;
-pub use model::Fitted;
-pub use predict::Predicted;
+pub(crate) use provenance::FUNCTION_PREFIX;
 pub use provenance::OracleChange;
-pub use record::{Record, RowKey, Status};
-pub use shortage::Shortage;
-pub use status::{Summary, describe};
-pub use stop::Stop;
-pub use tell::{TellRequest, Told};
+pub(crate) use record::RowKey;
+pub use record::{Record, Status};
 pub use values::Values;
 
 /// Settings together with their journal.
@@ -61,7 +42,9 @@ pub struct Campaign {
     oracle: String,
     /// What its files hold today, read when first needed.
     contents: OnceLock<Contents>,
-    notices: Vec<String>,
+    /// The models of all results, fitted when first needed.
+    models: OnceLock<Result<Arc<control::Models>>>,
+    notices: Vec<Diagnostic>,
 }
 
 impl Campaign {
@@ -98,6 +81,7 @@ impl Campaign {
             oracle: provenance::identity(&settings),
             layout: None,
             contents: OnceLock::new(),
+            models: OnceLock::new(),
             notices: Vec::new(),
             journal,
             settings,
@@ -114,13 +98,28 @@ impl Campaign {
         &self.history
     }
 
+    /// How many proposed recipes count against the budget. Pending ones do.
+    pub fn spent(&self) -> usize {
+        self.history.records().iter().filter(|record| record.spends_budget()).count()
+    }
+
+    /// How many more recipes may be proposed; `None` if there is no limit.
+    pub fn budget_left(&self) -> Option<usize> {
+        self.settings.budget.evaluations.map(|limit| limit.saturating_sub(self.spent()))
+    }
+
+    /// Differs for each batch, and is the same after a fresh start as in a new campaign.
+    pub(crate) fn round(&self) -> u64 {
+        self.history.next_id - self.history.first_id
+    }
+
     /// A way to give up on this campaign without waiting for what it is doing.
     pub fn revoker(&self) -> Revoker {
         self.journal.revoker()
     }
 
     /// What the user should hear about the journal or a changed file. Each notice is given once.
-    pub fn take_notices(&mut self) -> Vec<String> {
+    pub fn take_notices(&mut self) -> Vec<Diagnostic> {
         std::mem::take(&mut self.notices)
     }
 
@@ -149,6 +148,7 @@ impl Campaign {
             entries.insert(0, Entry::Layout(layout.clone()));
         }
         self.journal.append(&entries)?;
+        self.models.take();
         self.notices.append(&mut self.journal.notices);
         if entries.iter().any(|entry| matches!(entry, Entry::Undone {})) {
             return self.replay();
@@ -157,10 +157,7 @@ impl Campaign {
             match entry {
                 Entry::Layout(layout) => self.layout = Some(layout),
                 entry => {
-                    let mut remade = Vec::new();
-                    if let Entry::Told { answers, .. } = &entry {
-                        remade.extend(answers.iter().filter(|it| it.row.is_some()).map(|it| it.id));
-                    }
+                    let remade = entry.ids_with_rows();
                     self.history.apply(entry);
                     self.mark_outside(remade);
                 }

@@ -4,9 +4,12 @@ use std::sync::Arc;
 
 use super::journal::Journal;
 use super::{Campaign, Contents, Entry, History, Record, Status};
-use crate::config::Settings;
-use crate::oracle::{FUNCTION_PREFIX, Oracle, OracleSettings};
-use crate::{Error, Result};
+use crate::config::{OracleSettings, Settings};
+use crate::{Code, Result};
+
+/// How the identity of a function starts.
+pub(crate) const FUNCTION_PREFIX: &str = "function ";
+const LABORATORY: &str = "laboratory";
 
 /// What to do about results from another oracle than today's.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -21,7 +24,7 @@ pub enum OracleChange {
 }
 
 pub(super) fn identity(settings: &Settings) -> String {
-    settings.oracle.as_ref().map_or_else(|| "laboratory".to_owned(), OracleSettings::identity)
+    settings.oracle.as_ref().map_or_else(|| LABORATORY.to_owned(), OracleSettings::identity)
 }
 
 impl Campaign {
@@ -32,17 +35,17 @@ impl Campaign {
     }
 
     /// As [`Self::open_for`], for results from this oracle, whatever the file says.
-    pub fn open_with(
+    pub(crate) fn open_with(
         settings: Arc<Settings>,
-        oracle: Option<&Oracle>,
+        oracle: Option<(&str, &Contents)>,
         change: OracleChange,
     ) -> Result<Self> {
         let mut campaign = match change {
             OracleChange::Fresh => Self::fresh(settings)?,
             OracleChange::Refuse | OracleChange::Keep => Self::open(settings)?,
         };
-        if let Some(oracle) = oracle {
-            campaign.set_oracle(oracle);
+        if let Some((identity, contents)) = oracle {
+            campaign.set_oracle(identity, contents);
         }
         if change == OracleChange::Keep {
             campaign.keep_results()?;
@@ -65,9 +68,18 @@ impl Campaign {
     }
 
     /// Names the source of new results, where it is not the campaign file's oracle.
-    pub fn set_oracle(&mut self, oracle: &Oracle) {
-        self.oracle.clone_from(&oracle.identity);
-        self.contents = oracle.contents.clone().into();
+    pub(crate) fn set_oracle(&mut self, identity: &str, contents: &Contents) {
+        (self.oracle, self.contents) = (identity.to_owned(), contents.clone().into());
+    }
+
+    /// Whether the results come from the oracle of the file.
+    pub(crate) fn has_own_oracle(&self) -> bool {
+        *self.history.oracle.as_ref().unwrap_or(&self.oracle) == identity(&self.settings)
+    }
+
+    /// Whether the results come from a program, and not from a bench.
+    pub(crate) fn is_simulated(&self) -> bool {
+        self.history.oracle.as_ref().unwrap_or(&self.oracle) != LABORATORY
     }
 
     /// Records that the results so far hold for today's oracle too.
@@ -86,7 +98,7 @@ impl Campaign {
     }
 
     fn contents(&self) -> &Contents {
-        self.contents.get_or_init(|| crate::oracle::contents(&self.settings))
+        self.contents.get_or_init(|| crate::reading::contents(&self.settings))
     }
 
     /// The entries that the journal lacks to say where new results come from.
@@ -118,21 +130,21 @@ impl Campaign {
     /// Refuses if the results so far came from another oracle.
     pub fn guard_oracle(&self) -> Result<()> {
         self.refuse_former_oracle(
-            "Add --fresh to set them aside and start again, or --keep-results if they hold for the new oracle too.",
+            "Add {fresh} to set them aside and start again, or {keep_results} if they hold for the new oracle too.",
         )
     }
 
-    fn refuse_former_oracle(&self, advice: &str) -> Result<()> {
-        self.former_oracle().map_or(Ok(()), |former| {
-            Err(Error::input(format!(
-                "the results so far came from another oracle.\n  then: {former}\n  now:  {}\n{advice}",
-                self.oracle
-            )))
-        })
+    fn refuse_former_oracle(&self, advice: &'static str) -> Result<()> {
+        let Some(former) = self.former_oracle() else { return Ok(()) };
+        let fault = format!(
+            "the results so far came from another oracle.\n  then: {former}\n  now:  {}\n",
+            self.oracle
+        );
+        Err(Code::OtherOracle.says(fault).remedy(advice).into())
     }
 
     /// As [`Self::guard_oracle`], for a command that only reads.
-    pub(super) fn guard_reading(&self) -> Result<()> {
+    pub(crate) fn guard_reading(&self) -> Result<()> {
         match self.stale_oracle() {
             None => Ok(()),
             Some(_) => self.refuse_former_oracle(

@@ -37,7 +37,7 @@ pub struct Record {
     /// The cluster job that is evaluating it.
     pub job: Option<Job>,
     /// What the letters of its id come from.
-    pub(super) key: Option<u32>,
+    pub(crate) key: Option<u32>,
     /// It has been answered, though perhaps for an objective that the file no longer has.
     pub(super) measured: bool,
     pub(super) cancelled: bool,
@@ -63,7 +63,7 @@ pub enum Status {
 }
 
 impl Status {
-    pub(super) const ALL: [Self; 6] =
+    pub(crate) const ALL: [Self; 6] =
         [Self::Done, Self::Pending, Self::Failed, Self::Error, Self::Cancelled, Self::Excluded];
 }
 
@@ -90,6 +90,16 @@ impl Record {
         } else {
             Status::Pending
         }
+    }
+
+    /// What was measured of an objective, if anything.
+    pub fn outcome(&self, objective: usize) -> Option<f64> {
+        Some(self.outcomes[objective]).filter(|value| !value.is_nan())
+    }
+
+    /// Whether the models learn from it.
+    pub fn is_result(&self) -> bool {
+        matches!(self.status(), Status::Done | Status::Failed)
     }
 
     /// Whether it counts against `budget.evaluations`.

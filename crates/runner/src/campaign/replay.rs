@@ -11,9 +11,6 @@ use super::{Campaign, Entry, History, Status, Values};
 use crate::Result;
 use crate::config::{Settings, Value};
 
-/// Stands, until the replay ends, for the value of a variable that the file did not have yet.
-const NOT_YET: f64 = f64::INFINITY;
-
 impl Campaign {
     pub(super) fn replay(&mut self) -> Result<()> {
         let entries = self.journal.read()?;
@@ -21,6 +18,7 @@ impl Campaign {
         let undone = undone_lines(&entries);
         let mut history = History::new(&self.settings, self.journal.first_id);
         let mut reading = None;
+        let mut lacking = HashSet::new();
         for Numbered { line, mut entry } in entries {
             let damaged = |fault: String| self.journal.damaged(line, &fault);
             let next_id = history.admit(&entry, history.next_id).map_err(damaged)?;
@@ -43,13 +41,20 @@ impl Campaign {
                     Reading::fits(outcomes, 0..=reading.objectives.len()).map_err(damaged)?;
                     reading.place_outcomes(outcomes, self.settings.objectives.len());
                 }
+                let absent = reading.iter().flat_map(|reading| &reading.absent);
+                for id in entry.ids_with_rows() {
+                    (0..self.settings.earlier.len())
+                        .filter(|_| id < history.next_id)
+                        .for_each(|at| _ = lacking.remove(&(id, at)));
+                    lacking.extend(absent.clone().map(|&at| (id, at)));
+                }
                 history.apply(entry);
             }
         }
         history.rename(&self.settings.name);
         history.key = history.key.or(self.history.key);
         history.columns.layout.key = history.key;
-        complete_rows(&mut history, &self.settings)?;
+        complete_rows(&mut history, &lacking, &self.settings)?;
         self.history = history;
         self.mark_outside(self.history.first_id..self.history.next_id);
         self.layout = reading.map(|reading| reading.layout);
@@ -77,6 +82,8 @@ struct Reading {
     columns: Vec<usize>,
     /// Today's row for a recipe of this layout, before its values are put in.
     template: Vec<f64>,
+    /// Today's variables that the file did not have yet.
+    absent: Vec<usize>,
     objectives: Vec<Option<usize>>,
 }
 
@@ -86,7 +93,7 @@ impl Reading {
             settings.objectives.iter().position(|objective| objective.name == *name)
         };
         let objectives = layout.objectives.iter().map(today).collect();
-        Self { layout, columns: Vec::new(), template: Vec::new(), objectives }
+        Self { layout, columns: Vec::new(), template: Vec::new(), absent: Vec::new(), objectives }
     }
 
     fn fits(values: &Values, lengths: std::ops::RangeInclusive<usize>) -> Result<(), String> {
@@ -107,7 +114,8 @@ impl Reading {
         if self.template.is_empty() {
             self.columns =
                 self.layout.columns.iter().map(|(name, role)| columns.place(name, role)).collect();
-            self.template = vec![NOT_YET; settings.space.spec().variables.len()];
+            self.absent =
+                (0..settings.earlier.len()).filter(|at| !self.columns.contains(at)).collect();
             columns.widen(&mut self.template);
         }
         let mut placed = self.template.clone();
@@ -146,7 +154,11 @@ impl Reading {
 }
 
 /// Gives every recipe every column: dropped ones as absent, new variables at their `earlier` value.
-fn complete_rows(history: &mut History, settings: &Settings) -> Result<()> {
+fn complete_rows(
+    history: &mut History,
+    lacking: &HashSet<(super::Id, usize)>,
+    settings: &Settings,
+) -> Result<()> {
     let History { columns, records, .. } = history;
     let width = settings.space.columns().len();
     let mut unknown = Vec::new();
@@ -154,7 +166,9 @@ fn complete_rows(history: &mut History, settings: &Settings) -> Result<()> {
         columns.widen(&mut record.row);
         unknown.clear();
         for (at, value) in record.row[..settings.earlier.len()].iter_mut().enumerate() {
-            if *value == NOT_YET || (value.is_nan() && !columns.all[at].conditional) {
+            if value.is_nan()
+                && (!columns.all[at].conditional || lacking.contains(&(record.id, at)))
+            {
                 unknown.push(at);
                 *value = match &settings.earlier[at] {
                     Some(Value::Number(number)) => *number,
@@ -179,9 +193,10 @@ fn complete_rows(history: &mut History, settings: &Settings) -> Result<()> {
                 };
                 let message = format!(
                     "the recipes so far have no value for `{name}`; add `earlier = …` to it, \
-                     with the value that it had in them (or start again: `ask`, `tell` and a run take --fresh){renamed}"
+                     with the value that it had in them{renamed}"
                 );
-                return Err(settings.error_at(&["variables", name], message));
+                let remedy = "To start again, `ask`, `tell` and a run take {fresh}.";
+                return Err(settings.error_at(&["variables", name], message).remedy(remedy));
             }
         }
     }

@@ -1,16 +1,15 @@
-//! `runner init`
+//! `runner init`: settling the columns' roles, and what to type next.
 
 use std::io::{self, IsTerminal, Write};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use super::{Context, notify, quoted};
-use crate::sheet::{Overwrite, Source};
-use crate::starter::{Proposal, Role, Roles, Starter, Survey};
-use crate::wording::shortened;
+use diagnostic::wording::shortened;
+
+use super::{notify, quoted};
+use crate::commands::{Answer, Init};
+use crate::starter::{Proposal, Role, Survey};
 use crate::{Error, Result};
 
-/// The file that is written without `--config`.
-const DEFAULT_FILE: &str = "campaign.toml";
 /// Each role as it is typed.
 const ROLES: [(Role, &str); 4] = [
     (Role::Maximize, "maximize"),
@@ -19,73 +18,55 @@ const ROLES: [(Role, &str); 4] = [
     (Role::Ignore, "ignore"),
 ];
 
-#[derive(clap::Args)]
-pub struct Args {
-    /// Earlier results, to take the columns and their ranges from: CSV, TSV or .xlsx
-    #[arg(value_name = "FILE")]
-    results: Option<PathBuf>,
-    /// The worksheet to read [default: the fullest]
-    #[arg(long, value_name = "NAME", requires = "results")]
-    sheet: Option<String>,
-    /// A column to make as large as possible; may be repeated
-    #[arg(long, value_name = "COLUMN", requires = "results")]
-    maximize: Vec<String>,
-    /// A column to make as small as possible; may be repeated
-    #[arg(long, value_name = "COLUMN", requires = "results")]
-    minimize: Vec<String>,
-    /// All the columns that you choose, as in A,B,C:F, where C:F is a run of columns
-    #[arg(long, value_name = "COLUMNS", requires = "results")]
-    inputs: Vec<String>,
-    /// Columns that are neither inputs nor goals
-    #[arg(long, value_name = "COLUMNS", requires = "results")]
-    ignore: Vec<String>,
-    /// Replace the campaign file if it is there
-    #[arg(long)]
-    force: bool,
+/// What was typed, with its paths as a shell must be given them.
+pub struct Dialogue {
+    request: Init,
+    config: String,
+    file: String,
 }
 
-pub fn run(args: Args, context: &Context) -> Result<()> {
-    let path = context.config().unwrap_or(Path::new(DEFAULT_FILE));
-    let Args { results, sheet, maximize, minimize, inputs, ignore, force } = args;
-    let roles = Roles { maximize, minimize, inputs, ignore };
-    let option = |name: &str, value: Option<&str>| value.map_or(String::new(), |it| flag(name, it));
-    let config = flag("config", &path.to_string_lossy());
-    let file = results.as_ref().map(|file| quoted(&file.to_string_lossy())).unwrap_or_default();
-    let starter = match &results {
-        None => Starter::blank(),
-        Some(results) => {
-            let survey =
-                Survey::of(Source::File { path: results, worksheet: sheet.as_deref() }, &roles)?;
-            let mut proposals = survey.propose(&roles)?;
-            let is_doubtful = proposals.iter().any(|proposal| proposal.is_doubtful);
-            if io::stdin().is_terminal()
-                && io::stderr().is_terminal()
-                && (is_doubtful || roles.inputs.is_empty())
-            {
-                proposals = confirm(&survey, proposals)?;
-            } else if is_doubtful {
-                let (sheet, force) =
-                    (option("sheet", survey.worksheet()), if force { " --force" } else { "" });
-                return Err(unsettled(
-                    &proposals,
-                    &format!("runner init {file}{sheet}{config}{force}"),
-                ));
-            }
-            survey.draft(&proposals, path)?
-        }
-    };
-    starter.write(path, Overwrite::forced(force))?;
-    notify(&starter.notices);
-    say!("Wrote {}. Read and edit it, then:\n  runner check{config}", path.display());
-    if let Some(tell) = starter.tell {
-        let outside = if tell.outside { " --outside" } else { "" };
-        say!(
-            "  runner tell{config} {file}{}{outside}",
-            option("sheet", starter.worksheet.as_deref())
-        );
+impl Dialogue {
+    pub fn new(request: &Init, config: Option<&Path>) -> Self {
+        let config =
+            flag("config", &config.unwrap_or(Path::new(Init::DEFAULT_FILE)).to_string_lossy());
+        let file = request
+            .results
+            .as_ref()
+            .map(|file| quoted(&file.to_string_lossy()))
+            .unwrap_or_default();
+        Self { request: request.clone(), config, file }
     }
-    say!("  runner ask{config} --out batch.xlsx");
-    Ok(())
+
+    pub fn settle(&self, survey: &Survey, proposals: Vec<Proposal>) -> Result<Vec<Proposal>> {
+        let (Self { request, config, file }, is_doubtful) =
+            (self, proposals.iter().any(|it| it.is_doubtful));
+        if io::stdin().is_terminal()
+            && io::stderr().is_terminal()
+            && (is_doubtful || request.inputs.is_empty())
+        {
+            return confirm(survey, proposals);
+        }
+        let sheet = survey.worksheet().map(|name| flag("sheet", name)).unwrap_or_default();
+        let start = format!(
+            "runner init {file}{sheet}{config}{}",
+            if request.force { " --force" } else { "" }
+        );
+        if is_doubtful { Err(unsettled(&proposals, &start)) } else { Ok(proposals) }
+    }
+
+    pub fn next_steps(&self, Answer { text, data, .. }: &Answer) -> String {
+        let (Self { config, file, .. }, sheet) =
+            (self, data["sheet"].as_str().map(|name| flag("sheet", name)).unwrap_or_default());
+        let outside = data["tell"]["outside"]
+            .as_bool()
+            .map(|is_needed| if is_needed { " --outside" } else { "" });
+        let tell = outside
+            .map(|outside| format!("\n  runner tell{config} {file}{sheet}{outside}"))
+            .unwrap_or_default();
+        format!(
+            "{text} Read and edit it, then:\n  runner check{config}{tell}\n  runner ask{config} --out batch.xlsx"
+        )
+    }
 }
 
 fn flag(name: &str, value: &str) -> String {

@@ -2,36 +2,30 @@
 //!
 //! Results go to standard output; progress and notices go to standard error.
 
-/// `println!`, except that a closed or full output is an error rather than a panic.
-macro_rules! say {
-    ($($argument:tt)*) => { $crate::cli::print(format_args!($($argument)*))? };
-}
-
-mod amend;
-mod ask;
-mod benchmark;
-mod check;
-mod context;
-mod export;
-mod generate;
 mod init;
-mod model;
-mod predict;
-mod report;
-mod run;
-mod status;
-mod tell;
+mod terminal;
 
 use std::ffi::OsString;
-use std::fmt::{self, Display};
+use std::fmt::Display;
 use std::io::{self, ErrorKind, Write};
+use std::path::PathBuf;
 
 use clap::error::ContextKind;
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
+use terminal::Terminal;
 use tracing::Level;
 
-use crate::{Error, Result};
-use context::{Context, OracleFlags};
+use crate::commands::{Config, Request, Restart, Session};
+use crate::{Code, Error, Result, Spelling};
+
+const FLAGS: Spelling = Spelling {
+    option: |name| match name {
+        "sheet" => "--sheet NAME".into(),
+        "config" => "--config FILE".into(),
+        name => format!("--{}", name.replace('_', "-")),
+    },
+    command: |name| format!("`runner {name}`"),
+};
 
 /// Finds good catalysts and formulations in few real experiments.
 ///
@@ -42,43 +36,27 @@ struct Cli {
     #[command(subcommand)]
     command: Option<Command>,
     #[command(flatten)]
-    oracle: OracleFlags,
-    #[command(flatten)]
-    context: Context,
+    restart: Restart,
+    /// The campaign file
+    #[arg(short, long, global = true, value_name = "FILE")]
+    config: Option<PathBuf>,
+    /// Keep the campaign's state in this folder, not beside its file
+    #[arg(long, global = true, value_name = "FOLDER")]
+    dir: Option<PathBuf>,
+    /// Show what is being done; twice for more
+    #[arg(short, long, global = true, action = clap::ArgAction::Count)]
+    verbose: u8,
 }
 
 #[derive(Subcommand)]
 enum Command {
-    /// Write a campaign file to start from: an example, or one drawn from a sheet of results
-    Init(init::Args),
-    /// Validate the campaign file, and show the size of its space and sample recipes
-    Check,
-    /// Propose a batch, write its sheet and record it as pending
-    Ask(ask::Args),
-    /// Show the best recipes so far, the counts and the budget left
-    Status(status::Args),
-    /// Record the results in a sheet, all or nothing
-    Tell(tell::Args),
-    /// Write every recipe with its status and results, or the open batch sheet again
-    Export(export::Args),
-    /// Add the predicted mean and standard deviation to each recipe of a sheet
-    Predict(predict::Args),
-    /// Write one HTML page on the best recipes, the progress, the model and what matters
-    Report(report::Args),
-    /// Show each cluster's size, hyperparameters and ten best kernels
-    Model(model::Args),
-    /// Compare the controls over many seeds, on a builtin function or the campaign's oracle
-    Benchmark(benchmark::Args),
-    /// Withdraw pending recipes
-    Cancel(amend::CancelArgs),
-    /// Keep bad results from the model
-    Exclude(amend::ExcludeArgs),
-    /// Take back the last `tell`
-    Undo,
-    /// Print the JSON Schema of the campaign file, for editors
-    Schema,
+    #[command(flatten)]
+    Request(Request),
     /// Print a completion script for a shell
-    Completions(generate::CompletionsArgs),
+    Completions {
+        /// The shell that will read the script
+        shell: clap_complete::Shell,
+    },
 }
 
 /// Runs a command line, the program's name first, and returns the exit code.
@@ -92,11 +70,11 @@ pub fn main(arguments: impl IntoIterator<Item = OsString>) -> u8 {
             return if error.use_stderr() { 2 } else { 0 };
         }
     };
-    trace(cli.context.verbose);
-    match dispatch(cli) {
+    trace(cli.verbose);
+    match respond(cli).and_then(|text| print(&text)) {
         Ok(()) => 0,
         Err(error) => {
-            notify([format!("error: {error}")]);
+            notify([format!("error: {}", error.worded(&FLAGS))]);
             error.exit_code()
         }
     }
@@ -117,31 +95,44 @@ fn stray_file(error: &clap::Error, arguments: &[OsString]) -> Option<String> {
     }
 }
 
-fn dispatch(cli: Cli) -> Result<()> {
-    let context = &cli.context;
-    let Some(command) = cli.command else {
-        return run::run(&cli.oracle, context);
+fn respond(Cli { command, restart, config, dir, .. }: Cli) -> Result<String> {
+    let request = match command {
+        None => Request::Run(restart),
+        Some(_) if restart != Restart::default() => {
+            return Err(Error::input("put --fresh or --keep-results after the command's name"));
+        }
+        Some(Command::Request(request)) => request,
+        Some(Command::Completions { shell }) => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "runner", &mut script);
+            return Ok(String::from_utf8_lossy(&script).into());
+        }
     };
-    if cli.oracle != OracleFlags::default() {
-        return Err(Error::input("put --fresh or --keep-results after the command's name"));
+    let terminal = Terminal::new(&request, config.as_deref());
+    match (
+        request.answer(Session::new(config.clone().map(Config::File), dir, &terminal)),
+        &terminal.init,
+    ) {
+        (Err(error), _) if error.diagnostics[0].code == Code::Laboratory => {
+            Ok(laboratory(&quoted(&config.unwrap_or_default().to_string_lossy())))
+        }
+        (Err(error), _) => Err(error),
+        (Ok(answer), Some(init)) => Ok(init.next_steps(&answer)),
+        (Ok(answer), None) => Ok(answer
+            .table
+            .filter(|_| answer.text.is_empty())
+            .map_or(answer.text, |table| sheet::to_csv(&table))),
     }
-    match command {
-        Command::Init(args) => init::run(args, context),
-        Command::Check => check::run(context),
-        Command::Ask(args) => ask::run(args, context),
-        Command::Status(args) => status::run(args, context),
-        Command::Tell(args) => tell::run(args, context),
-        Command::Export(args) => export::run(args, context),
-        Command::Predict(args) => predict::run(args, context),
-        Command::Report(args) => report::run(args, context),
-        Command::Model(args) => model::run(args, context),
-        Command::Benchmark(args) => benchmark::run(args, context),
-        Command::Cancel(args) => amend::cancel(args, context),
-        Command::Exclude(args) => amend::exclude(args, context),
-        Command::Undo => amend::undo(context),
-        Command::Schema => generate::schema(),
-        Command::Completions(args) => generate::completions(args),
-    }
+}
+
+fn laboratory(config: &str) -> String {
+    format!(
+        "{config} has no [oracle], so its recipes are made in a laboratory:\n\n  \
+         1. runner ask --config {config} --out batch.xlsx\n  \
+         2. Make the recipes, and fill in the sheet's result columns.\n  \
+         3. runner tell --config {config} batch.xlsx\n\n\
+         Then ask again. `runner status --config {config}` shows the best so far."
+    )
 }
 
 fn trace(verbose: u8) {
@@ -156,8 +147,8 @@ fn trace(verbose: u8) {
 }
 
 /// A reader that has seen enough, such as `head`, is no fault.
-fn print(line: fmt::Arguments) -> Result<()> {
-    match writeln!(io::stdout(), "{line}") {
+fn print(text: &str) -> Result<()> {
+    match writeln!(io::stdout(), "{}", text.trim_end_matches('\n')) {
         Err(error) if error.kind() != ErrorKind::BrokenPipe => {
             Err(Error::other(format!("cannot print: {error}")))
         }

@@ -1,10 +1,10 @@
 //! The `[budget]` table.
 
+use super::document::Document;
 use super::file::{ByName, CampaignFile};
-use super::source::Source;
 use crate::Result;
-use crate::control::Objective;
-use crate::wording::listed;
+use control::Objective;
+use diagnostic::wording::listed;
 
 /// The most recipes that one batch may have.
 pub const MAX_BATCH: usize = 10_000;
@@ -27,7 +27,7 @@ pub struct Budget {
     pub patience: Option<usize>,
 }
 
-pub fn check(file: &CampaignFile, objectives: &[Objective], source: &Source) -> Result<Budget> {
+pub fn check(file: &CampaignFile, objectives: &[Objective], source: &Document) -> Result<Budget> {
     let given = &file.budget;
     let refuse = |key, message: String| source.error_at(&["budget", key], message);
     let counts = [("batch", given.batch), ("block", given.block), ("patience", given.patience)];

@@ -6,8 +6,9 @@ use indexmap::IndexMap;
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::Deserialize;
 
-use crate::control::ControlSettings;
-use crate::oracle::OracleSettings;
+use super::OracleSettings;
+use control::ControlSettings;
+use surrogate::Scale;
 
 /// An evocat campaign: what to vary, what to measure, and how much to try.
 #[derive(Deserialize, JsonSchema)]
@@ -63,7 +64,7 @@ pub enum Preset {
     Genacat,
 }
 
-/// A measured outcome, with a goal, limits or both.
+/// A measured outcome. With neither a goal nor a limit, it is only recorded and predicted.
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[serde(expecting = "a table such as { goal = \"maximize\" } or { at_least = 90 }")]
@@ -76,6 +77,14 @@ pub struct Objective {
     pub at_least: Option<f64>,
     /// A recipe that measures more never counts as best.
     pub at_most: Option<f64>,
+    /// The least and the largest value that it can have. No prediction leaves them.
+    pub range: Option<(f64, f64)>,
+    /// Whether it is modelled by differences or by ratios. Default: the data choose.
+    pub scale: Option<Scale>,
+    /// Shown behind its values.
+    pub unit: Option<String>,
+    /// The column that has each result's standard deviation.
+    pub error: Option<String>,
 }
 
 /// Which way is better.
@@ -90,6 +99,8 @@ pub enum Goal {
     Minimize,
     /// Nearer to `target`.
     Match,
+    /// A test that a recipe must pass. Its cells say yes or no.
+    Pass,
 }
 
 /// One input. Give `choices`, or `values`, or `min` and `max`.
@@ -111,6 +122,8 @@ pub struct Variable {
     pub step: Option<f64>,
     /// How a range is searched and modelled. Default: "linear".
     pub scale: Option<Scale>,
+    /// Shown behind its values.
+    pub unit: Option<String>,
     /// A rule. Where it does not hold, the variable is switched off and its cell is empty.
     pub when: Option<String>,
     /// All wells of a block have the same value.
@@ -122,17 +135,6 @@ pub struct Variable {
     pub flags: Option<Vec<String>>,
     /// The value in the recipes from before this variable was added.
     pub earlier: Option<Scalar>,
-}
-
-/// How a range is searched and modelled.
-#[derive(Clone, Copy, PartialEq, Eq, Deserialize, JsonSchema)]
-#[serde(rename_all = "lowercase")]
-pub enum Scale {
-    /// By differences.
-    Linear,
-    /// By ratios.
-    #[serde(alias = "logarithmic", alias = "log10")]
-    Log,
 }
 
 /// Components whose amounts add up to a total. Each is a column, and 0 where it is absent.
@@ -158,6 +160,8 @@ pub struct Mixture {
     pub slots: Option<Vec<String>>,
     /// The titles of the columns that hold the slots' amounts. Without them, each slot counts 1.
     pub amounts: Option<Vec<String>>,
+    /// Shown behind the amounts.
+    pub unit: Option<String>,
     /// The dosing resolution, counted from 0. Default: about a millionth of the total.
     pub step: Option<f64>,
     /// A sheet with a row of numbers for each component, which says which are alike.

@@ -11,7 +11,7 @@ use serde::de::{self, DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visit
 use toml::Spanned;
 use toml::de::{DeString, DeTable, DeValue};
 
-use crate::wording::nearest;
+use diagnostic::wording::nearest;
 
 /// Typed at the end of the file, these land in its last table.
 const TOP_LEVEL_KEYS: [&str; 3] = ["name", "preset", "seed"];

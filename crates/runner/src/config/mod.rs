@@ -1,24 +1,25 @@
 //! The campaign file: TOML in, checked [`Settings`] out.
 
 mod budget;
+mod document;
 mod file;
 mod lenient;
 mod objectives;
+mod oracle;
 mod references;
-mod source;
 mod space;
 mod strategy;
 
 use std::path::{Path, PathBuf};
 
-use crate::control::{Descriptors, Objective, Strategy};
-use crate::oracle::OracleSettings;
-use crate::sheet::Spelling;
 use crate::{Error, Result};
 pub use budget::{Budget, MAX_BATCH};
+use control::{Descriptors, Objective, Strategy};
+use document::Document;
 use file::CampaignFile;
+pub use oracle::{AnswerFormat, Builtin, OnCrash, OracleSettings, SlurmAmount, SlurmSettings};
 pub use references::Reference;
-use source::Source;
+use sheet::Spelling;
 pub(crate) use space::RESERVED_NAMES;
 
 /// A campaign file that has been read and checked.
@@ -40,8 +41,10 @@ pub struct Settings {
     pub state: PathBuf,
     /// The recipes that may be proposed.
     pub space: ga::Space,
-    /// What is measured, in the file's order.
+    /// Every column of results: the outcomes in the file's order, then their errors.
     pub objectives: Vec<Objective>,
+    /// By variable or component, its unit.
+    pub units: indexmap::IndexMap<String, String>,
     /// The columns that have one value per block.
     pub shared: Vec<usize>,
     /// By variable: its value in the results from before it was added.
@@ -56,7 +59,7 @@ pub struct Settings {
     pub strategy: Strategy,
     /// What evaluates recipes; `None` is a laboratory.
     pub oracle: Option<OracleSettings>,
-    source: Source,
+    source: Document,
 }
 
 /// A variable's value.
@@ -71,7 +74,7 @@ pub enum Value {
 impl Settings {
     /// Reads a campaign file. Its state lives beside it: `catalyst.toml` has `catalyst.run`.
     pub fn load(path: &Path) -> Result<Self> {
-        let source = Source::read(path)?;
+        let source = Document::read(path)?;
         let path = std::path::absolute(path).map_err(|error| Error::file("find", path, &error))?;
         let stem = path.file_stem().unwrap_or_default().to_string_lossy();
         let mut settings = Self::check(source, &stem, path.parent().unwrap_or(&path))?;
@@ -83,7 +86,7 @@ impl Settings {
     /// Paths are relative to `home`, where the state lives in `<name>.run`.
     pub fn from_json(value: serde_json::Value, home: &Path) -> Result<Self> {
         let home = std::path::absolute(home).map_err(|error| Error::file("find", home, &error))?;
-        Self::check(Source::from_json(value)?, "campaign", &home)
+        Self::check(Document::from_json(value)?, "campaign", &home)
     }
 
     /// The same settings, with the state in another folder.
@@ -91,6 +94,17 @@ impl Settings {
         let state =
             std::path::absolute(folder).map_err(|error| Error::file("find", folder, &error))?;
         Ok(Self { state, ..self })
+    }
+
+    /// The objectives that the file names.
+    pub fn outcomes(&self) -> &[Objective] {
+        &self.objectives
+            [..self.objectives.partition_point(|it| !matches!(it.role, control::Role::ErrorOf(_)))]
+    }
+
+    /// The places of the objectives that have a goal.
+    pub fn goals(&self) -> Vec<usize> {
+        (0..self.objectives.len()).filter(|&at| self.objectives[at].goal.is_some()).collect()
     }
 
     /// The JSON Schema of the campaign file.
@@ -108,7 +122,7 @@ impl Settings {
         space::explain(error, &self.source)
     }
 
-    fn check(source: Source, default_name: &str, home: &Path) -> Result<Self> {
+    fn check(source: Document, default_name: &str, home: &Path) -> Result<Self> {
         let file: CampaignFile = source.parse()?;
         let name = file.name.as_ref().map_or(default_name, |name| name.trim()).to_owned();
         if name.is_empty() || name.chars().count() > 100 || name.contains(char::is_control) {
@@ -128,6 +142,7 @@ impl Settings {
         let used = file.oracle.iter().flat_map(OracleSettings::files).map(|(file, _)| file.into());
         Ok(Self {
             file: None,
+            units: space::units(&file),
             reads: described.cloned().chain(used).map(|file| home.join(file)).collect(),
             spellings: space::spellings(&file, &source)?,
             seed: file.seed,

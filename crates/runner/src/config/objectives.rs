@@ -1,14 +1,18 @@
 //! The `[objectives]` table.
 
+use super::document::Document;
 use super::file::{self, CampaignFile};
-use super::source::Source;
 use super::space::check_name;
 use crate::Result;
-use crate::control::{Goal, Objective};
+use control::{Goal, Objective, Role};
+use surrogate::Scale;
+
+/// A recipe has passed a test if most of its makings have.
+const PASSED: f64 = 0.51;
 
 const MAX_OBJECTIVES: usize = 100;
 
-pub fn check(file: &CampaignFile, space: &ga::Space, source: &Source) -> Result<Vec<Objective>> {
+pub fn check(file: &CampaignFile, space: &ga::Space, source: &Document) -> Result<Vec<Objective>> {
     if file.objectives.len() > MAX_OBJECTIVES {
         let message =
             format!("{} objectives are past the limit of {MAX_OBJECTIVES}", file.objectives.len());
@@ -26,6 +30,26 @@ pub fn check(file: &CampaignFile, space: &ga::Space, source: &Source) -> Result<
             source.error_at(&["objectives", name, key], format!("`{name}`: {message}"))
         };
         objectives.push(checked.map_err(at_line)?);
+    }
+    for (at, (name, given)) in file.objectives.iter().enumerate() {
+        let (Some(error), keys) = (&given.error, ["objectives", name, "error"]) else { continue };
+        check_name(error, &keys, source)?;
+        if objectives
+            .iter()
+            .map(|it| &it.name)
+            .chain(space.columns().iter().map(|it| &it.name))
+            .any(|it| it == error)
+        {
+            return Err(source.error_at(
+                &keys,
+                format!("`{error}` is another column already; give the errors one of their own"),
+            ));
+        }
+        objectives.push(Objective {
+            name: error.clone(),
+            role: Role::ErrorOf(at),
+            ..Objective::default()
+        });
     }
     if objectives.iter().all(|objective| objective.goal.is_none()) {
         let message = "no objective has a goal; under [objectives], add a line such as \
@@ -50,15 +74,45 @@ fn objective(
         }
         (Some(file::Goal::Maximize), None) => Some(Goal::Maximize),
         (Some(file::Goal::Minimize), None) => Some(Goal::Minimize),
-        (None, None) => None,
+        (None | Some(file::Goal::Pass), None) => None,
     };
-    match (goal.is_some(), given.at_least, given.at_most) {
-        (false, None, None) => {
-            Err(("", "give it a `goal`, or a limit with `at_least` or `at_most`"))
-        }
-        (_, Some(least), Some(most)) if least > most => {
-            Err(("at_least", "`at_least` is above `at_most`, so no result could count"))
-        }
-        (_, at_least, at_most) => Ok(Objective { name: name.to_owned(), goal, at_least, at_most }),
+    let &file::Objective { at_least, at_most, range, scale, .. } = given;
+    let plain = Objective {
+        name: name.to_owned(),
+        goal,
+        at_least,
+        at_most,
+        range,
+        scale,
+        unit: given.unit.clone(),
+        role: Role::Number,
+    };
+    let (low, high) = range.unwrap_or((f64::MIN, f64::MAX));
+    if matches!(given.goal, Some(file::Goal::Pass)) {
+        let test = Objective {
+            at_least: Some(PASSED),
+            range: Some((0.0, 1.0)),
+            scale: Some(Scale::Linear),
+            role: Role::Pass,
+            ..plain
+        };
+        let is_bare = at_least.or(at_most).is_none()
+            && range.is_none()
+            && scale.is_none()
+            && given.error.is_none();
+        is_bare
+            .then_some(test)
+            .ok_or(("goal", "\"pass\" is a limit by itself, and takes no other key"))
+    } else if low >= high {
+        Err(("range", "`range` goes from the least value to the largest, as in [0, 100]"))
+    } else if at_least.unwrap_or(low) > at_most.unwrap_or(high) {
+        Err((
+            if at_least.is_some() { "at_least" } else { "at_most" },
+            "`at_least` is above `at_most`, or a limit shuts out the `range`, so no result could count",
+        ))
+    } else if given.target.is_some_and(|target| !(low..=high).contains(&target)) {
+        Err(("target", "the `target` lies outside the `range`"))
+    } else {
+        Ok(plain)
     }
 }

@@ -3,11 +3,11 @@
 use ga::{Column, Kind, Space};
 use indexmap::IndexMap;
 
+use super::document::Document;
 use super::file::{CampaignFile, Scalar};
-use super::source::Source;
 use super::space::number;
 use crate::Result;
-use crate::wording::{listed, nearest};
+use diagnostic::wording::{listed, nearest};
 
 /// A recipe that is made again in every block.
 #[derive(Clone, Debug)]
@@ -31,7 +31,7 @@ pub fn check(
     file: &CampaignFile,
     space: &Space,
     shared: &[usize],
-    source: &Source,
+    source: &Document,
 ) -> Result<Vec<Reference>> {
     let reference =
         |(name, values): (&String, &IndexMap<String, Scalar>)| match row(values, space, shared) {

@@ -5,17 +5,18 @@ use std::path::Path;
 use ga::{Domain, MixtureSpec, Part, RuleSpec, Space, SpaceError, SpaceSpec, VariableSpec};
 
 use super::Value;
-use super::file::{ByName, CampaignFile, Scale, Variable};
-use super::source::Source;
-use crate::control::Descriptors;
-use crate::sheet::{MAX_COLUMNS, Spelling};
+use super::document::Document;
+use super::file::{ByName, CampaignFile, Variable};
 use crate::{Error, Result};
+use control::Descriptors;
+use sheet::{MAX_COLUMNS, Spelling};
+use surrogate::Scale;
 
 /// A sheet may also have `id`, `block`, `batch` and `status`.
 const OWN_COLUMNS: usize = 4;
 const MAX_RULES: usize = 10_000;
 
-pub fn check(file: &CampaignFile, source: &Source) -> Result<Space> {
+pub fn check(file: &CampaignFile, source: &Document) -> Result<Space> {
     let components: usize = file.mixtures.values().map(|mixture| mixture.components.len()).sum();
     let columns = file.variables.len() + components + file.objectives.len() + OWN_COLUMNS;
     if file.variables.is_empty() && file.mixtures.is_empty() {
@@ -79,7 +80,7 @@ pub fn check(file: &CampaignFile, source: &Source) -> Result<Space> {
 pub const RESERVED_NAMES: [&str; 4] = ["id", "batch", "block", "status"];
 
 /// A column's name must survive a sheet, beside the columns that runner adds.
-pub fn check_name(name: &str, keys: &[&str], source: &Source) -> Result<()> {
+pub fn check_name(name: &str, keys: &[&str], source: &Document) -> Result<()> {
     let fault = if RESERVED_NAMES.contains(&name) {
         "is a column that runner adds to its sheets; choose another name"
     } else if name.is_empty() || name != name.trim() || name.contains(char::is_control) {
@@ -137,7 +138,17 @@ pub fn shared(file: &CampaignFile) -> Vec<usize> {
     (0..file.variables.len()).filter(|&column| file.variables[column].shared).collect()
 }
 
-pub fn earlier(file: &CampaignFile, source: &Source) -> Result<Vec<Option<Value>>> {
+pub fn units(file: &CampaignFile) -> indexmap::IndexMap<String, String> {
+    let variables = file.variables.iter().map(|(name, it)| (name, &it.unit));
+    let components =
+        file.mixtures.values().flat_map(|it| it.components.iter().map(|name| (name, &it.unit)));
+    variables
+        .chain(components)
+        .filter_map(|(name, unit)| Some((name.clone(), unit.clone()?)))
+        .collect()
+}
+
+pub fn earlier(file: &CampaignFile, source: &Document) -> Result<Vec<Option<Value>>> {
     let earlier = |(name, variable): (&String, &Variable)| match &variable.earlier {
         None => Ok(None),
         Some(label) if variable.choices.is_some() => Ok(Some(Value::Label(label.0.clone()))),
@@ -149,7 +160,7 @@ pub fn earlier(file: &CampaignFile, source: &Source) -> Result<Vec<Option<Value>
     file.variables.iter().map(earlier).collect()
 }
 
-pub fn spellings(file: &CampaignFile, source: &Source) -> Result<Vec<Spelling>> {
+pub fn spellings(file: &CampaignFile, source: &Document) -> Result<Vec<Spelling>> {
     let mut all = Vec::new();
     for (name, variable) in &file.variables {
         let Some(flags) = variable.flags.clone() else { continue };
@@ -183,10 +194,10 @@ pub fn descriptors(
     file: &CampaignFile,
     space: &Space,
     home: &Path,
-    source: &Source,
+    source: &Document,
 ) -> Result<Vec<Descriptors>> {
     let read = |table: &str, name: &str, path: &Path, names: &[String]| {
-        crate::sheet::read_descriptors(&home.join(path), names)
+        sheet::read_descriptors(&home.join(path), names)
             .map_err(|error| source.error_at(&[table, name, "descriptors"], error))
     };
     let mut all = Vec::new();
@@ -212,7 +223,7 @@ pub fn descriptors(
     Ok(all)
 }
 
-pub fn explain(error: SpaceError, source: &Source) -> Error {
+pub fn explain(error: SpaceError, source: &Document) -> Error {
     match error {
         SpaceError::Invalid { part, key, message, span } => {
             let (table, name, key) = match &part {

@@ -4,12 +4,12 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
+use super::document::Document;
 use super::file::{CampaignFile, Preset};
-use super::source::Source;
 use crate::Result;
-use crate::control::Strategy;
+use control::Strategy;
 
-pub fn check(file: &CampaignFile, source: &Source) -> Result<Strategy> {
+pub fn check(file: &CampaignFile, source: &Document) -> Result<Strategy> {
     let preset = match file.preset {
         Some(Preset::Genacat) => Strategy::genacat(),
         None => Strategy::default(),
@@ -37,7 +37,7 @@ fn overlay<T: Serialize + DeserializeOwned>(
     preset: T,
     given: Option<&T>,
     table: &str,
-    source: &Source,
+    source: &Document,
 ) -> Result<T> {
     let Some(given) = given else {
         return Ok(preset);

@@ -1,6 +1,5 @@
 //! What a run asks of an oracle.
 
-use ga::Kind;
 use serde_json::{Map, Value};
 
 use crate::Result;
@@ -27,9 +26,8 @@ impl Task {
     pub(crate) fn new(record: &Record, history: &History, columns: usize, resumed: bool) -> Self {
         let row = record.row[..columns].to_vec();
         let param = |(column, &number): (&ga::Column, &f64)| {
-            let value = match &column.kind {
-                _ if number.is_nan() => Value::Null,
-                Kind::Label { choices } => choices[number as usize].as_str().into(),
+            let value = match column.label(number) {
+                Some(label) => label.into(),
                 // A program that wants a count cannot read `3.0`.
                 _ if number as i64 as f64 == number => (number as i64).into(),
                 _ => number.into(),
@@ -54,7 +52,7 @@ pub enum Report {
     /// Tasks are with a cluster.
     Submitted(Vec<Job>),
     /// Something the user should hear.
-    Notice(String),
+    Notice(crate::Diagnostic),
 }
 
 /// Works on several tasks at once. It touches neither the journal nor the terminal.

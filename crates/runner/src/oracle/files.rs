@@ -1,42 +1,12 @@
-//! What an oracle's files hold, so that an edited script or table counts as another oracle.
+//! Watching a command's files during a run.
 
-use std::fs::File;
-use std::io::{self, BufRead, BufReader};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use crate::campaign::Contents;
 use crate::config::Settings;
-use crate::sheet::{self, Expected};
-use crate::{Error, Result};
-
-/// What the files of the campaign's oracle hold today. Those that cannot be read are left out.
-pub(crate) fn contents(settings: &Settings) -> Contents {
-    let Some(oracle) = &settings.oracle else {
-        return Contents::new();
-    };
-    let parts = |file: &str| match oracle.table {
-        Some(_) => {
-            let expected = Expected::results(&settings.objectives, &[], settings.space.columns());
-            sheet::row_checksums(&settings.home.join(file), &expected).ok()
-        }
-        None => Some(vec![checksum(&settings.home.join(file)).ok()?]),
-    };
-    oracle.files().into_iter().filter_map(|(file, _)| Some((file.clone(), parts(&file)?))).collect()
-}
-
-/// Carriage returns do not count, as git adds and removes them.
-fn checksum(path: &Path) -> io::Result<u32> {
-    // Opening a pipe would hang.
-    let file = path.is_file().then(|| File::open(path)).ok_or(io::ErrorKind::NotFound)??;
-    let (mut reader, mut sum) = (BufReader::with_capacity(1 << 16, file), crc32fast::Hasher::new());
-    while let bytes @ [_, ..] = reader.fill_buf()? {
-        let length = bytes.len();
-        bytes.split(|&byte| byte == b'\r').for_each(|piece| sum.update(piece));
-        reader.consume(length);
-    }
-    Ok(sum.finalize())
-}
+use crate::reading::checksum;
+use crate::{Code, Result};
 
 /// A file that a command names, as it was when the run began.
 pub(crate) struct Watched {
@@ -68,13 +38,12 @@ impl Watched {
             let before = std::mem::replace(&mut file.stamp, stamp(&file.path));
             before != file.stamp && checksum(&file.path).ok() != file.sum
         };
-        let output = |file: Self| match file.is_code {
+        let output = |file: Self| {
+            match file.is_code {
             false => Ok(file.name),
-            true => Err(Error::other(format!(
-                "{} was edited during the run, so later answers may be another oracle's. They are kept in \
-                 their folders. Run again with --keep-results if the edit changes no result, or else with --fresh.",
-                file.name
-            ))),
+            true => Err(Code::Oracle.says(format!("{} was edited during the run, so later answers may be another oracle's. They are kept in their folders.", file.name))
+.remedy("Run again with {keep_results} if the edit changes no result, or else with {fresh}.").into()),
+        }
         };
         all.extract_if(.., has_changed).map(output).collect()
     }

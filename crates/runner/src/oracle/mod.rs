@@ -6,25 +6,21 @@ mod command;
 mod evaluator;
 mod files;
 mod function;
-mod settings;
-mod table;
 
 use ga::Recipe;
 
 use self::function::Function;
-use self::table::Table;
-use crate::campaign::{Contents, Verdict};
+use crate::campaign::{Contents, FUNCTION_PREFIX, Verdict};
+pub use crate::config::Builtin;
 use crate::config::Settings;
-use crate::{Error, Result};
+use crate::config::{AnswerFormat, OnCrash, OracleSettings, SlurmSettings};
+use crate::reading::{Replayed, contents};
+use crate::{Diagnostic, Error, Result};
 pub use builtin::Response;
 pub use evaluator::Task;
 pub(crate) use evaluator::{Evaluator, Report};
-pub(crate) use files::{Watched, contents};
+pub(crate) use files::Watched;
 pub use function::Fault;
-pub use settings::{AnswerFormat, Builtin, OnCrash, OracleSettings, SlurmAmount, SlurmSettings};
-
-/// How the identity of a function starts.
-pub(crate) const FUNCTION_PREFIX: &str = "function ";
 
 /// An oracle that is ready for a [`run`](crate::run::run).
 pub struct Oracle<'a> {
@@ -36,7 +32,7 @@ pub struct Oracle<'a> {
     pub(crate) contents: Contents,
     pub(crate) watched: Vec<Watched>,
     /// What looks like a slip in its settings.
-    pub(crate) hints: Vec<String>,
+    pub(crate) hints: Vec<Diagnostic>,
 }
 
 impl<'a> Oracle<'a> {
@@ -52,10 +48,17 @@ impl<'a> Oracle<'a> {
             Box::new(Function::cheap(batch, move |task| {
                 Ok(verdict_of(response.evaluate(&task.row)))
             }))
-        } else if let Some(path) = &oracle.table {
-            let table = Table::read(path, settings)?;
+        } else if let Some(table) = Replayed::read(settings)? {
             (menu, hints) = (Some(table.menu()), table.hints());
-            Box::new(Function::cheap(batch, move |task| Ok(table.look_up(&task.row))))
+            Box::new(Function::cheap(batch, move |task| {
+                Ok(match table.look_up(&task.row) {
+                    None => Verdict::Error("the table has no such recipe".into()),
+                    Some(means) if means.is_empty() => {
+                        Verdict::Failed("the table says that it failed".into())
+                    }
+                    Some(means) => Verdict::Done(means.into()),
+                })
+            }))
         } else {
             hints = command::hints(oracle, settings)?;
             command::evaluator(oracle, settings)?
@@ -73,9 +76,11 @@ impl<'a> Oracle<'a> {
         settings: &Settings,
         mut function: impl FnMut(&Task) -> Result<Vec<f64>, Fault> + 'a,
     ) -> Self {
-        let objectives = settings.objectives.len();
+        let (objectives, with_errors) = (settings.outcomes().len(), settings.objectives.len());
         let evaluator = Function::costly(move |task| match function(task) {
-            Ok(values) if values.len() == objectives => Ok(verdict_of(values)),
+            Ok(values) if [objectives, with_errors].contains(&values.len()) => {
+                Ok(verdict_of(values))
+            }
             Ok(values) => Err(Error::other(format!(
                 "the oracle must give one number for each objective: {objectives}, not {}",
                 values.len()
@@ -104,21 +109,15 @@ impl<'a> Oracle<'a> {
     }
 }
 
-/// The only recipes that may be proposed, if the campaign replays a table.
-pub fn menu(settings: &Settings) -> Result<Option<Vec<Recipe>>> {
-    let path = settings.oracle.as_ref().and_then(|oracle| oracle.table.as_ref());
-    path.map(|path| Ok(Table::read(path, settings)?.menu())).transpose()
-}
-
 /// Checks that the oracle fits the campaign, and points out what looks like a slip.
-pub fn hints(settings: &Settings) -> Result<Vec<String>> {
+pub(crate) fn hints(settings: &Settings) -> Result<Vec<Diagnostic>> {
     let Some(oracle) = &settings.oracle else {
         return Ok(Vec::new());
     };
     if let Some(builtin) = oracle.builtin {
         response(builtin, settings).map(|_| Vec::new())
-    } else if let Some(path) = &oracle.table {
-        Ok(Table::read(path, settings)?.hints())
+    } else if let Some(table) = Replayed::read(settings)? {
+        Ok(table.hints())
     } else {
         command::hints(oracle, settings)
     }
@@ -126,7 +125,7 @@ pub fn hints(settings: &Settings) -> Result<Vec<String>> {
 
 fn response(builtin: Builtin, settings: &Settings) -> Result<Response> {
     builtin
-        .response(settings.space.columns(), settings.objectives.len())
+        .response(settings.space.columns(), settings.outcomes().len())
         .map_err(|error| settings.error_at(&["oracle", "builtin"], error))
 }
 
@@ -148,7 +147,7 @@ mod command {
         Err(settings.error_at(&["oracle", "command"], ADVICE))
     }
 
-    pub fn hints(_: &OracleSettings, _: &Settings) -> Result<Vec<String>> {
-        Ok(vec![ADVICE.into()])
+    pub fn hints(_: &OracleSettings, _: &Settings) -> Result<Vec<crate::Diagnostic>> {
+        Ok(vec![crate::Code::Oracle.says(ADVICE)])
     }
 }

@@ -8,11 +8,11 @@ use indexmap::IndexMap;
 use maud::{Markup, html};
 
 use super::page::{self, WIDTH};
-use super::statistics::{mean, percent};
 use super::study::Study;
+use crate::analysis::statistics::{mean, percent};
 use crate::campaign::{Record, Status};
-use crate::plot::{Axis, Chart, Colour, Series};
-use crate::wording::{counted, listed, shortened};
+use diagnostic::wording::{counted, listed, shortened};
+use plot::{Axis, Chart, Colour, Series};
 
 /// A program's last words can be long.
 const REASON_LENGTH: usize = 200;

@@ -3,14 +3,14 @@
 use ga::{Column, Kind};
 use maud::{Markup, html};
 
-use super::effects::{self, Effect};
 use super::map;
 use super::page::{self, WIDTH};
-use super::statistics::{ends, percent};
 use super::study::Study;
-use super::validation::{Trust, Validation};
-use crate::plot::{Axis, Chart, Colour, Series};
-use crate::wording::{counted, listed, rounded_beside};
+use crate::analysis::effects::{self, Effect};
+use crate::analysis::statistics::{ends, percent};
+use crate::analysis::validation::{Trust, Validation};
+use diagnostic::wording::{counted, listed, rounded_beside};
+use plot::{Axis, Chart, Colour, Series};
 
 /// The effects that are always in view; the rest unfold.
 const OPEN: usize = 6;
@@ -35,10 +35,10 @@ pub fn section(study: &Study) -> Markup {
             "make room in proportion, so a component's effect includes what it displaces. "
             "Things that always changed together cannot be told apart."
         }
-        @for (at, effects) in effects::of(study, models).iter().enumerate() {
+        @for (at, effects) in effects::of(study.campaign, models).iter().enumerate() {
             (study.heading(at))
             @match study.usable(at) {
-                Some(validation) => (part(study, at, validation, effects, map::all(study, models, at))),
+                Some(validation) => (part(study, at, validation, effects, map::all(study, models, at).into_iter().chain(contour(study, models, at, effects)).collect())),
                 None => (unknown),
             }
         }
@@ -81,29 +81,98 @@ fn part(
         .with(Series::bars("", bars))
         .with(Series::level("the model's typical miss", error).coloured(Colour::RED));
     html! {
-        p {
-            @if !clear.is_empty() {
-                strong { "Most important for " (outcome) ": " (listed(clear)) "." }
+            p {
+                @if !clear.is_empty() {
+                    strong { "Most important for " (outcome) ": " (listed(clear)) "." }
+                }
+                @if validation.trust() == Trust::Rough {
+                    " The model predicts only " (percent(validation.explained)) " of the variation, so take the order as a hint."
+                }
+                " Be wary of effects much smaller than the model's typical miss of " (rounded_beside(error, error)) "."
+                @if !missing.is_empty() {
+                    " Never varied, or unable to change on its own: " (listed(missing.iter().map(|&at| &columns[at].name))) "."
+                }
             }
-            @if validation.trust() == Trust::Rough {
-                " The model predicts only " (percent(validation.explained)) " of the variation, so take the order as a hint."
-            }
-            " Be wary of effects much smaller than the model's typical miss of " (rounded_beside(error, error)) "."
-            @if !missing.is_empty() {
-                " Never varied, or unable to change on its own: " (listed(missing.iter().map(|&at| &columns[at].name))) "."
+            ul { @for (place, effect) in open.iter().enumerate() {
+        li {
+            (direction(&columns[effect.column], effect, outcome, error))
+            @if let Some(tie) = open[..place].last().filter(|other| effect.importance > 0.85 * other.importance) {
+                " It matters about as much as " (name(tie)) "."
             }
         }
-        div.charts { @if !effects.is_empty() { (importance) } @for map in maps { (map) } }
-        @if !effects.is_empty() {
-            div.small {
-                (page::charts(open.iter().map(curve)))
-                p.note { "The mean prediction, all on one scale. Bands and bars show how the effect differs among recipes (the middle 80\u{a0}%): where they are wide, it depends on the rest of the recipe." }
-                @if !folded.is_empty() {
-                    details { summary { (counted(folded.len(), "smaller effect")) } (page::charts(folded.iter().map(curve))) }
+    } }
+    div.charts { @if !effects.is_empty() { (importance) } @for map in maps { (map) } }
+            @if !effects.is_empty() {
+                div.small {
+                    (page::charts(open.iter().map(curve)))
+                    p.note { "The mean prediction, all on one scale. Bands and bars show how the effect differs among recipes (the middle 80\u{a0}%): where they are wide, it depends on the rest of the recipe." }
+                    @if !folded.is_empty() {
+                        details { summary { (counted(folded.len(), "smaller effect")) } (page::charts(folded.iter().map(curve))) }
+                    }
                 }
             }
         }
+}
+
+/// Which way an input moves the outcome. Levels within a quarter of the model's miss count as tied.
+fn direction(column: &Column, effect: &Effect, outcome: &str, miss: f64) -> String {
+    let (name, levels) = (&column.name, &effect.levels);
+    let (low, high) = ends(levels.iter().map(|level| level.mean));
+    let slack = (0.25 * miss).max(0.05 * (high - low));
+    let near = |end: f64| {
+        Vec::from_iter((0..levels.len()).filter(|&at| (levels[at].mean - end).abs() <= slack))
+    };
+    let (lowest, highest, span) = (near(low), near(high), rounded_beside(high - low, high - low));
+    let values = |places: &[usize]| match places {
+        [first, .., last] if column.choices().is_empty() => {
+            format!("{} to {}", levels[*first].value, levels[*last].value)
+        }
+        _ => listed(places.iter().map(|&at| crate::reading::cell(column, levels[at].value))),
+    };
+    let tied = |places: &[usize]| {
+        format!("{}{}", values(places), if places.len() > 1 { " (a tie)" } else { "" })
+    };
+    let at_ends = |places: &[usize]| (places.contains(&0), places.contains(&(levels.len() - 1)));
+    match (at_ends(&lowest), at_ends(&highest)) {
+        _ if high - low <= 2.0 * slack => format!("{name} makes no clear difference to {outcome}."),
+        _ if !column.choices().is_empty() => format!(
+            "{name}: {outcome} is highest with {}, and lower by {span} with {}.",
+            tied(&highest),
+            tied(&lowest)
+        ),
+        ((true, false), (false, true)) => format!("More {name} raises {outcome}, by up to {span}."),
+        ((false, true), (true, false)) => format!("More {name} lowers {outcome}, by up to {span}."),
+        (_, (false, false)) => format!(
+            "{name}: {outcome} peaks at {}, and is up to {span} lower elsewhere.",
+            values(&highest)
+        ),
+        _ => format!(
+            "{name}: {outcome} dips at {}, and is up to {span} higher elsewhere.",
+            values(&lowest)
+        ),
     }
+}
+
+fn contour(
+    study: &Study,
+    models: &control::Models,
+    at: usize,
+    effects: &[Effect],
+) -> Option<Markup> {
+    let best = study.best_in(at)?;
+    let found = effects::interaction(study.campaign, models, at, effects, &best.row)?;
+    let names = found.columns.map(|column| study.campaign.history().columns()[column].name.clone());
+    let is_slight = found.strength < 0.25 * study.validations[at].as_ref()?.error;
+    let title =
+        format!("Contours of {} over {} and {}", study.objectives[at].name, names[0], names[1]);
+    let ring = found.columns.map(|column| best.row[column]);
+    Some(html! { div {
+        (plot::Contour { title, names, levels: found.levels, values: found.predicted, ring })
+        p.note {
+            "These two interact most" @if is_slight { ", though hardly: their effects nearly add up" } ". All else is as in "
+            (study.label(best.ids[0])) " (the ring)."
+        }
+    } })
 }
 
 fn curve(column: &Column, effect: &Effect, y: Axis) -> Chart {

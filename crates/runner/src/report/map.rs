@@ -4,11 +4,11 @@ use ga::Kind;
 use maud::{Markup, html};
 use rand::SeedableRng;
 
-use super::statistics::ends;
 use super::study::Study;
-use crate::control::Models;
-use crate::plot::Ternary;
-use crate::wording::rounded;
+use crate::analysis::statistics::ends;
+use control::Models;
+use diagnostic::wording::rounded;
+use plot::Ternary;
 
 const STEPS: usize = 20;
 const MOST_MAPS: usize = 4;
@@ -47,6 +47,9 @@ fn one(study: &Study, models: &Models, objective: usize, mixture: usize) -> Opti
 
     let (total, step) = (sum(&centre, &main), space.step(main[0]));
     let units = (total / step).round();
+    if space.spec().mixtures[mixture].present.is_some_and(|(_, most)| most < 3) {
+        return None;
+    }
     let steps = Some(STEPS.min(units as usize)).filter(|&steps| steps >= 2)?;
     let blend = |shares: [f64; 3]| {
         // Rounding the running sum keeps the total, and keeps an absent component at 0.
@@ -59,7 +62,8 @@ fn one(study: &Study, models: &Models, objective: usize, mixture: usize) -> Opti
     };
     let blends: Vec<Option<Vec<f64>>> = Ternary::lattice(steps).map(blend).collect();
     let rows: Vec<Vec<f64>> = blends.iter().flatten().cloned().collect();
-    if rows.len() < 3 {
+    // A map that is grey but for its edges says nothing.
+    if rows.len() <= (3 * steps).min(blends.len() / 2) {
         return None;
     }
     let predicted = models.predict(&rows)[objective].take()?.mean;

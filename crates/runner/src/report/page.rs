@@ -2,24 +2,23 @@
 
 use maud::{Markup, PreEscaped, Render, html};
 
-use crate::campaign::Campaign;
-use crate::control::{Goal, Objective};
-use crate::plot::{Chart, Colour, Series, Ternary};
-use crate::wording::rounded;
+use crate::analysis::{Summary, aim};
+use control::{Goal, Objective};
+use plot::{Colour, Series};
 
 /// How every report starts, and no other file.
 pub const START: &str = "<!DOCTYPE html><!-- evocat report -->";
 /// The page needs nothing from elsewhere, and a browser is told to hold it to that.
 const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; img-src data:";
-/// The most rows of a table.
+/// The rows of a table that are in view, and those that unfold.
 const ROWS: usize = 20;
+const FOLDED_ROWS: usize = 480;
 /// The size of a chart: two fit across the page, and one fits a phone.
 pub const WIDTH: u32 = 420;
 pub const HEIGHT: u32 = 300;
 
-pub fn whole(campaign: &Campaign, sections: &[(&str, Markup)]) -> String {
-    let settings = campaign.settings();
-    let summary = campaign.summary();
+pub fn whole(summary: &Summary, sections: &[(&str, Markup)]) -> String {
+    let settings = summary.analysis.campaign.settings();
     let page = html! {
         (PreEscaped(START))
         html lang="en" {
@@ -34,9 +33,9 @@ pub fn whole(campaign: &Campaign, sections: &[(&str, Markup)]) -> String {
             body {
                 header {
                     h1 { (settings.name) }
-                    p { (settings.objectives.iter().map(aim).collect::<Vec<_>>().join(" ")) }
+                    p { "Aims: " (settings.outcomes().iter().map(aim).collect::<Vec<_>>().join("; ")) "." }
                     p { (summary.standing()) @if summary.stop.is_some() { " No more recipes will be proposed." } }
-                    @for notice in &summary.notices { p.note { (notice) } }
+                    @for notice in &summary.notices { p.note { (notice.to_string()) } }
                     nav { ol { @for (number, (question, _)) in (1..).zip(sections) {
                         li { a href={ "#q" (number) } { (question) } }
                     } } }
@@ -49,24 +48,6 @@ pub fn whole(campaign: &Campaign, sections: &[(&str, Markup)]) -> String {
         }
     };
     page.into_string()
-}
-
-fn aim(objective: &Objective) -> String {
-    let name = &objective.name;
-    let goal = match objective.goal {
-        Some(Goal::Maximize) => format!("Maximize {name}"),
-        Some(Goal::Minimize) => format!("Minimize {name}"),
-        Some(Goal::Match(target)) => format!("Bring {name} to {}", rounded(target)),
-        None => format!("Keep {name}"),
-    };
-    let limits = match (objective.at_least, objective.at_most) {
-        (Some(least), Some(most)) => format!(" between {least} and {most}"),
-        (Some(least), None) => format!(" at or above {least}"),
-        (None, Some(most)) => format!(" at or below {most}"),
-        (None, None) => return format!("{goal}."),
-    };
-    let link = objective.goal.map_or("", |_| ", keeping it");
-    format!("{goal}{link}{limits}.")
 }
 
 /// An objective's limits and target, each as a line that `line` makes.
@@ -86,28 +67,17 @@ pub fn table<Cell: Render>(
     headings: impl IntoIterator<Item = impl Render>,
     mut rows: impl ExactSizeIterator<Item = impl IntoIterator<Item = Cell>>,
 ) -> Markup {
+    let head = html! { thead { tr { @for heading in headings { th { (heading) } } } } };
+    let mut next = |count| {
+        html! { div.table { table {
+            (head) tbody { @for row in rows.by_ref().take(count) { tr { @for cell in row { td { (cell) } } } } }
+        } } }
+    };
+    let (open, folded) = (next(ROWS), next(FOLDED_ROWS));
     html! {
-        div.table { table {
-            thead { tr { @for heading in headings { th { (heading) } } } }
-            tbody { @for row in rows.by_ref().take(ROWS) { tr { @for cell in row { td { (cell) } } } } }
-        } }
+        (open)
+        @if folded.0.contains("<td>") { details { summary { "More rows" } (folded) } }
         @if rows.len() > 0 { p.note { "And " (rows.len()) " more." } }
-    }
-}
-
-fn figure(title: &str, svg: String) -> Markup {
-    html! { figure role="img" aria-label=(title) { (PreEscaped(svg)) } }
-}
-
-impl Render for Chart {
-    fn render(&self) -> Markup {
-        figure(&self.title, self.svg())
-    }
-}
-
-impl Render for Ternary {
-    fn render(&self) -> Markup {
-        figure(&self.title, self.svg())
     }
 }
 

@@ -5,12 +5,12 @@ use std::collections::BTreeMap;
 use maud::{Markup, html};
 
 use super::page::{self, HEIGHT, WIDTH};
-use super::statistics::spread;
 use super::study::Study;
-use crate::campaign::{Best, Id, Origin};
+use crate::analysis::statistics::spread;
+use crate::campaign::{Id, Origin};
 
-use crate::plot::{Axis, Chart, Colour, Series};
-use crate::wording::{counted, rounded};
+use diagnostic::wording::counted;
+use plot::{Axis, Chart, Colour, Series};
 
 /// More batches than this are drawn as a band, not one by one.
 const MOST_BARS: usize = 40;
@@ -39,27 +39,27 @@ pub fn section(study: &Study) -> Markup {
         [best, batch_chart(study, at)]
     });
     let one_batch = (study.results.iter()).all(|result| result.batch == batch);
-    let is_new = |best: &&Best| number(study, best.ids[0]) > before;
+    let (new, is_clear) = study.summary.analysis.gain_since(study.results[before].id);
     html! {
-        @if all < FEWEST_RESULTS {
-            p { "It is too early to say, with " (counted(all, "result")) "." }
-        } @else if one_batch {
-            p { "That takes a second batch: all " (all) " results came in one." }
-        } @else if study.leaders.is_empty() {
-            p { "No recipe qualifies yet." }
-        } @else if goals.len() > 1 {
-            @let new = study.leaders.iter().filter(is_new).count();
-            p {
-                strong { @if new > 0 { "Yes." } @else { "Not lately." } }
-                " The last " (all - before) " of " (all) " evaluations gave " (new) " of the "
-                (counted(study.leaders.len(), "recipe")) " on the front."
+    @if let Some(advice) = study.summary.advice() { p { strong { (advice) } } }
+            @if all < FEWEST_RESULTS {
+                p { "It is too early to say, with " (counted(all, "result")) "." }
+            } @else if one_batch {
+                p { "That takes a second batch: all " (all) " results came in one." }
+            } @else if study.leaders.is_empty() {
+                p { "No recipe qualifies yet." }
+            } @else if goals.len() > 1 {
+                p {
+    strong { @if is_clear { "Yes." } @else if new > 0 { "Not by more than the noise." } @else { "Not lately." } }
+                    " The last " (all - before) " of " (all) " evaluations gave " (new) " of the "
+                    (counted(study.leaders.len(), "recipe")) " on the front."
+                }
+            } @else if let Some((&(at, _), gains)) = goals.first().zip(gains.first()) {
+                (verdict(study, at, gains, before, (new, is_clear)))
             }
-        } @else if let Some((&(at, _), gains)) = goals.first().zip(gains.first()) {
-            (verdict(study, at, gains, before))
+            (page::charts(charts.flatten()))
+            p.note { "Failed recipes and imported results count as evaluations here. The best so far is within every limit, and goes by the estimates where readings are noisy." }
         }
-        (page::charts(charts.flatten()))
-        p.note { "Failed recipes and imported results count as evaluations here. The best so far is within every limit, and takes replicates by their mean." }
-    }
 }
 
 /// Which evaluation a result was, from 1.
@@ -71,8 +71,12 @@ fn number(study: &Study, id: Id) -> usize {
 fn gains(study: &Study, at: usize) -> Vec<(usize, f64)> {
     let goal = &study.objectives[at];
     let mut gains: Vec<(usize, f64)> = Vec::new();
-    for recipe in study.campaign.qualified() {
-        let value = recipe.means[at];
+    let analysis = &study.summary.analysis;
+    for place in analysis.qualified(true) {
+        let (recipe, value) = (
+            &analysis.recipes[place],
+            analysis.estimate(place, at).and_then(|it| it.standing).unwrap_or(f64::NAN),
+        );
         let beats = |last: &(usize, f64)| goal.gain(value) > goal.gain(last.1);
         if !value.is_nan() && gains.last().is_none_or(beats) {
             gains.push((number(study, recipe.records[0].id), value));
@@ -81,7 +85,13 @@ fn gains(study: &Study, at: usize) -> Vec<(usize, f64)> {
     gains
 }
 
-fn verdict(study: &Study, at: usize, gains: &[(usize, f64)], before: usize) -> Markup {
+fn verdict(
+    study: &Study,
+    at: usize,
+    gains: &[(usize, f64)],
+    before: usize,
+    (new, is_clear): (usize, bool),
+) -> Markup {
     let (goal, all) = (&study.objectives[at], study.results.len());
     let width =
         spread(study.measured(at).map(|one| one.1)).map_or(0.0, |[low, _, high]| high - low);
@@ -90,13 +100,13 @@ fn verdict(study: &Study, at: usize, gains: &[(usize, f64)], before: usize) -> M
         return html! {};
     };
     html! { p {
-        @if found <= before {
+        @if new == 0 {
             strong { "Not lately." }
             " The best recipe came at evaluation " (found) ", and the " (all - found) " since have not beaten it."
         } @else if let Some(&(_, earlier)) = gains.iter().rfind(|gain| gain.0 <= before) {
-            strong { @if gain(best) - gain(earlier) < SMALL_STEP * width { "Hardly." } @else { "The best is still moving." } }
+            strong { @if gain(best) - gain(earlier) < SMALL_STEP * width { "Hardly." } @else if !is_clear { "Not by more than the noise." } @else { "The best is still moving." } }
             " The last " (all - before) " of " (all) " evaluations took " (goal.name) " from "
-            (rounded(earlier)) " to " (rounded(best)) ". A step within the scatter of a repeat may be chance."
+            (study.digits(at, earlier)) " to " (study.digits(at, best)) "."
         } @else {
             strong { "Yes." } " The first recipe within the limits came only at evaluation " (gains[0].0) " of " (all) "."
         }

@@ -2,68 +2,63 @@
 
 use maud::{Markup, html};
 
-use super::validation::{self, Validation};
-use crate::campaign::{Best, Campaign, Record, RowKey, Status, describe};
-use crate::control::{Models, Objective};
+use crate::analysis::validation::{self, Validation};
+use crate::analysis::{Best, FEWEST_RECIPES, Summary};
+use crate::campaign::{Campaign, Record, describe};
+use control::{Models, Objective};
 
-/// With fewer different recipes, cross-validation says nothing, so no model is shown.
-pub const FEWEST_RECIPES: usize = 10;
 /// How many of the best recipes are shown.
 pub const LEADERS: usize = 10;
 
 pub struct Study<'a> {
     pub campaign: &'a Campaign,
+    pub summary: &'a Summary<'a>,
     pub objectives: &'a [Objective],
-    /// Done and failed recipes by id, as in [`Evidence::results`](crate::control::Evidence::results).
+    /// Done and failed recipes by id, as in [`Evidence::results`](control::Evidence::results).
     pub results: Vec<&'a Record>,
     /// With one goal the best few recipes in order; with several, the front.
-    pub leaders: Vec<Best>,
+    pub leaders: &'a [Best],
     /// The models, or why there are none.
-    pub models: Result<Models, String>,
+    pub models: Result<&'a Models, String>,
     /// How well each objective is predicted, where it has enough results to tell.
     pub validations: Vec<Option<Validation>>,
 }
 
 impl<'a> Study<'a> {
-    pub fn of(campaign: &'a Campaign) -> Self {
-        let objectives = &campaign.settings().objectives[..];
-        let is_result = |record: &&Record| matches!(record.status(), Status::Done | Status::Failed);
-        let records = campaign.history().records().iter();
-        let mut study = Self {
-            campaign,
-            objectives,
-            results: records.filter(is_result).collect(),
-            leaders: campaign.leaders(LEADERS),
-            models: Err(format!(
+    pub fn of(summary: &'a Summary<'a>) -> Self {
+        let (campaign, objectives) = (summary.analysis.campaign, summary.analysis.objectives);
+        let recipes = |at: usize| {
+            summary.analysis.recipes.iter().filter(|recipe| !recipe.means[at].is_nan()).count()
+        };
+        let enough = Vec::from_iter((0..objectives.len()).map(|at| recipes(at) >= FEWEST_RECIPES));
+        let models = match enough.contains(&true) {
+            true => campaign
+                .models()
+                .map(|models| &**models)
+                .map_err(|error| format!("There is none: {error}.")),
+            false => Err(format!(
                 "A model is shown once {FEWEST_RECIPES} different recipes have results."
             )),
-            validations: objectives.iter().map(|_| None).collect(),
         };
-        let enough: Vec<bool> = (0..objectives.len())
-            .map(|at| {
-                let rows = study.measured(at).map(|(record, _)| RowKey(&record.row));
-                rows.collect::<rustc_hash::FxHashSet<_>>().len() >= FEWEST_RECIPES
-            })
-            .collect();
-        if enough.contains(&true) {
-            let evidence = campaign.evidence();
-            let search = campaign.search(&evidence);
-            let models = search.fit();
-            if let Ok(models) = &models {
-                let all = validation::of(&search, models).into_iter().zip(enough);
-                study.validations = all.map(|(one, enough)| one.filter(|_| enough)).collect();
-            }
-            study.models = models
-                .map_err(|error| format!("There is none: {}.", campaign.control_error(error)));
+        let mut validations = models.iter().flat_map(|models| validation::of(campaign, models));
+        let validations =
+            enough.iter().map(|&enough| validations.next().flatten().filter(|_| enough)).collect();
+        let results =
+            campaign.history().records().iter().filter(|record| record.is_result()).collect();
+        Self {
+            campaign,
+            summary,
+            objectives,
+            results,
+            leaders: &summary.leaders,
+            models,
+            validations,
         }
-        study
     }
 
     /// The results that have a value of this objective, with that value.
     pub fn measured(&self, objective: usize) -> impl Iterator<Item = (&'a Record, f64)> {
-        let with_value = move |&record: &&'a Record| (record, record.outcomes[objective]);
-        let all = self.results.iter().map(with_value);
-        all.filter(|(_, value)| !value.is_nan())
+        self.results.iter().filter_map(move |&record| Some((record, record.outcome(objective)?)))
     }
 
     /// The objectives that have a goal, with their places.
@@ -74,7 +69,11 @@ impl<'a> Study<'a> {
 
     /// The leader that is best in this objective; the first, if it has no goal.
     pub fn best_in(&self, objective: usize) -> Option<&Best> {
-        let gain = |best: &Best| self.objectives[objective].gain(best.means[objective]);
+        let gain = |best: &Best| {
+            self.objectives[objective]
+                .gain(best.means[objective])
+                .filter(|_| self.summary.analysis.is_front())
+        };
         let better = |a, b| if gain(b) > gain(a) { b } else { a };
         self.leaders.iter().reduce(better)
     }
@@ -109,10 +108,17 @@ impl<'a> Study<'a> {
             let cells = cells.into_iter().zip(&headings);
             let cells = cells.map(|(cell, name)| html! { span data-name=(name) { (cell) } });
             // A line breaks between two amounts, not within one.
-            cells.chain([html! { (describe(columns, row).replace(" = ", "\u{a0}=\u{a0}")) }])
+            cells.chain([html! { (describe(self.campaign.settings(), columns, row).replace(" = ", "\u{a0}=\u{a0}")) }])
         });
         let names = headings.iter().map(String::as_str).chain(["recipe"]);
         html! { div.recipes { (super::page::table(names, rows)) } }
+    }
+
+    /// A measurement, to the digits that the model's miss leaves it, and at least four.
+    pub fn digits(&self, objective: usize, value: f64) -> String {
+        let miss = self.validations[objective].as_ref().map_or(0.0, |it| it.error);
+        let coarse = diagnostic::wording::rounded_beside(value, miss.min(value.abs() / 100.0));
+        crate::analysis::shown(&self.objectives[objective], coarse.parse().unwrap_or(value), None)
     }
 
     /// A heading over one objective's part of a section, if there are several.

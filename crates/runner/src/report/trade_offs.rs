@@ -4,9 +4,9 @@ use maud::{Markup, html};
 
 use super::page::{self, HEIGHT, WIDTH};
 use super::study::Study;
-use crate::control::{Goal, Objective};
-use crate::plot::{Axis, Chart, Colour, Series};
-use crate::wording::{counted, rounded};
+use control::{Goal, Objective};
+use diagnostic::wording::{counted, rounded};
+use plot::{Axis, Chart, Colour, Series};
 
 const MOST_CHARTS: usize = 10;
 
@@ -51,7 +51,7 @@ fn ends(study: &Study) -> Markup {
     let goals = study.goals();
     let rows = goals.iter().map(|&(at, goal)| {
         let best = study.best_in(at).into_iter().flat_map(|best| {
-            let values = goals.iter().map(|&(at, _)| rounded(best.means[at]));
+            let values = goals.iter().map(|&(at, _)| study.digits(at, best.means[at]));
             [study.label(best.ids[0])].into_iter().chain(values)
         });
         [goal.name.clone()].into_iter().chain(best)
@@ -95,7 +95,7 @@ fn chart(study: &Study, x: usize, y: usize, is_front: bool) -> Chart {
                 .coloured(Colour::GREY),
         )
         .with(Series::points("result", results(true)).coloured(Colour::SKY))
-        .with(Series::points(name, leaders).coloured(Colour::RED));
+        .with(Series::points(name, leaders).coloured(Colour::RED).numbered(is_front));
     chart.series.extend(page::marks(across, Series::upright));
     chart.series.extend(page::marks(up, Series::level));
     chart

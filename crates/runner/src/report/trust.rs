@@ -4,11 +4,13 @@ use maud::{Markup, html};
 use surrogate::Cluster;
 
 use super::page::{self, HEIGHT, WIDTH};
-use super::statistics::{Z95, ends, mean, percent};
-use super::study::{FEWEST_RECIPES, Study};
-use super::validation::{Trial, Trust, Validation};
-use crate::plot::{Axis, Chart, Colour, Series};
-use crate::wording::{counted, listed, rounded, rounded_beside};
+use super::study::Study;
+use crate::analysis::FEWEST_RECIPES;
+use crate::analysis::statistics::{Z95, ends, mean, percent};
+use crate::analysis::validation::{Trial, Trust, Validation};
+use diagnostic::wording::{counted, listed, rounded, rounded_beside};
+use plot::{Axis, Chart, Colour, Series};
+use statrs::function::erf::erf;
 
 pub fn section(study: &Study) -> Markup {
     let models = match &study.models {
@@ -23,7 +25,7 @@ pub fn section(study: &Study) -> Markup {
 
                 (verdict(validation))
                 (page::charts([parity(&study.objectives[at].name, validation), coverage(validation)]))
-                (clusters(model.surrogate.clusters()))
+                details { summary { "The kernels" } (clusters(model.surrogate.clusters())) }
                 (suspect_table(study, &validation.suspects))
             } @else {
                 p { "Fewer than " (FEWEST_RECIPES) " different recipes have this outcome, which is too few to judge a model." }
@@ -42,18 +44,22 @@ fn verdict(validation: &Validation) -> Markup {
     // Twice the standard error of a share of 95 %, and a little grace.
     let slack = 0.03 + 2.0 * (0.95 * 0.05 / validation.trials.len() as f64).sqrt();
     html! {
-        p.warning[validation.trust() == Trust::None] {
-            strong { @match validation.trust() {
-                Trust::Good => "Yes, among recipes like those tried.",
-                Trust::Rough => "Only for the broad trends.",
-                Trust::None => "Not yet.",
-            } }
-            " It predicts " (percent(explained.clamp(0.0, 1.0))) " of the variation in "
-            (counted(validation.trials.len(), "result")) ", with a typical miss of " (rounded_beside(error, error))
-            ". Its 95\u{a0}% intervals hold " (percent(coverage)) " of them"
-            @if coverage < 0.95 - slack { ", so it is surer than it should be" } "."
-        }
+            p.warning[validation.trust() == Trust::None] {
+                strong { @match validation.trust() {
+                    Trust::Good => "Yes, among recipes like those tried.",
+                    Trust::Rough => "Only for the broad trends.",
+                    Trust::None => "Not yet.",
+                } }
+                " It predicts " (percent(explained.clamp(0.0, 1.0))) " of the variation in "
+                (counted(validation.trials.len(), "result")) ", with a typical miss of " (rounded_beside(error, error))
+                ". Its 95\u{a0}% intervals hold " (percent(coverage)) " of them"
+                @if coverage < 0.95 - slack { ", so it is surer than it should be" } "."
+    @for (name, grouped) in &validation.grouped {
+        " The results come in groups. With each " (name) " held out whole, it predicts " (percent(grouped.explained.clamp(0.0, 1.0)))
+        " (R² = " (format!("{:.2}", grouped.explained)) "), and that is what to expect of a new one."
     }
+            }
+        }
 }
 
 fn parity(name: &str, validation: &Validation) -> Chart {
@@ -77,7 +83,7 @@ fn coverage(validation: &Validation) -> Chart {
     let held = (0..=16).map(|step| {
         let reach = 0.2 * f64::from(step);
         let inside = (validation.trials.iter()).map(|trial| f64::from(trial.surprise() <= reach));
-        let claimed = libm::erf(reach / std::f64::consts::SQRT_2);
+        let claimed = erf(reach / std::f64::consts::SQRT_2);
         (100.0 * claimed, 100.0 * mean(inside))
     });
     let (x, y) = ("interval (%)", "results inside it (%)");
@@ -118,8 +124,7 @@ fn suspect_table(study: &Study, suspects: &[Trial]) -> Markup {
         } @else {
             p {
                 strong { (counted(suspects.len(), "suspect result")) } ", far from what the others predict. "
-                "A surprise may be a slip or a discovery: check the notebook or repeat the recipe before you use "
-                code { "runner exclude" } "."
+                "A surprise may be a slip or a discovery: check the notebook or repeat the recipe before you exclude it."
             }
             (study.recipe_table(["id", "measured", "predicted"], rows))
         }

@@ -1,8 +1,8 @@
 //! When errors stop a run.
 
 use crate::Error;
-use crate::oracle::OracleSettings;
-use crate::wording::counted;
+use crate::config::OracleSettings;
+use diagnostic::wording::counted;
 
 const IN_A_ROW: usize = 5;
 const IN_ALL: usize = 20;
@@ -58,12 +58,15 @@ impl ErrorCount {
     pub fn verdict(&self, has_results: bool) -> Option<Error> {
         let only_errors = (self.in_all > 0 && !has_results).then(|| counted(self.in_all, "error"));
         let errors = self.reached.clone().or(only_errors)?;
-        Some(Error::other(format!(
-            "the run stopped after {errors}. The last was {}\n\
+        Some(
+            Error::other(format!(
+                "the run stopped after {errors}. The last was {}\n\
              Errors spend no budget: fix the cause and run again to go on. If the recipes \
              themselves make a command crash, set `on_crash = \"failed\"` in [oracle].",
-            self.last
-        )))
+                self.last
+            ))
+            .coded(crate::Code::Oracle),
+        )
     }
 }
 

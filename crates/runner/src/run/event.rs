@@ -1,7 +1,7 @@
 //! What a run tells its observer.
 
 use crate::campaign::Campaign;
-use crate::control::ModelSummary;
+use control::ModelSummary;
 
 /// A step of a run.
 pub enum Event<'a> {
@@ -22,5 +22,5 @@ pub enum Event<'a> {
         models: &'a [ModelSummary],
     },
     /// Something the user should hear.
-    Notice(&'a str),
+    Notice(&'a crate::Diagnostic),
 }

@@ -10,12 +10,14 @@ use std::collections::{HashSet, VecDeque};
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use self::errors::ErrorCount;
-use crate::Result;
-use crate::campaign::{AskRequest, Campaign, Entry, Id, Record, Shortage, Status, Stop, Verdict};
+use crate::analysis::{Analysis, Stop};
+use crate::batch::{AskRequest, Shortage, ask};
+use crate::campaign::{Campaign, Entry, Id, Record, Status, Verdict};
 use crate::config::MAX_BATCH;
-use crate::control::ModelSummary;
 use crate::oracle::{Oracle, Report, Task, Watched};
-use crate::wording::listed;
+use crate::{Code, Diagnostic, Result};
+use control::ModelSummary;
+use diagnostic::wording::listed;
 pub use event::Event;
 
 /// Why a run ended.
@@ -37,7 +39,7 @@ pub fn run(
     stop: &AtomicBool,
     mut observer: impl FnMut(Event),
 ) -> Result<End> {
-    campaign.set_oracle(&oracle);
+    campaign.set_oracle(&oracle.identity, &oracle.contents);
     campaign.guard_oracle()?;
     let settings = campaign.settings().oracle.as_ref();
     let mut run = Run {
@@ -78,7 +80,7 @@ struct Run<'a, 'o> {
     /// Why the last ask gave nothing. It stands until there is news.
     shortage: Option<Shortage>,
     /// Every ask repeats its notices, and once is enough.
-    said: HashSet<String>,
+    said: HashSet<Diagnostic>,
 }
 
 fn is_finished(record: &Record) -> bool {
@@ -90,7 +92,7 @@ impl Run<'_, '_> {
     /// Those that the campaign file no longer allows are withdrawn, unless work on them has begun.
     fn resume(&mut self) -> Result<()> {
         let (history, space) = (self.campaign.history(), &self.campaign.settings().space);
-        let room = match self.campaign.stop() {
+        let room = match Analysis::of(self.campaign).stop() {
             Some(_) => 0,
             None => self.campaign.budget_left().unwrap_or(usize::MAX),
         };
@@ -115,7 +117,8 @@ impl Run<'_, '_> {
         if !withdrawn.is_empty() {
             let labels = listed(withdrawn.iter().map(|&id| history.label(id)));
             self.campaign.cancel(&withdrawn)?;
-            self.notify([format!("Cancelled {labels}, which the campaign file no longer allows.")]);
+            self.notify([Code::Outside
+                .says(format!("Cancelled {labels}, which the campaign file no longer allows."))]);
         }
         Ok(())
     }
@@ -164,14 +167,17 @@ impl Run<'_, '_> {
             self.shortage = Some(Shortage::Stopped(Stop::Budget(self.campaign.spent())));
             return Ok(());
         }
-        let batch = self.campaign.ask(&AskRequest {
-            count: self
-                .asynchronous
-                .then(|| unpromised.unwrap_or(free).clamp(1, free.min(MAX_BATCH))),
-            repeat: Vec::new(),
-            menu: self.oracle.menu.as_deref(),
-            top_up: self.asynchronous,
-        })?;
+        let batch = ask(
+            self.campaign,
+            &AskRequest {
+                count: self
+                    .asynchronous
+                    .then(|| unpromised.unwrap_or(free).clamp(1, free.min(MAX_BATCH))),
+                repeat: Vec::new(),
+                menu: self.oracle.menu.as_deref(),
+                top_up: self.asynchronous,
+            },
+        )?;
         let (history, columns) =
             (self.campaign.history(), self.campaign.settings().space.columns().len());
         self.queue
@@ -207,7 +213,7 @@ impl Run<'_, '_> {
     }
 
     /// Takes a finished evaluation into account, and gives the notice that it calls for.
-    fn count(&mut self, id: Id, verdict: &Verdict, log: &str) -> Option<String> {
+    fn count(&mut self, id: Id, verdict: &Verdict, log: &str) -> Option<Diagnostic> {
         self.running -= 1;
         self.shortage = None;
         let was_an_error = self.retried.remove(&id);
@@ -221,7 +227,7 @@ impl Run<'_, '_> {
         if !was_an_error || self.finished == 0 {
             self.errors.error(format!("{notice}\n{log}").trim_end().into());
         }
-        Some(notice)
+        Some(Code::Oracle.says(notice))
     }
 
     fn report_batch(&mut self) {
@@ -230,7 +236,9 @@ impl Run<'_, '_> {
         let number = match self.asynchronous {
             false if is_idle => self.campaign.history().batches(),
             false => return,
-            true if is_idle && self.campaign.stop().is_some() => self.finished.div_ceil(size),
+            true if is_idle && Analysis::of(self.campaign).stop().is_some() => {
+                self.finished.div_ceil(size)
+            }
             true => self.finished / size,
         };
         if number > self.reported {
@@ -239,7 +247,7 @@ impl Run<'_, '_> {
         }
     }
 
-    fn notify(&mut self, notices: impl IntoIterator<Item = String>) {
+    fn notify(&mut self, notices: impl IntoIterator<Item = Diagnostic>) {
         for notice in notices {
             if self.said.insert(notice.clone()) {
                 (self.observer)(Event::Notice(&notice));

@@ -5,8 +5,8 @@ use std::ops::Range;
 use rand::{Rng, SeedableRng};
 
 use super::survey::Column;
-use crate::statistics::ends;
-use crate::wording::rounded;
+use control::statistics::ends;
+use diagnostic::wording::rounded;
 
 /// Runs of columns are tried on this many rows.
 const SAMPLE: usize = 200;

@@ -9,12 +9,13 @@ mod text;
 
 use std::path::Path;
 
-use crate::campaign::{Campaign, TellRequest};
+use crate::campaign::Campaign;
 use crate::config::Settings;
-use crate::sheet::{self, Cell, Draft, Expected, Overwrite, Sheet, Source, Style, Table};
-use crate::wording::{counted, listed};
+use crate::tell::{TellRequest, preview_tell};
 use crate::{Error, Result};
+use diagnostic::wording::{counted, listed};
 pub use names::Roles;
+use sheet::{self, Cell, Draft, Expected, Overwrite, Sheet, Source, Style, Table};
 use slots::Flags;
 use survey::Column;
 
@@ -87,7 +88,7 @@ impl<'a> Survey<'a> {
     pub fn of(source: Source<'a>, roles: &Roles) -> Result<Self> {
         let goals: Vec<&str> =
             roles.maximize.iter().chain(&roles.minimize).map(String::as_str).collect();
-        let sheet = Sheet::open(source, &Expected::new(&[], &goals, &[]))?;
+        let sheet = Sheet::open(source, &Expected::new(&[], &goals, Vec::new()))?;
         sheet.refuse_hidden()?;
         Ok(Self { source, columns: survey::survey(&sheet)?, sheet })
     }
@@ -95,6 +96,11 @@ impl<'a> Survey<'a> {
     /// The worksheet that was read, if the file has others.
     pub fn worksheet(&self) -> Option<&str> {
         self.sheet.worksheet.as_deref()
+    }
+
+    /// What was passed over in reading it.
+    pub fn notices(&self) -> &[crate::Diagnostic] {
+        &self.sheet.notices
     }
 
     /// A role for every column: as given, or else as it seems.
@@ -112,7 +118,6 @@ impl<'a> Survey<'a> {
     pub fn draft(&self, proposals: &[Proposal], path: &Path) -> Result<Starter> {
         let (sheet, mut lines) = (&self.sheet, text::Lines::default());
         let mut starter = Starter { worksheet: sheet.worksheet.clone(), ..Starter::default() };
-        starter.notices.extend(sheet.notices.iter().cloned());
         let (mut inputs, mut spare, mut left_out) = (Vec::new(), Vec::new(), Vec::new());
         for (column, Proposal { name, role, reason, .. }) in self.columns.iter().zip(proposals) {
             match role {
@@ -157,7 +162,8 @@ impl<'a> Survey<'a> {
             };
             let properties: Vec<&Column> = spare.extract_if(.., describes).collect();
             let stem = path.file_stem().unwrap_or_default().display();
-            let file = format!("{stem}-descriptors-{}.csv", sheet::letters(column.index));
+            let file =
+                format!("{stem}-descriptors-{}.csv", diagnostic::wording::letters(column.index));
             lines.variable(column, (!properties.is_empty()).then_some(&file));
             if !properties.is_empty() {
                 let (name, names) =
@@ -224,8 +230,7 @@ impl<'a> Survey<'a> {
         };
         let tell = |outside| {
             let request = TellRequest { outside, ..TellRequest::default() };
-            campaign
-                .preview_tell(source, &request)
+            preview_tell(&campaign, source, &request)
                 .map(|told| (told.imported > 0).then_some(request))
         };
         tell(false).or_else(|_| tell(true))

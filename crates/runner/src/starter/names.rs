@@ -3,7 +3,8 @@
 use super::Role;
 use super::survey::Column;
 use crate::Result;
-use crate::sheet::{Sheet, fold, letters};
+use diagnostic::wording::letters;
+use sheet::{Sheet, fold};
 
 /// Columns by role. Each text is a title, a run such as `C:F`, or several of those between commas.
 #[derive(Clone, Debug, Default)]

@@ -3,8 +3,8 @@
 use super::survey::{Column, count, levels};
 use super::{Proposal, Role, mixtures, slots};
 use crate::config::RESERVED_NAMES;
-use crate::sheet::Sheet;
-use crate::statistics::mean;
+use control::statistics::mean;
+use sheet::Sheet;
 
 /// Words in the title or type of a result, or over a group of results.
 const RESULTS: &str = "yield conversion selectivity activity efficiency productivity ausbeute umsatz rendement \
@@ -60,7 +60,7 @@ pub(super) fn propose(sheet: &Sheet, columns: &[Column], given: &[Option<Role>])
     let proposal = |(column, verdict): (&Column, Option<Verdict>)| {
         let (role, reason, is_doubtful) = verdict.unwrap_or(SET);
         let holds = match (column.labels(), column.range()) {
-            (Some(labels), _) => crate::wording::listed(labels),
+            (Some(labels), _) => diagnostic::wording::listed(labels),
             (_, Some((least, most))) => format!("{least} to {most}"),
             _ => "nothing".into(),
         };

@@ -4,7 +4,7 @@ use indexmap::{IndexMap, IndexSet};
 
 use super::mixtures::Mixture;
 use super::survey::{Cells, Column};
-use crate::sheet::is_vacant;
+use sheet::is_vacant;
 
 /// The `M` of `M1`, and the `metal` of `metal_2`.
 pub(super) fn stem(name: &str) -> Option<&str> {

@@ -4,7 +4,7 @@ use indexmap::IndexSet;
 use rustc_hash::FxHashMap;
 
 use crate::Result;
-use crate::sheet::{Sheet, appearance, failure, fold, is_number, is_pending, is_vacant};
+use sheet::{Sheet, appearance, failure, fold, is_number, is_pending, is_vacant};
 
 /// A column is one of numbers if this share of its filled cells are: the rest are slips for `tell` to name.
 const MOSTLY: f64 = 0.7;

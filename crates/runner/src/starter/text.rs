@@ -3,8 +3,8 @@
 use super::mixtures::Mixture;
 use super::slots::Flags;
 use super::survey::Column;
-use crate::sheet::shifted;
-use crate::statistics::ends;
+use control::statistics::ends;
+use sheet::shifted;
 
 /// Amounts with more decimals than this were not dosed in steps.
 const MOST_DECIMALS: i32 = 4;

@@ -2,7 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use runner::campaign::{AskRequest, Campaign};
+use runner::batch::AskRequest;
+use runner::campaign::Campaign;
 use runner::config::Settings;
 
 use crate::lab::{CONFIG, JOURNAL, Lab, MAXIMIZE_YIELD, Row};
@@ -227,7 +228,8 @@ fn a_batch_that_is_built_well_by_well_has_its_reference_once() {
     ));
     let mut campaign = Campaign::open(Settings::load(&lab.path(CONFIG)).unwrap()).unwrap();
     let request = AskRequest { count: Some(1), top_up: true, ..AskRequest::default() };
-    let wells = (0..6).map(|_| campaign.ask(&request).unwrap().records.remove(0));
+    let wells =
+        (0..6).map(|_| runner::batch::ask(&mut campaign, &request).unwrap().records.remove(0));
     let wells: Vec<_> = wells.map(|record| (record.batch, record.row == [50.0])).collect();
     assert_eq!(wells, [(1, true), (1, false), (1, false), (2, true), (2, false), (2, false)]);
 }

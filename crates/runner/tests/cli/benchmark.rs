@@ -67,7 +67,7 @@ fn a_line_is_what_the_campaign_gives_and_its_journal_is_left_alone() {
     assert_eq!(rows[5].number("best_so_far"), lab.status()["best"][0]["yield"]);
     let mut ends = [2, 5, 8].map(|row| rows[row].number("best_so_far"));
     ends.sort_by(f64::total_cmp);
-    shown.prints(&runner::wording::rounded(ends[1]));
+    shown.prints(&diagnostic::wording::rounded(ends[1]));
 }
 
 #[test]

@@ -1,8 +1,9 @@
 //! `predict`, and the commands on tables in memory.
 
-use runner::campaign::{Campaign, TellRequest};
+use runner::campaign::Campaign;
 use runner::config::Settings;
 use runner::sheet::{Cell, Table};
+use runner::tell::TellRequest;
 
 use crate::lab::{CONFIG, Lab};
 
@@ -77,12 +78,20 @@ fn tables_in_memory_do_what_files_do() {
         rows: vec![vec![Cell::Number(1.234), k.into(), Cell::Number(3.702)]],
         ..Table::default()
     };
-    let refusal = campaign.tell(&table("c"), &TellRequest::default()).unwrap_err();
+    let refusal =
+        runner::tell::tell(&mut campaign, &table("c"), &TellRequest::default()).unwrap_err();
     assert!(refusal.to_string().starts_with("the table, row 1, column B"), "{refusal}");
-    assert_eq!(campaign.tell(&table("a"), &TellRequest::default()).unwrap().imported, 1);
-    assert_eq!(campaign.export().rows[22][3..6], table("a").rows[0]);
-    assert_eq!(campaign.tell(&campaign.export(), &TellRequest::default()).unwrap().known, 23);
-    let predicted = campaign.predict(&table("a")).unwrap().table;
+    assert_eq!(
+        runner::tell::tell(&mut campaign, &table("a"), &TellRequest::default()).unwrap().imported,
+        1
+    );
+    assert_eq!(runner::export::export(&campaign).rows[22][3..6], table("a").rows[0]);
+    let exported = runner::export::export(&campaign);
+    assert_eq!(
+        runner::tell::tell(&mut campaign, &exported, &TellRequest::default()).unwrap().known,
+        23
+    );
+    let predicted = runner::predict::predict(&campaign, &table("a")).unwrap().table;
     assert!(matches!(predicted.rows[0][3], Cell::Number(mean) if (mean - 3.702).abs() < 1.0));
 }
 

@@ -152,8 +152,8 @@ fn a_match_is_judged_by_its_distance() {
 #[test]
 fn progress_and_drift_follow_the_results() {
     for (slope, progress, drift) in [
-        (0.0, "Not lately.", "No steady drift"),
-        (2.0, "The best is still moving.", "Drift in yield of standard."),
+        (0.0, "worth making", "No steady drift"),
+        (2.0, "Drift was corrected", "Drift in yield of standard."),
     ] {
         let lab = Lab::maximizing(
             "[variables]\nT = { min = 0, max = 100, step = 1 }\n[references]\nstandard = { T = 50 }\n\
@@ -173,7 +173,7 @@ fn references_at_other_shared_values_are_not_compared() {
          [references]\nstandard = { x = 0.5 }\n[budget]\nbatch = 6\nblock = 2",
     );
     lab.answer(&lab.ask(""), |row| row.number("T"));
-    Page::of(&lab).says("too early to judge drift").says("3, 0 comparable");
+    Page::of(&lab).says("different values of the shared variables").says("3, 0 comparable");
 }
 
 #[test]

@@ -42,7 +42,7 @@ fn replicates_count_by_their_mean() {
         (&json!(18), &json!(44.0), &json!(3))
     );
     lab.run("status").succeeds().prints("yield = 44 (mean, n = 3)");
-    lab.tell("x,yield\n60,45\n").succeeds();
+    lab.tell("x,yield\n60,52\n60,53\n").succeeds();
     assert_eq!(best(&lab, "x"), [60.0]);
 }
 
@@ -84,7 +84,7 @@ fn json_has_labels_as_text_and_one_best_among_equals() {
         "[variables]\nlot = { choices = [1.10, 2] }\nT = { values = [5], when = \"lot == '2'\" }",
     );
     lab.tell("lot,T,yield\n1.10,,3\n2,5,3\n").succeeds();
-    let expected = json!([{ "id": "lab-0001", "lot": "1.10", "T": Value::Null, "yield": 3.0, "n": 1, "ids": ["lab-0001"] }]);
+    let expected = json!([{ "id": "lab-0001", "lot": "1.10", "T": Value::Null, "yield": 3.0, "n": 1, "ids": ["lab-0001"], "estimate": { "yield": 3.0 } }]);
     assert_eq!(lab.status()["best"], expected);
 }
 
@@ -93,7 +93,9 @@ fn a_reached_target_stops_all_but_repeats() {
     let lab = Lab::maximizing(&format!("purity = {{ at_least = 9 }}\n{LINE}[budget]\ntarget = 90"));
     lab.tell("x,yield,purity\n1,95,8\n2,89,9\n").succeeds();
     assert_eq!(lab.status()["stopped"], Value::Null);
-    lab.tell("x,yield,purity\n3,90,9\n").succeeds();
+    lab.tell("x,yield,purity\n3,90.125,9\n").succeeds();
+    lab.run("ask -n 1 --out repeat.csv").succeeds().warns("repeats lab-0003, to confirm");
+    lab.tell("id,yield,purity\nlab-0004,90.125,9\n").succeeds();
     lab.run("ask").succeeds().warns("lab-0003 has reached the target").prints("not written");
     assert_eq!(lab.ask("--repeat lab-0003").len(), 1);
 }
@@ -105,7 +107,7 @@ fn a_target_for_several_goals_needs_one_recipe_to_meet_all() {
     ));
     lab.tell("x,yield,cost\n1,95,8\n2,80,4\n3,99,\n").succeeds();
     assert_eq!(lab.status()["stopped"], Value::Null);
-    lab.tell("x,yield,cost\n4,91,5\n").succeeds();
+    lab.tell("x,yield,cost\n4,91,5\n4,91,5\n").succeeds();
     assert_eq!(lab.status()["stopped"], "target");
 }
 

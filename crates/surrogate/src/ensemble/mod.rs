@@ -102,7 +102,7 @@ impl Model for Ensemble {
         self.noise_variance
     }
 
-    fn expect(&mut self, row: &[f64]) {
+    fn condition_on_pending(&mut self, row: &[f64]) {
         self.expected.push(DVector::from_column_slice(row));
     }
 

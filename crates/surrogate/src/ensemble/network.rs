@@ -31,7 +31,7 @@ impl Learner for Networks {
     }
 
     fn fit(&self, sample: &Sample, seed: u64) -> Result<Box<dyn Model>> {
-        let fifths = folds::deal(&sample.x, MEMBERS, seed);
+        let fifths = folds::deal(&sample.x, &sample.sources, MEMBERS, seed);
         Ok(Box::new(Ensemble::fit(sample, MEMBERS as u64, seed, |member, rng| {
             let (left_out, trained): (Vec<usize>, Vec<usize>) =
                 (0..fifths.len()).partition(|&row| fifths[row] == member);
@@ -177,8 +177,8 @@ mod tests {
         let rng = &mut rand_chacha::ChaCha8Rng::seed_from_u64(0);
         let x = DMatrix::from_fn(7, 3, |_, _| rng.random());
         let network = Network::new(&x, rng);
-        let batch =
-            network.batch(&Sample { layout: &crate::Layout::plain(3), y: x.column_sum(), x });
+        let data = crate::Data::new(crate::Layout::plain(3), x.clone(), x.column_sum());
+        let batch = network.batch(&Sample::of(&data, &crate::Warp::new(&data.y, None, 0.0)));
         for (layer, gradient) in network.gradient(&batch).iter().enumerate() {
             for (index, slope) in gradient.iter().enumerate() {
                 let at = |shift: f64| {

@@ -43,7 +43,8 @@ impl Space {
             let is_feasible = repair.passes();
             *spent += repair.work;
             is_feasible
-        })
+        }) || self.lattice().is_some_and(|lattice| lattice.project(self, steps))
+            && self.admits(steps)
     }
 
     /// Gives a value to the variables whose `when` holds, and takes it from the others.
@@ -85,6 +86,9 @@ impl<'a, R: Rng> Repair<'a, R> {
             self.heat = pass as f64 * 0.5;
             self.work += space.ties.weight;
             self.restore_structure();
+            if let Some(lattice) = space.coarse_lattice().filter(|_| !space.admits(self.steps)) {
+                lattice.project(space, self.steps);
+            }
             space.formulas.iter().for_each(|formula| self.mend(formula));
         }
         space.admits(self.steps)

@@ -5,7 +5,7 @@ use std::path::Path;
 use std::thread;
 use std::time::{Duration, Instant};
 
-use crate::{Error, Result};
+use crate::{Code, Error, Result};
 
 /// It is on a file of its own, as `--fresh` replaces the journal and Windows' locks bar readers.
 pub struct Lock(File);
@@ -18,16 +18,11 @@ impl Lock {
         let file = file.map_err(|error| Error::file("write in", folder, &error))?;
         match lock_soon(&file) {
             Ok(()) => Ok(Self(file)),
-            Err(TryLockError::WouldBlock) => Err(Error::other(format!(
-                "another runner holds the lock on {}; wait for it to end, or stop it. \
-                 `status`, `export` and `predict` work meanwhile.",
-                folder.display()
-            ))),
-            Err(TryLockError::Error(error)) => Err(Error::other(format!(
-                "cannot lock {}: {error}; with --dir, keep the state on a file system that has locks",
-                folder.display()
-            ))),
-        }
+            Err(TryLockError::WouldBlock) => Err(Code::Locked.says(format!("another runner holds the lock on {}", folder.display()))
+.remedy("wait for it to end, or stop it. `status`, `export` and `predict` work meanwhile.").into()),
+Err(TryLockError::Error(error)) => Err(Error::other(format!("cannot lock {}: {error}", folder.display()))
+.remedy("with {dir}, keep the state on a file system that has locks")),
+}
     }
 }
 

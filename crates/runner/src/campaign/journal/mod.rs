@@ -10,11 +10,11 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError, Weak};
 
 use super::{Entry, Id};
-use crate::sheet::sync_folder_of;
-use crate::{Error, Result};
+use crate::{Code, Diagnostic, Error, Result};
 pub use line::Numbered;
 use line::{Chain, FORMAT, Header};
 use lock::Lock;
+use sheet::sync_folder_of;
 
 pub const FILE_NAME: &str = "journal.jsonl";
 
@@ -25,7 +25,7 @@ pub struct Journal {
     /// The next append first moves the present file out of the way.
     starts_afresh: bool,
     pub first_id: Id,
-    pub notices: Vec<String>,
+    pub notices: Vec<Diagnostic>,
 }
 
 enum Access {
@@ -141,7 +141,10 @@ impl Journal {
             write_durably(&aside, &self.end.torn)?;
             file.set_len(length)?;
             self.end.torn.clear();
-            self.notices.push(format!("The incomplete line was set aside in {}.", aside.display()));
+            self.notices.push(
+                Code::Journal
+                    .says(format!("The incomplete line was set aside in {}.", aside.display())),
+            );
         }
         if length == 0 {
             sync_folder_of(&self.path());
@@ -162,8 +165,11 @@ impl Journal {
         write_durably(&staged, text)?;
         fs::rename(staged, self.path())?;
         sync_folder_of(&self.path());
-        self.notices
-            .push(format!("The old state was set aside in {}; --dir opens it.", aside.display()));
+        self.notices.push(
+            Code::Journal
+                .says(format!("The old state was set aside in {}", aside.display()))
+                .remedy("{dir} opens it."),
+        );
         Ok(())
     }
 

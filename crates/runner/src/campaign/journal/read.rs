@@ -4,7 +4,7 @@ use std::io::ErrorKind;
 
 use super::line::{FORMAT, Flaw, Header, Numbered};
 use super::{End, Journal};
-use crate::{Error, Result};
+use crate::{Code, Error, Result};
 
 impl Journal {
     /// Every finished entry. This changes nothing on disk.
@@ -43,26 +43,26 @@ impl Journal {
                         (self.end.length + whole.len() as u64, !finished)
                 }
                 Err(Flaw::Misplaced(fault)) => {
-                    return Err(Error::input(format!(
+                    return Err(Error::from(Code::Journal.says(format!(
                         "line {number} of {} is out of place: {fault}. A line was lost, or two copies of the journal were merged.\n\
          Nothing was changed. Restore one whole copy from a backup or from git, and tell the later sheets again.",
                         path.display()
-                    )));
+                    ))));
                 }
                 Err(Flaw::Unknown(fault)) => {
-                    return Err(Error::input(format!(
+                    return Err(Error::from(Code::Journal.says(format!(
                         "line {number} of {} was written by a newer runner ({fault}); upgrade runner",
                         path.display()
-                    )));
+                    ))));
                 }
                 Err(Flaw::Damaged(fault)) if finished => return Err(self.damaged(number, &fault)),
                 Err(Flaw::Damaged(_)) => {
                     self.end.torn = whole.to_vec();
-                    self.notices.push(format!(
+                    self.notices.push(Code::Journal.says(format!(
                         "warning: line {number} of {} is incomplete, as when writing is cut short, \
                          and is ignored. If it was a `tell`, tell that sheet again.",
                         path.display()
-                    ));
+                    )));
                 }
             }
             rest = after;
@@ -74,20 +74,20 @@ impl Journal {
     fn refuse_newer(&self, header: &[u8]) -> Result<()> {
         let header: serde_json::Value = serde_json::from_slice(header).unwrap_or_default();
         match header["format"].as_u64() {
-            Some(format) if format > FORMAT => Err(Error::input(format!(
+            Some(format) if format > FORMAT => Err(Error::from(Code::Journal.says(format!(
                 "{} is in the newer format {format}, and this runner reads format {FORMAT}; upgrade runner",
                 self.path().display()
-            ))),
+            )))),
             _ => Ok(()),
         }
     }
 
     /// The refusal of a line that cannot be right.
     pub fn damaged(&self, line: usize, fault: &str) -> Error {
-        Error::input(format!(
+        Error::from(Code::Journal.says(format!(
             "line {line} of {} is damaged: {fault}.\nNothing was changed. Restore the file from a backup \
              or from git, or mend that line by hand and remove its \"crc\" key.",
             self.path().display()
-        ))
+        )))
     }
 }

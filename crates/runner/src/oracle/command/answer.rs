@@ -4,7 +4,7 @@ use serde_json::{Map, Value};
 
 use crate::campaign::Verdict;
 use crate::oracle::{AnswerFormat, verdict_of};
-use crate::wording::shortened;
+use diagnostic::wording::shortened;
 
 /// How much of an answer or a reason a message repeats, in characters.
 const EXCERPT: usize = 300;
@@ -63,7 +63,13 @@ fn from_object(object: &Map<String, Value>, objectives: &[String]) -> Result<Ver
         match unboxed(value) {
             // JavaScript and Julia write NaN as null.
             Value::Null => Some(f64::NAN),
-            Value::String(text) => number(text),
+            Value::Bool(passed) => Some(f64::from(*passed)),
+            Value::String(text) => number(text).or_else(|| {
+                let at = ["no", "yes", "fail", "pass", "false", "true"]
+                    .iter()
+                    .position(|it| it.eq_ignore_ascii_case(text));
+                at.map(|at| (at % 2) as f64)
+            }),
             other => other.as_f64(),
         }
         .ok_or_else(|| format!("gives `{name}` as {}, not a number", excerpt(&value.to_string())))

@@ -52,14 +52,12 @@ pub fn warnings(command: &[String], home: &Path, names: &[&str]) -> Vec<String> 
         }
         let known = || names.iter().chain([&HOME]);
         for (name, _) in word.split('{').skip(1).filter_map(|piece| piece.split_once('}')) {
-            let is_alike = |known: &&&str| {
-                strsim::normalized_damerau_levenshtein(&known.to_lowercase(), &name.to_lowercase())
-                    >= 0.75
-            };
             if known().any(|known| *known == name) || word.contains(&format!("${{{name}}}")) {
                 continue;
             }
-            if let Some(meant) = known().find(is_alike) {
+            if let Some(meant) =
+                diagnostic::wording::nearest(name, known().copied()).filter(|_| name.len() > 2)
+            {
                 warnings.push(format!(
                     "`{{{name}}}` in the command is passed on as it is; did you mean `{{{meant}}}`?"
                 ));

@@ -16,6 +16,7 @@ use self::attempt::{Attempt, Ending, Protocol};
 use self::local::Local;
 use self::slurm::Slurm;
 use super::{AnswerFormat, Evaluator, OnCrash, OracleSettings, Report, Task};
+use crate::Code;
 use crate::Result;
 use crate::campaign::Verdict;
 use crate::config::Settings;
@@ -71,7 +72,7 @@ pub fn evaluator(oracle: &OracleSettings, settings: &Settings) -> Result<Box<dyn
     }))
 }
 
-pub fn hints(oracle: &OracleSettings, settings: &Settings) -> Result<Vec<String>> {
+pub fn hints(oracle: &OracleSettings, settings: &Settings) -> Result<Vec<crate::Diagnostic>> {
     let protocol = protocol(oracle, settings)?;
     let names: Vec<_> =
         settings.space.columns().iter().map(|column| column.name.as_str()).collect();
@@ -80,7 +81,7 @@ pub fn hints(oracle: &OracleSettings, settings: &Settings) -> Result<Vec<String>
     if oracle.slurm.is_none() {
         hints.extend(arguments::program_fault(&protocol.command, &protocol.home));
     }
-    Ok(hints)
+    Ok(hints.iter().map(|hint| Code::Oracle.says(hint)).collect())
 }
 
 fn protocol(oracle: &OracleSettings, settings: &Settings) -> Result<Protocol> {
@@ -115,14 +116,16 @@ impl CommandOracle {
                 // A broken command would otherwise use up the budget in silence.
                 if !std::mem::replace(&mut self.has_shown_a_crash, true) {
                     let notice = format!("{label} counts as failed: {why}\n{}", attempt.log());
-                    reports.push(Report::Notice(notice));
+                    reports.push(Report::Notice(Code::Oracle.says(notice)));
                 }
                 reports.push(finished(Verdict::Failed(why), String::new()));
             }
             Ending::Crashed(why) | Ending::Lost(why) => {
                 attempt.write(attempt::ERROR, &format!("{why}\n"))?;
                 if attempt.faults < self.retries {
-                    reports.push(Report::Notice(format!("{label}: {why}. Trying again.")));
+                    reports.push(Report::Notice(
+                        Code::Oracle.says(format!("{label}: {why}. Trying again.")),
+                    ));
                     self.launch(attempt.task, attempt.faults + 1)?;
                 } else {
                     reports.push(finished(Verdict::Error(why), attempt.log()));

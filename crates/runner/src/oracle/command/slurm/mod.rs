@@ -174,7 +174,7 @@ impl Slurm {
     }
 
     fn tell(&mut self, notice: String) {
-        self.news.push(News::Other(Report::Notice(notice)));
+        self.news.push(News::Other(Report::Notice(crate::Code::Oracle.says(notice))));
     }
 }
 

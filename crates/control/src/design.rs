@@ -1,0 +1,75 @@
+//! The batch for when results say nothing yet: recipes that tell most about the whole space.
+//!
+//! From a random sample, each pick is the recipe whose measurement would lower the summed variance
+//! of the sample most, Σⱼ C²ᵢⱼ/(Cᵢᵢ + σ²), under a Gaussian process that has seen the earlier ones.
+
+use gp_core::{Kernel, Profile, Scales};
+use nalgebra::DMatrix;
+
+use crate::blocks::{Picks, Selector};
+use crate::features::Features;
+use crate::region::{Region, Taken};
+use crate::{ControlError, FirstBatch, Random};
+
+/// The size of the sample. Half of it at most is picked; a larger batch is filled at random.
+const SAMPLE: usize = 300;
+const NOISE_VARIANCE: f64 = 0.01;
+
+#[derive(Clone)]
+pub(crate) struct Design<'a> {
+    pub kind: FirstBatch,
+    pub features: &'a Features,
+    /// The rows that have been made or picked.
+    pub known: Vec<Vec<f64>>,
+}
+
+/// Conditions the covariance on a measurement of entry `index`.
+fn measure(covariance: &mut DMatrix<f64>, index: usize) {
+    let column = covariance.column(index).into_owned();
+    covariance.ger(-1.0 / (column[index] + NOISE_VARIANCE), &column, &column, 1.0);
+}
+
+impl Selector for Design<'_> {
+    fn pick(
+        &mut self,
+        region: &Region,
+        count: usize,
+        taken: &Taken,
+        rng: &mut Random,
+    ) -> Result<Picks, ControlError> {
+        if self.kind == FirstBatch::Random {
+            return Ok(Picks { recipes: region.draw(count, taken, rng)?, worth: 0.0 });
+        }
+        let sample = region.draw(count + SAMPLE, taken, rng)?;
+        let mut rows: Vec<Vec<f64>> =
+            sample.iter().map(|recipe| self.features.row(&region.space, recipe)).collect();
+        let mut picked: Vec<usize> =
+            (SAMPLE..sample.len()).take(count.saturating_sub(SAMPLE / 2)).collect();
+        let size = sample.len().min(SAMPLE);
+        rows.truncate(size);
+        rows.extend(self.known.iter().rev().take(SAMPLE).cloned());
+
+        let x = self.features.of_rows(&rows);
+        let distance = (2.0 * x.row_variance().sum()).sqrt().max(1e-6);
+        let mut covariance = Kernel::radial(Profile::Matern52, Scales::shared(distance)).among(&x);
+        (size..rows.len()).for_each(|known| measure(&mut covariance, known));
+        let mut covariance = covariance.view((0, 0), (size, size)).into_owned();
+        let (mut open, mut worth): (Vec<usize>, f64) = ((0..size).collect(), 0.0);
+        while picked.len() < count {
+            let gain = |&i: &usize| {
+                covariance.column(i).norm_squared() / (covariance[(i, i)] + NOISE_VARIANCE)
+            };
+            let Some((place, gain)) =
+                open.iter().map(gain).enumerate().max_by(|a, b| a.1.total_cmp(&b.1))
+            else {
+                break;
+            };
+            worth += gain / size as f64;
+            measure(&mut covariance, open[place]);
+            picked.push(open.swap_remove(place));
+        }
+        let recipes: Vec<_> = picked.into_iter().map(|index| sample[index].clone()).collect();
+        self.known.extend(recipes.iter().map(|recipe| self.features.row(&region.space, recipe)));
+        Ok(Picks { recipes, worth })
+    }
+}

@@ -1,0 +1,212 @@
+//! From evidence to a batch: which selector is in charge, and what it is given.
+
+use std::borrow::Cow;
+
+use ga::Recipe;
+use rand::SeedableRng;
+use rayon::prelude::*;
+
+use crate::acquisition::Acquisition;
+use crate::blocks::{Selector, fill};
+use crate::design::Design;
+use crate::evolution::Evolution;
+use crate::features::Features;
+use crate::improvement::{Improvement, MOST_PENDING};
+use crate::merit::Merit;
+use crate::models::Models;
+use crate::region::{Region, Taken};
+use crate::viability::Viability;
+use crate::{
+    ControlError, ControlKind, FEW_RECIPES, Observation, Proposal, Random, Request, Search, Select,
+    Shortfall, front,
+};
+
+/// With fewer results than this, a model misleads more than it helps.
+const FEWEST_RESULTS: usize = 4;
+/// The best results, from which the search for improvement starts.
+const PARENTS: usize = 24;
+/// The best results, among which the best predicted one is looked for.
+const CONTENDERS: usize = 300;
+
+impl Search<'_> {
+    /// Fits the models to all results.
+    pub fn fit(&self) -> Result<Models, ControlError> {
+        Models::fit(self, Features::new(self.space, self.evidence), |_| true)
+    }
+
+    /// New recipes, none of which is a result, pending or barred. The same search and request give
+    /// the same recipes, on any number of threads.
+    pub fn propose(&self, request: &Request) -> Result<Proposal, ControlError> {
+        let rng = &mut Random::seed_from_u64(self.seed);
+        rng.set_stream(request.round);
+        let (taken, wanted) = (self.taken(), request.blocks.iter().sum::<usize>());
+        let few = FEW_RECIPES.max(2 * (taken.len() + wanted));
+        let listed = request.menu.map(<[Recipe]>::to_vec).or_else(|| self.space.list(few));
+        let region = Region { space: Cow::Borrowed(self.space), listed };
+        let left = region.untried(&taken).map(|untried| untried.len());
+
+        let (blocks, models) = match left {
+            Some(0) => (vec![Vec::new(); request.blocks.len()], Vec::new()),
+            _ => self.pick(request, &region, taken, rng)?,
+        };
+        let found: usize = blocks.iter().map(Vec::len).sum();
+        let shortfall = if left == Some(found) { Shortfall::AllTried } else { Shortfall::GaveUp };
+        Ok(Proposal { blocks, shortfall: (found < wanted).then_some(shortfall), models })
+    }
+
+    /// The recipe that the models expect most of, tried or not. Several goals weigh alike.
+    pub fn optimum(
+        &self,
+        models: &Models,
+        menu: Option<&[Recipe]>,
+    ) -> Result<Option<Recipe>, ControlError> {
+        let rng = &mut Random::seed_from_u64(self.seed);
+        let listed = menu.map(<[Recipe]>::to_vec).or_else(|| self.space.list(FEW_RECIPES));
+        let region = Region { space: Cow::Borrowed(self.space), listed };
+        let ranked = self.ranked(&Merit::new(self.objectives, &self.evidence.results, rng));
+        let viability = Viability::fit(self, &models.features)?;
+        let mut selector = self.improvement(&models.features, models.clone(), viability, &ranked);
+        selector.acquisition.is_greedy = true;
+        Ok(selector.pick(&region, 1, &Taken::default(), rng)?.recipes.pop())
+    }
+
+    fn improvement<'s>(
+        &'s self,
+        features: &'s Features,
+        models: Models,
+        viability: Option<Viability>,
+        ranked: &[&'s Observation],
+    ) -> Improvement<'s> {
+        let inside = ranked.iter().filter(|result| !result.outside);
+        let front = front(
+            self.objectives,
+            &Vec::from_iter(inside.map(|result| result.outcomes.as_slice())),
+        );
+        let acquisition = Acquisition::new(
+            self.objectives,
+            models,
+            viability,
+            &leaders(ranked, &front, CONTENDERS),
+        );
+        let leaders = leaders(ranked, &front, PARENTS)
+            .into_iter()
+            .map(|result| result.row.as_slice())
+            .collect();
+        Improvement { strategy: self.strategy, features, acquisition, leaders, stride: 1 }
+    }
+
+    fn pick(
+        &self,
+        request: &Request,
+        region: &Region,
+        taken: Taken,
+        rng: &mut Random,
+    ) -> Result<(Vec<Vec<Recipe>>, Vec<crate::ModelSummary>), ControlError> {
+        let (Self { strategy, evidence, .. }, Request { blocks, shared, .. }) = (self, request);
+        let features = &Features::new(self.space, evidence);
+        let Some(first_lesson) = self.first_instructive_batch() else {
+            let known = evidence
+                .results
+                .iter()
+                .map(|result| &result.row)
+                .chain(&evidence.pending)
+                .cloned()
+                .collect();
+            return Ok((
+                fill(
+                    Design { kind: strategy.control.first_batch, features, known },
+                    region,
+                    blocks,
+                    shared,
+                    taken,
+                    rng,
+                )?,
+                Vec::new(),
+            ));
+        };
+
+        let (mut models, mut viability) = (None, None);
+        if strategy.control.kind != ControlKind::None {
+            let admit =
+                |result: &Observation| strategy.control.retrain || result.batch <= first_lesson;
+            let fitted = request.models.filter(|_| strategy.control.retrain).cloned();
+            models = Some(fitted.map_or_else(|| Models::fit(self, features.clone(), admit), Ok)?);
+            viability = Viability::fit(self, features)?;
+        }
+        let summaries = models.as_ref().map(Models::summaries).unwrap_or_default();
+        let merit = &Merit::new(self.objectives, &evidence.results, rng);
+        let (ranked, batch) = (&self.ranked(merit), blocks.iter().sum::<usize>());
+        let by_improvement = strategy.control.kind == ControlKind::Individual
+            && strategy.control.select == Select::Improvement;
+        let picked = match models {
+            Some(models) if by_improvement => {
+                let mut selector = self.improvement(features, models, viability, ranked);
+                selector.stride = batch.div_ceil(MOST_PENDING);
+                for row in evidence.pending.iter().rev().take(MOST_PENDING) {
+                    selector
+                        .acquisition
+                        .condition_on_pending(&features.of_row(row), strategy.control.optimism);
+                }
+                fill(selector, region, blocks, shared, taken, rng)?
+            }
+            _ => {
+                let (models, viability) = (models.as_ref(), viability.as_ref());
+                let selector =
+                    Evolution { strategy, features, models, viability, merit, ranked, batch };
+                fill(selector, region, blocks, shared, taken, rng)?
+            }
+        };
+        Ok((picked, summaries))
+    }
+
+    fn taken(&self) -> Taken {
+        let (evidence, own) = (self.evidence, self.space.columns().len());
+        let results = evidence.results.par_iter().map(|result| &result.row);
+        // A recipe that held a component since dropped is not the same as one without it.
+        let possible = |row: &&Vec<f64>| {
+            row[own..]
+                .iter()
+                .zip(&evidence.dropped_values)
+                .all(|(had, has)| had == has || has.is_nan())
+        };
+        let rows = results.chain(&evidence.pending).chain(&evidence.barred);
+        rows.filter(possible).filter_map(|row| self.space.recipe(&row[..own])).collect()
+    }
+
+    /// The first batch after which there was something to learn: enough results, and not all alike.
+    fn first_instructive_batch(&self) -> Option<usize> {
+        let mut results: Vec<&Observation> = self.evidence.results.iter().collect();
+        results.sort_by_key(|result| result.batch);
+        let first = results.first()?;
+        let (mut earlier, mut differ) = (vec![f64::NAN; self.objectives.len()], false);
+        for (result, count) in results.iter().zip(1..) {
+            differ |= result.failed != first.failed;
+            for (earlier, &value) in
+                earlier.iter_mut().zip(&result.outcomes).filter(|(_, value)| !value.is_nan())
+            {
+                differ |= !earlier.is_nan() && *earlier != value;
+                *earlier = value;
+            }
+            if differ && count >= FEWEST_RESULTS {
+                return Some(result.batch);
+            }
+        }
+        None
+    }
+
+    /// The results, best first, with those outside the space after all others.
+    fn ranked(&self, merit: &Merit) -> Vec<&Observation> {
+        let mut rated: Vec<_> =
+            self.evidence.results.iter().map(|result| (result, merit.of_result(result))).collect();
+        rated.sort_by(|a, b| a.0.outside.cmp(&b.0.outside).then(b.1.total_cmp(&a.1)));
+        rated.into_iter().map(|(result, _)| result).collect()
+    }
+}
+
+/// Up to `count` good results: an even share of the front, then the next best.
+fn leaders<'r>(ranked: &[&'r Observation], front: &[usize], count: usize) -> Vec<&'r Observation> {
+    let mut places: indexmap::IndexSet<usize> =
+        front.iter().copied().step_by(front.len().div_ceil(count).max(1)).collect();
+    places.extend(0..ranked.len().min(count));
+    places.into_iter().map(|place| ranked[place]).take(count).collect()
+}

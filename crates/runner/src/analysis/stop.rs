@@ -1,0 +1,182 @@
+//! When a campaign is over: its target is reached, its patience is out, or its budget is spent.
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+use super::{Analysis, Estimate};
+use crate::campaign::{Id, Record, RowKey, Status};
+use diagnostic::wording::counted;
+
+/// Why nothing more is proposed.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Stop {
+    /// The recipe with this id is as good as `budget.target`.
+    Target(String),
+    /// This many batches in a row brought no gain.
+    Patience(usize),
+    /// This many evaluations are done or pending.
+    Budget(usize),
+}
+
+impl fmt::Display for Stop {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        let (reason, key) = match self {
+            Self::Target(id) => (format!("{id} has reached the target"), "target"),
+            Self::Patience(batches) => {
+                (format!("No gain in the last {}", counted(*batches, "batch")), "patience")
+            }
+            Self::Budget(limit) => {
+                (format!("The budget of {} is spent", counted(*limit, "evaluation")), "evaluations")
+            }
+        };
+        write!(formatter, "{reason}. To go on, change `{key}` under [budget].")
+    }
+}
+
+/// A recipe is made at most so often to confirm it.
+const MOST_MAKINGS: usize = 6;
+/// A reading this many times the noise above its estimate is either luck or a discovery.
+const SURPRISE: f64 = 2.0;
+
+/// A recipe that is worth a repeat.
+pub(crate) struct Doubt {
+    pub id: Id,
+    /// It may have reached the target. Otherwise it may be the best.
+    pub is_target: bool,
+}
+
+impl Analysis<'_> {
+    /// Why the campaign is over, if it is. Recipes may still be pending.
+    pub fn stop(&self) -> Option<Stop> {
+        let (campaign, budget) = (self.campaign, &self.campaign.settings().budget);
+        let target = self.claims().find(|&recipe| self.has_reached(recipe));
+        let patience = || {
+            Some(Stop::Patience(
+                budget
+                    .patience
+                    .and_then(|limit| Some(self.idle_batches()).filter(|&idle| idle >= limit))?,
+            ))
+        };
+        let spent =
+            || budget.evaluations.filter(|&limit| campaign.spent() >= limit).map(Stop::Budget);
+        target
+            .map(|recipe| {
+                Stop::Target(campaign.history().label(self.recipes[recipe].records[0].id))
+            })
+            .or_else(patience)
+            .or_else(spent)
+    }
+
+    /// Whether each part of the target is met by the gain that `worth` gives, beyond the estimate's.
+    fn meets(
+        &self,
+        estimate: impl Fn(usize) -> Option<Estimate>,
+        worth: impl Fn(Estimate) -> (f64, f64),
+    ) -> bool {
+        self.campaign.settings().budget.target.iter().all(|&(at, target)| {
+            let (goal, worth) = (&self.objectives[at], estimate(at).map(&worth));
+            worth.and_then(|(value, margin)| Some(goal.gain(value)? + margin)) >= goal.gain(target)
+        })
+    }
+
+    /// The recipes whose readings reach the target.
+    fn claims(&self) -> impl Iterator<Item = usize> {
+        let has_target = !self.campaign.settings().budget.target.is_empty();
+        let recipes = has_target.then(|| self.qualified(true)).into_iter().flatten();
+        recipes.filter(|&recipe| self.meets(|at| self.estimate(recipe, at), |it| (it.reading, 0.0)))
+    }
+
+    /// One reading must be clear of the target by twice the worst noise. Replicates must put the
+    /// recipe above it, and surely within half the noise of it.
+    fn has_reached(&self, recipe: usize) -> bool {
+        let estimate = |at: usize| self.beliefs().estimates[at][recipe];
+        let is_single = self.recipes[recipe].records.len() == 1
+            && self.campaign.settings().strategy.control.confirm;
+        match self.is_exact {
+            Some(true) => true,
+            None if self.trusts_readings() && !is_single => true,
+            _ if is_single => {
+                self.meets(estimate, |it| (it.reading, -2.0 * it.most_noise))
+                    && self.meets(estimate, |it| (it.value, 0.0))
+            }
+            _ => self.meets(estimate, |it| (it.value, (0.5 * it.noise - 1.65 * it.error).min(0.0))),
+        }
+    }
+
+    /// The recipes that a repeat would settle something about, the most pressing first.
+    pub(crate) fn doubts(&self) -> Vec<Doubt> {
+        if self.is_exact == Some(true) || self.recipes.is_empty() {
+            return Vec::new();
+        }
+        let (settings, history) = (self.campaign.settings(), self.campaign.history());
+        let estimate = |recipe: usize| move |at: usize| self.beliefs().estimates[at][recipe];
+        let makings = |recipe: usize| self.recipes[recipe].records.len();
+        let is_open = |&recipe: &usize| {
+            makings(recipe) == 1
+                || makings(recipe) < MOST_MAKINGS
+                    && self.meets(estimate(recipe), |it| (it.value, it.error))
+        };
+        let mut doubts: Vec<(usize, bool)> =
+            self.claims().filter(is_open).map(|recipe| (recipe, true)).collect();
+        let goal = settings.goals()[0];
+        let gain = |recipe: usize| {
+            estimate(recipe)(goal)
+                .and_then(|it| self.objectives[goal].gain(it.value))
+                .unwrap_or(f64::MIN)
+        };
+        doubts.sort_by(|a, b| gain(b.0).total_cmp(&gain(a.0)));
+        if settings.strategy.control.kind != control::ControlKind::None
+            && !self.is_front()
+            && doubts.is_empty()
+        {
+            let advised =
+                self.ranked(true, |recipe, at| estimate(recipe)(at)?.standing).first().copied();
+            let is_surprise = |it: Estimate| {
+                self.is_presumed_exact() || (it.reading - it.value).abs() > SURPRISE * it.noise
+            };
+            let is_doubted = |&recipe: &usize| {
+                Some(recipe) != advised
+                    && makings(recipe) == 1
+                    && estimate(recipe)(goal).is_some_and(is_surprise)
+            };
+            doubts.extend(
+                self.by_readings()
+                    .first()
+                    .copied()
+                    .filter(is_doubted)
+                    .map(|recipe| (recipe, false)),
+            );
+        }
+        let barred = history
+            .records()
+            .iter()
+            .filter(|it| !matches!(it.status(), Status::Done | Status::Cancelled));
+        let barred = rustc_hash::FxHashSet::from_iter(barred.map(|record| RowKey(&record.row)));
+        let first = doubts
+            .into_iter()
+            .map(|(recipe, is_target)| (self.recipes[recipe].records[0], is_target));
+        first
+            .filter(|(it, _)| !barred.contains(&RowKey(&it.row)))
+            .map(|(it, is_target)| Doubt { id: it.id, is_target })
+            .collect()
+    }
+
+    /// The finished batches that began after the newest of the recipes believed best first appeared.
+    /// While no recipe is within the limits there is nothing to gain on, and none is counted.
+    fn idle_batches(&self) -> usize {
+        let best = self.by_belief().into_iter().take(if self.is_front() { usize::MAX } else { 1 });
+        let Some(last_gain) = best.map(|recipe| self.recipes[recipe].records[0].id).max() else {
+            return 0;
+        };
+        let mut batches: BTreeMap<usize, Vec<&Record>> = BTreeMap::new();
+        for record in
+            self.campaign.history().records().iter().filter(|record| record.spends_budget())
+        {
+            batches.entry(record.batch).or_default().push(record);
+        }
+        let is_idle = |batch: &&Vec<&Record>| {
+            batch.iter().all(|record| record.id > last_gain && record.status() != Status::Pending)
+        };
+        batches.values().filter(is_idle).count()
+    }
+}
