@@ -38,7 +38,7 @@ pub fn light_genacat() -> Strategy {
             roots: false,
             ..preset.surrogate
         },
-        ga: preset.ga,
+        ..preset
     }
 }
 

@@ -4,7 +4,7 @@
 //! measured: gains fall as a batch grows, and limits become surer.
 
 use nalgebra::DMatrix;
-use surrogate::{Belief, Surrogate};
+use surrogate::Belief;
 
 use crate::frontier::Frontier;
 use crate::models::Models;
@@ -27,7 +27,9 @@ const REPEAT: f64 = 0.001;
 pub(crate) struct Acquisition {
     /// The objectives that have a model, with their targets and limits on its scale.
     objectives: Vec<Objective>,
-    surrogates: Vec<Surrogate>,
+    /// Their places among the models.
+    indices: Vec<usize>,
+    models: Models,
     viability: Option<Viability>,
     frontier: Frontier,
     /// Around the recipes that are going to be measured.
@@ -36,6 +38,9 @@ pub(crate) struct Acquisition {
     measured: Zones,
     /// Score by the predicted gains alone, to find the models' own optimum.
     pub is_greedy: bool,
+    prior: surrogate::Prior,
+    /// The leading results, as columns, and their mean squared distance from each other.
+    known: (DMatrix<f64>, f64),
 }
 
 fn sd(belief: &Belief) -> f64 {
@@ -65,28 +70,40 @@ impl Acquisition {
         viability: Option<Viability>,
         leaders: &[&Observation],
     ) -> Self {
-        let (mut scaled, mut surrogates, mut indices) = (Vec::new(), Vec::new(), Vec::new());
-        for (index, (objective, model)) in objectives.iter().zip(models.outcomes).enumerate() {
-            let Some(model) = model.filter(|_| objective.steers()) else { continue };
+        let (mut scaled, mut indices) = (Vec::new(), Vec::new());
+        for (index, (objective, model)) in objectives.iter().zip(&models.outcomes).enumerate() {
+            // The space keeps the limits of what is exact.
+            let objective = if objective.role == crate::Role::Exact {
+                &Objective { goal: objective.goal, ..Objective::default() }
+            } else {
+                objective
+            };
+            let Some(model) = model.as_ref().filter(|_| objective.steers()) else { continue };
             scaled.push(objective.scaled(|value| model.surrogate.warp().apply(value)));
-            surrogates.push(model.surrogate);
             indices.push(index);
         }
-        let rows: Vec<&[f64]> = leaders.iter().map(|result| result.row.as_slice()).collect();
-        let x = models.features.of_rows(&rows);
+        let rows = Vec::from_iter(
+            leaders.iter().map(|result| models.conditions.recipe(&result.row).into_owned()),
+        );
+        let (x, is_swept) = (models.features.of_rows(&rows), models.conditions.sweep.is_some());
         let mut acquisition = Self {
             objectives: scaled,
-            surrogates,
+            indices: indices.clone(),
             viability,
             frontier: Frontier::new(&[]),
             expected: Zones::new(x.ncols(), SPACING),
             measured: Zones::new(x.ncols(), REPEAT),
             is_greedy: false,
+            prior: models.features.layout.prior,
+            known: (x.transpose(), (2.0 * x.row_variance().sum()).max(1e-9)),
+            models,
         };
-        acquisition.measured.add(&x);
+        acquisition.measured.add(
+            &x.select_rows(&Vec::from_iter((0..rows.len()).filter(|&row| !leaders[row].outside))),
+        );
 
         // Predicted rather than measured gains, or one lucky measurement would set the bar.
-        let beliefs = acquisition.beliefs(&x);
+        let beliefs = acquisition.beliefs(&rows, &x);
         let gains_of = |row: usize| -> Vec<f64> {
             acquisition
                 .objectives
@@ -98,9 +115,10 @@ impl Acquisition {
         let qualifies = |&row: &usize| {
             !leaders[row].failed
                 && !leaders[row].outside
-                && indices
-                    .iter()
-                    .all(|&index| objectives[index].allows(leaders[row].outcomes[index]))
+                && indices.iter().enumerate().all(|(place, &index)| match is_swept {
+                    true => acquisition.objectives[place].allows(beliefs[place][row].mean),
+                    false => objectives[index].allows(leaders[row].outcomes[index]),
+                })
         };
         let all: Vec<Vec<f64>> = (0..rows.len()).map(gains_of).collect();
         let mut reached: Vec<&Vec<f64>> =
@@ -118,13 +136,42 @@ impl Acquisition {
         acquisition
     }
 
-    fn beliefs(&self, x: &DMatrix<f64>) -> Vec<Vec<Belief>> {
-        self.surrogates.iter().map(|surrogate| surrogate.beliefs(x)).collect()
+    fn beliefs(&self, rows: &[Vec<f64>], x: &DMatrix<f64>) -> Vec<Vec<Belief>> {
+        let mut all = self.models.beliefs_at(&Vec::from_iter(rows.iter().map(Vec::as_slice)), x);
+        self.indices.iter().filter_map(|&index| all[index].take()).collect()
     }
 
-    /// The priority of each row of features, and the most that its score can be after further picks.
-    pub fn scores(&self, x: &DMatrix<f64>) -> Vec<(Priority, f64)> {
-        let beliefs = self.beliefs(x);
+    /// The beliefs that the search acts on: most recipes far from all results are poor.
+    fn wary_beliefs(&self, rows: &[Vec<f64>], x: &DMatrix<f64>) -> Vec<Vec<Belief>> {
+        let (mut beliefs, (known, typical)) = (self.beliefs(rows, x), &self.known);
+        if self.is_greedy {
+            return beliefs;
+        }
+        let (dots, mut nearest) = (gp_core::product(x, known), vec![f64::MAX; x.nrows()]);
+        for (dots, result) in dots.column_iter().zip(known.column_iter()) {
+            let square = result.norm_squared();
+            nearest
+                .iter_mut()
+                .zip(dots.iter())
+                .for_each(|(least, dot)| *least = least.min(square - 2.0 * dot));
+        }
+        let squares = x.map(|it| it * it).column_sum();
+        for (objective, beliefs) in self.objectives.iter().zip(&mut beliefs) {
+            let Some(goal @ (Goal::Maximize | Goal::Minimize)) = objective.goal else { continue };
+            for (row, belief) in beliefs.iter_mut().enumerate() {
+                belief.mean -= goal.gain(
+                    self.prior.wariness * ((nearest[row] + squares[row]) / typical).clamp(0.0, 4.0),
+                );
+                belief.variance *= self.prior.reach.powi(2);
+            }
+        }
+        beliefs
+    }
+
+    /// The priority of each row, and the most that its score can be after further picks.
+    pub fn scores(&self, rows: &[Vec<f64>]) -> Vec<(Priority, f64)> {
+        let x = &self.models.features.of_rows(rows);
+        let beliefs = self.wary_beliefs(rows, x);
         let outcomes = || self.objectives.iter().zip(&beliefs);
         let goals: Vec<(Goal, &Vec<Belief>)> = outcomes()
             .filter_map(|(objective, beliefs)| Some((objective.goal?, beliefs)))
@@ -176,16 +223,16 @@ impl Acquisition {
         (0..x.nrows()).map(score).collect()
     }
 
-    /// Counts on the recipe with these features being measured. Its mean moves by `optimism`
+    /// Counts on this recipe being measured. Its mean moves by `optimism`
     /// standard deviations toward each goal before it sets the bar for later picks: the best of a
     /// batch is better than its best prediction.
-    pub fn condition_on_pending(&mut self, features: &[f64], optimism: f64) {
-        let x = DMatrix::from_row_slice(1, features.len(), features);
+    pub fn condition_on_pending(&mut self, row: &[f64], optimism: f64) {
+        let x = self.models.features.of_rows(&[row]);
         self.expected.add(&x);
         if let Some(viability) = &mut self.viability {
             viability.condition_on_pending(&x);
         }
-        let beliefs = self.beliefs(&x);
+        let beliefs = self.beliefs(&[row.to_vec()], &x);
         let hoped_for = |(objective, beliefs): (&Objective, &Vec<Belief>)| {
             let (mean, reach) = (beliefs[0].mean, optimism * sd(&beliefs[0]));
             match objective.goal {
@@ -198,7 +245,7 @@ impl Acquisition {
         if let Some(gains) = gains(&self.objectives, &means).filter(|gains| !gains.is_empty()) {
             self.frontier.reach(&gains);
         }
-        self.surrogates.iter_mut().for_each(|surrogate| surrogate.condition_on_pending(features));
+        self.models.condition_on_pending(row);
     }
 }
 

@@ -2,9 +2,11 @@
 //!
 //! From a random sample, each pick is the recipe whose measurement would lower the summed variance
 //! of the sample most, Σⱼ C²ᵢⱼ/(Cᵢᵢ + σ²), under a Gaussian process that has seen the earlier ones.
+//! Recipes with labels that have not been tried come first, those of the longest lists above all.
 
 use gp_core::{Kernel, Profile, Scales};
 use nalgebra::DMatrix;
+use rustc_hash::FxHashSet;
 
 use crate::blocks::{Picks, Selector};
 use crate::features::Features;
@@ -29,6 +31,15 @@ fn measure(covariance: &mut DMatrix<f64>, index: usize) {
     covariance.ger(-1.0 / (column[index] + NOISE_VARIANCE), &column, &column, 1.0);
 }
 
+/// Takes a row's labels off the lists, and says whether any was on them.
+fn strike(lists: &mut [FxHashSet<usize>], row: &[f64]) -> bool {
+    lists
+        .iter_mut()
+        .zip(row)
+        .filter(|(_, value)| !value.is_nan())
+        .fold(false, |any, (labels, &value)| labels.remove(&(value as usize)) | any)
+}
+
 impl Selector for Design<'_> {
     fn pick(
         &mut self,
@@ -40,7 +51,30 @@ impl Selector for Design<'_> {
         if self.kind == FirstBatch::Random {
             return Ok(Picks { recipes: region.draw(count, taken, rng)?, worth: 0.0 });
         }
-        let sample = region.draw(count + SAMPLE, taken, rng)?;
+        let mut sample = region.draw(count + SAMPLE, taken, rng)?;
+        let columns = region.space.columns();
+        let mut untried =
+            Vec::from_iter(columns.iter().map(|it| FxHashSet::from_iter(0..it.choices().len())));
+        self.known.iter().for_each(|row| _ = strike(&mut untried, row));
+        // A label that the sample lacks takes the place of one of its recipes.
+        let mut lacking = untried.clone();
+        lacking.iter_mut().filter(|labels| labels.len() > count).for_each(FxHashSet::clear);
+        sample
+            .iter()
+            .take(SAMPLE / 2)
+            .for_each(|recipe| _ = strike(&mut lacking, &region.space.row(recipe)));
+        if sample.len() > SAMPLE && lacking.iter().any(|labels| !labels.is_empty()) {
+            let more = region
+                .draw(5 * SAMPLE, taken, rng)?
+                .into_iter()
+                .filter(|it| strike(&mut lacking, &region.space.row(it)));
+            let (kept, rest) = sample.split_at(SAMPLE / 2);
+            sample = indexmap::IndexSet::<_>::from_iter(
+                kept.iter().cloned().chain(more).chain(rest.iter().cloned()),
+            )
+            .into_iter()
+            .collect();
+        }
         let mut rows: Vec<Vec<f64>> =
             sample.iter().map(|recipe| self.features.row(&region.space, recipe)).collect();
         let mut picked: Vec<usize> =
@@ -57,14 +91,27 @@ impl Selector for Design<'_> {
         let (mut open, mut worth): (Vec<usize>, f64) = ((0..size).collect(), 0.0);
         while picked.len() < count {
             let gain = |&i: &usize| {
-                covariance.column(i).norm_squared() / (covariance[(i, i)] + NOISE_VARIANCE)
+                let is_new = |(labels, value): &(&FxHashSet<usize>, &f64)| {
+                    !value.is_nan() && labels.contains(&(**value as usize))
+                };
+                let news: usize = untried
+                    .iter()
+                    .zip(&rows[i])
+                    .filter(is_new)
+                    .map(|(labels, _)| labels.len().pow(2))
+                    .sum();
+                (news, covariance.column(i).norm_squared() / (covariance[(i, i)] + NOISE_VARIANCE))
             };
-            let Some((place, gain)) =
-                open.iter().map(gain).enumerate().max_by(|a, b| a.1.total_cmp(&b.1))
+            let Some((place, (_, gain))) = open
+                .iter()
+                .map(gain)
+                .enumerate()
+                .max_by(|(_, a), (_, b)| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1)))
             else {
                 break;
             };
             worth += gain / size as f64;
+            strike(&mut untried, &rows[open[place]]);
             measure(&mut covariance, open[place]);
             picked.push(open.swap_remove(place));
         }

@@ -20,6 +20,40 @@ pub struct Evidence {
     pub pending: Vec<Vec<f64>>,
     /// Other rows that must not be proposed again.
     pub barred: Vec<Vec<f64>>,
+    /// The columns that are no part of a recipe.
+    pub conditions: Conditions,
+    /// Related work, and cheaper measurements.
+    pub sources: Vec<std::sync::Arc<crate::Source>>,
+    /// Conditions on a row under which it is expected to do better.
+    pub hunches: Vec<(String, ga::Expression)>,
+}
+
+/// Columns that say how a recipe is measured, and that the search does not choose.
+#[derive(Clone, Debug, Default)]
+pub struct Conditions {
+    /// Each such column, with the value at which recipes are compared.
+    pub standard: Vec<(usize, f64)>,
+    /// The one at all of whose values each recipe is measured.
+    pub sweep: Option<(usize, Vec<f64>)>,
+}
+
+impl Conditions {
+    /// A row at the standard conditions.
+    pub fn recipe<'r>(&self, row: &'r [f64]) -> std::borrow::Cow<'r, [f64]> {
+        let mut row = std::borrow::Cow::Borrowed(row);
+        self.standard.iter().for_each(|&(column, value)| row.to_mut()[column] = value);
+        row
+    }
+
+    /// A row at each value of the sweep, or itself if there is none.
+    pub fn swept(&self, row: &[f64]) -> Vec<Vec<f64>> {
+        let at =
+            |column: usize, value: f64| [&row[..column], &[value], &row[column + 1..]].concat();
+        self.sweep.as_ref().map_or_else(
+            || vec![row.to_vec()],
+            |(column, values)| values.iter().map(|&value| at(*column, value)).collect(),
+        )
+    }
 }
 
 /// One real evaluation.

@@ -80,7 +80,7 @@ impl Evolution<'_> {
     fn judged(&self, models: &Models, space: &Space, recipes: Vec<Recipe>) -> Vec<Individual> {
         let rows: Vec<Vec<f64>> =
             recipes.iter().map(|recipe| self.features.row(space, recipe)).collect();
-        let forecasts = models.predict(&rows);
+        let forecasts = models.predict_recipes(&rows);
         let prospects =
             self.viability.map(|viability| viability.prospects(&self.features.of_rows(&rows)));
         let fitness = |row: usize| match &prospects {

@@ -8,6 +8,7 @@ use nalgebra::DMatrix;
 use rand::{Rng, SeedableRng};
 use surrogate::Layout;
 
+use crate::elements::likeness;
 use crate::{Descriptors, Evidence};
 
 /// A label with more choices than this has a column only for those that have a result.
@@ -27,6 +28,8 @@ enum Feature {
     OfChoice { column: usize, values: Vec<f64> },
     /// A descriptor's mean over the components, weighted by their amounts.
     OfMixture { parts: Vec<(usize, f64)> },
+    /// The sum of each component's weight times the root of its amount.
+    OfElements { parts: Vec<(usize, f64)> },
 }
 
 impl Feature {
@@ -44,6 +47,11 @@ impl Feature {
             Self::OfChoice { column, values } => {
                 values.get(row[*column] as usize).copied().unwrap_or(0.0)
             }
+            Self::OfElements { parts } => parts
+                .iter()
+                .filter(|it| row[it.0] > 0.0)
+                .map(|&(column, weight)| weight * row[column].sqrt())
+                .sum(),
             Self::OfMixture { parts } => {
                 let total: f64 = parts.iter().map(|&(column, _)| row[column]).sum();
                 let weighted: f64 = parts.iter().map(|&(column, value)| row[column] * value).sum();
@@ -104,7 +112,8 @@ fn one_hot(column: usize, choices: usize, evidence: &Evidence) -> Vec<Feature> {
 }
 
 impl Features {
-    pub fn new(space: &Space, evidence: &Evidence) -> Self {
+    pub fn new(space: &Space, evidence: &Evidence, strategy: &crate::Strategy) -> Self {
+        let mut mixtures = std::collections::BTreeMap::<usize, Vec<(usize, f64)>>::new();
         let mut blank_row = vec![0.0; space.columns().len()];
         blank_row.extend(&evidence.dropped_values);
         let mut all = Self { layout: Layout::default(), features: Vec::new(), blank_row };
@@ -128,6 +137,7 @@ impl Features {
                     let width = if most > 0.0 { most } else { 1.0 };
                     all.features.push(Feature::Scaled { column, log: false, low: 0.0, width });
                     all.layout.push_share(&about.name, mixture);
+                    mixtures.entry(mixture).or_default().push((column, width));
                     continue;
                 }
             };
@@ -136,7 +146,13 @@ impl Features {
                 value: f64::NAN,
                 height: FRAC_1_SQRT_2,
             }));
-            all.push(&about.name, group);
+            all.layout.push(&about.name, group.len());
+            all.features.extend(group);
+        }
+        all.layout.prior = strategy.prior;
+        all.layout.prior.synergy *= f64::from(strategy.control.synergy);
+        if strategy.control.chemistry {
+            all.push_elements(evidence, mixtures.into_values());
         }
         for descriptors in &evidence.descriptors {
             match descriptors {
@@ -163,15 +179,49 @@ impl Features {
         all
     }
 
-    fn push(&mut self, name: &str, group: Vec<Feature>) {
-        if !group.is_empty() {
-            self.layout.push(name, group.len());
-            self.features.extend(group);
+    /// The periodic table's descriptors, for labels and mixtures that have none of the user's.
+    fn push_elements(
+        &mut self,
+        evidence: &Evidence,
+        mixtures: impl Iterator<Item = Vec<(usize, f64)>>,
+    ) {
+        let is_described = |at: usize| {
+            evidence.descriptors.iter().any(|it| match it {
+                Descriptors::Choices { column, .. } => *column == at,
+                Descriptors::Components { columns, .. } => columns.contains(&at),
+            })
+        };
+        for (column, about) in
+            evidence.columns.iter().enumerate().filter(|(at, _)| !is_described(*at))
+        {
+            let axes =
+                likeness(&Vec::from_iter(about.choices().iter().map(String::as_str))).into_iter();
+            let scaled = |axis: Vec<f64>| Feature::OfChoice {
+                column,
+                values: axis.iter().map(|it| it * FRAC_1_SQRT_2).collect(),
+            };
+            self.push(&format!("{}'s elements", about.name), axes.map(scaled).collect());
+        }
+        for parts in mixtures.filter(|parts| !is_described(parts[0].0)) {
+            let axes =
+                likeness(&Vec::from_iter(parts.iter().map(|it| &*evidence.columns[it.0].name)))
+                    .into_iter();
+            let feature = |axis: Vec<f64>| Feature::OfElements {
+                parts: parts
+                    .iter()
+                    .zip(axis)
+                    .map(|(&(column, width), it)| (column, it / width.sqrt()))
+                    .collect(),
+            };
+            self.push("the components' elements", axes.map(feature).collect());
         }
     }
 
-    pub fn of_row(&self, row: &[f64]) -> Vec<f64> {
-        self.features.iter().map(|feature| feature.of(row)).collect()
+    fn push(&mut self, name: &str, group: Vec<Feature>) {
+        if !group.is_empty() {
+            self.layout.push_descriptors(name, group.len());
+            self.features.extend(group);
+        }
     }
 
     pub fn of_rows<Row: AsRef<[f64]>>(&self, rows: &[Row]) -> DMatrix<f64> {

@@ -14,7 +14,7 @@ use crate::{ControlError, Random, Strategy};
 
 /// The most recipes that the models are conditioned on for one batch, which bounds the cost of a
 /// huge one. Beyond it, recipes are picked several at a time.
-pub(crate) const MOST_PENDING: usize = 256;
+const MOST_PENDING: usize = 256;
 /// Children are bred in so many parts at once, since under dense rules they take most of the time.
 const LITTERS: usize = 4;
 
@@ -35,8 +35,21 @@ fn neighbour(space: &Space, recipe: &Recipe, rng: &mut Random) -> Recipe {
 }
 
 impl Improvement<'_> {
+    /// The same, ready for this request and counting on the pending recipes.
+    pub fn expecting(mut self, evidence: &crate::Evidence, request: &crate::Request) -> Self {
+        self.stride = request.blocks.iter().sum::<usize>().div_ceil(MOST_PENDING);
+        let mut pending = Vec::from_iter(
+            evidence.pending.iter().rev().map(|row| evidence.conditions.recipe(row)),
+        );
+        pending.dedup_by(|a, b| evidence.conditions.sweep.is_some() && a == b);
+        pending.iter().take(MOST_PENDING).for_each(|row| {
+            self.acquisition.condition_on_pending(row, self.strategy.control.optimism)
+        });
+        self
+    }
     fn score(&self, space: &Space, recipes: &[Recipe]) -> Vec<(Priority, f64)> {
-        self.acquisition.scores(&self.features.of_recipes(space, recipes))
+        self.acquisition
+            .scores(&Vec::from_iter(recipes.iter().map(|recipe| self.features.row(space, recipe))))
     }
 
     /// Three quarters offspring, and a quarter neighbours of the best few. Parents come best first.
@@ -123,10 +136,8 @@ impl Selector for Improvement<'_> {
                 self.score(space, recipes)
             });
             let Some(first) = best.first() else { break };
-            self.acquisition.condition_on_pending(
-                &self.features.of_row(&self.features.row(space, &first.recipe)),
-                control.optimism,
-            );
+            self.acquisition
+                .condition_on_pending(&self.features.row(space, &first.recipe), control.optimism);
             picks.worth += if first.priority.tier == 0 { first.priority.score.exp() } else { 0.0 };
             picks.recipes.extend(best.into_iter().map(|entry| entry.recipe));
         }

@@ -5,11 +5,13 @@
 mod acquisition;
 mod blocks;
 mod design;
+mod elements;
 mod evidence;
 mod evolution;
 mod features;
 mod front;
 mod frontier;
+mod guides;
 mod improvement;
 mod merit;
 mod models;
@@ -25,11 +27,12 @@ pub mod statistics;
 mod tests;
 mod viability;
 
-pub use evidence::{Descriptors, Evidence, Observation};
+pub use evidence::{Conditions, Descriptors, Evidence, Observation};
 pub use front::front;
 use ga::{Recipe, Space};
+pub use guides::{GuideKind, Source};
 pub use models::{ModelSummary, Models, OutcomeModel};
-pub use objective::{Goal, Objective, Role};
+pub use objective::{Goal, Objective, Over, Role};
 pub use settings::{ControlKind, ControlSettings, FirstBatch, Select, Strategy};
 pub use spacing::Shadows;
 pub use surrogate::Forecast;

@@ -21,6 +21,24 @@ pub struct Objective {
     pub unit: Option<String>,
     /// What its column holds.
     pub role: Role,
+    /// If it is computed: from a row of the space, followed by the measured outcomes.
+    pub formula: Option<ga::Expression>,
+    /// Which value of a sweep counts.
+    pub over: Over,
+}
+
+/// What a recipe's values over a sweep come to.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Over {
+    /// The best of them.
+    #[default]
+    Best,
+    /// Their mean.
+    Mean,
+    /// The worst of them.
+    Worst,
+    /// The one at this place in the sweep.
+    At(usize),
 }
 
 /// What a column of results holds.
@@ -33,6 +51,8 @@ pub enum Role {
     Pass,
     /// The standard deviation of the objective at this place.
     ErrorOf(usize),
+    /// A formula of the inputs alone.
+    Exact,
 }
 
 /// Which values of an outcome are the good ones.
@@ -72,6 +92,33 @@ impl Objective {
     pub fn breach(&self, value: f64) -> f64 {
         let below = self.at_least.map_or(0.0, |least| least - value);
         self.at_most.map_or(0.0, |most| value - most).max(below).max(0.0)
+    }
+
+    /// The places of the sweep's values that count. With a value missing, only the best is known.
+    pub fn counting(&self, values: &[f64]) -> Vec<usize> {
+        let margin = |value: f64| {
+            self.at_least
+                .map_or(f64::MAX, |least| value - least)
+                .min(self.at_most.map_or(f64::MAX, |most| most - value))
+        };
+        let worth = |at: usize| {
+            self.gain(values[at]).unwrap_or(if self.steers() {
+                margin(values[at])
+            } else {
+                values[at]
+            })
+        };
+        let (known, order) =
+            ((0..values.len()).filter(|&at| !values[at].is_nan()), |a: &usize, b: &usize| {
+                worth(*a).total_cmp(&worth(*b))
+            });
+        match self.over {
+            Over::Best => Vec::from_iter(known.max_by(order)),
+            Over::At(place) => known.filter(|&at| at == place).collect(),
+            _ if known.clone().count() < values.len() => Vec::new(),
+            Over::Worst => Vec::from_iter(known.min_by(order)),
+            Over::Mean => known.collect(),
+        }
     }
 
     /// The same, with its target and limits on another scale.

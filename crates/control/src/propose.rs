@@ -11,7 +11,7 @@ use crate::blocks::{Selector, fill};
 use crate::design::Design;
 use crate::evolution::Evolution;
 use crate::features::Features;
-use crate::improvement::{Improvement, MOST_PENDING};
+use crate::improvement::Improvement;
 use crate::merit::Merit;
 use crate::models::Models;
 use crate::region::{Region, Taken};
@@ -20,6 +20,7 @@ use crate::{
     ControlError, ControlKind, FEW_RECIPES, Observation, Proposal, Random, Request, Search, Select,
     Shortfall, front,
 };
+use crate::{Goal, Objective};
 
 /// With fewer results than this, a model misleads more than it helps.
 const FEWEST_RESULTS: usize = 4;
@@ -28,10 +29,14 @@ const PARENTS: usize = 24;
 /// The best results, among which the best predicted one is looked for.
 const CONTENDERS: usize = 300;
 
+/// The made-up results of a first batch that is guided, and what the guides are taken to leave open.
+const PHANTOMS: usize = 48;
+const PHANTOM_VARIANCE: f64 = 0.3;
+
 impl Search<'_> {
     /// Fits the models to all results.
     pub fn fit(&self) -> Result<Models, ControlError> {
-        Models::fit(self, Features::new(self.space, self.evidence), |_| true)
+        Models::fit(self, Features::new(self.space, self.evidence, self.strategy), |_| true)
     }
 
     /// New recipes, none of which is a result, pending or barred. The same search and request give
@@ -40,9 +45,7 @@ impl Search<'_> {
         let rng = &mut Random::seed_from_u64(self.seed);
         rng.set_stream(request.round);
         let (taken, wanted) = (self.taken(), request.blocks.iter().sum::<usize>());
-        let few = FEW_RECIPES.max(2 * (taken.len() + wanted));
-        let listed = request.menu.map(<[Recipe]>::to_vec).or_else(|| self.space.list(few));
-        let region = Region { space: Cow::Borrowed(self.space), listed };
+        let region = self.region(request.menu, FEW_RECIPES.max(2 * (taken.len() + wanted)));
         let left = region.untried(&taken).map(|untried| untried.len());
 
         let (blocks, models) = match left {
@@ -61,8 +64,7 @@ impl Search<'_> {
         menu: Option<&[Recipe]>,
     ) -> Result<Option<Recipe>, ControlError> {
         let rng = &mut Random::seed_from_u64(self.seed);
-        let listed = menu.map(<[Recipe]>::to_vec).or_else(|| self.space.list(FEW_RECIPES));
-        let region = Region { space: Cow::Borrowed(self.space), listed };
+        let region = self.region(menu, FEW_RECIPES);
         let ranked = self.ranked(&Merit::new(self.objectives, &self.evidence.results, rng));
         let viability = Viability::fit(self, &models.features)?;
         let mut selector = self.improvement(&models.features, models.clone(), viability, &ranked);
@@ -70,13 +72,89 @@ impl Search<'_> {
         Ok(selector.pick(&region, 1, &Taken::default(), rng)?.recipes.pop())
     }
 
+    /// The recipes at the standard conditions, listed if there are few.
+    fn region(&self, menu: Option<&[Recipe]>, few: usize) -> Region<'_> {
+        let (conditions, mut space) = (&self.evidence.conditions, Cow::Borrowed(self.space));
+        for &(column, value) in &conditions.standard {
+            space = Cow::Owned(space.fix(column, value));
+        }
+        let standard = |menu: &[Recipe]| match conditions.standard.is_empty() {
+            true => menu.to_vec(),
+            false => Vec::from_iter(indexmap::IndexSet::<_>::from_iter(
+                menu.iter().filter_map(|it| space.recipe(&conditions.recipe(&space.row(it)))),
+            )),
+        };
+        Region { listed: menu.map(standard).or_else(|| space.list(few)), space }
+    }
+
+    /// A batch by the guides alone, if they expect anything. The models stand on made-up results that
+    /// are too noisy to teach them, and so keep their priors.
+    fn guided(
+        &self,
+        request: &Request,
+        region: &Region,
+        taken: &Taken,
+        rng: &mut Random,
+    ) -> Result<Option<Vec<Vec<Recipe>>>, ControlError> {
+        if self.evidence.sources.len() + self.evidence.hunches.len() == 0
+            || self.strategy.control.kind == ControlKind::None
+        {
+            return Ok(None);
+        }
+        let (mut strategy, mut evidence) = (self.strategy.clone(), self.evidence.clone());
+        let features = Features::new(self.space, &evidence, &strategy);
+        let rows = Vec::from_iter(
+            region
+                .draw(PHANTOMS, &Taken::default(), rng)?
+                .iter()
+                .map(|it| features.row(self.space, it)),
+        );
+        let guides = crate::guides::Guides::fit(self);
+        let has_opinion = |at: usize| {
+            !guides.opinions(at, &[&rows[0]]).is_empty()
+                && !matches!(self.objectives[at].goal, Some(Goal::Match(_)))
+        };
+        let unscaled = |(at, it): (usize, &Objective)| Objective {
+            goal: it.goal.filter(|_| has_opinion(at)),
+            scale: Some(surrogate::Scale::Linear),
+            ..Objective::default()
+        };
+        let objectives = Vec::from_iter(self.objectives.iter().enumerate().map(unscaled));
+        if objectives.iter().all(|it| it.goal.is_none()) {
+            return Ok(None);
+        }
+        let phantom = |(at, row): (usize, Vec<f64>)| {
+            let (outcomes, errors) =
+                (vec![[1.0, -1.0][at % 2]; objectives.len()], vec![Some(100.0); objectives.len()]);
+            Observation { row, outcomes, errors, outside: true, ..Observation::default() }
+        };
+        let made = std::mem::replace(
+            &mut evidence.results,
+            rows.into_iter().enumerate().map(phantom).collect(),
+        );
+        evidence.pending.extend(made.into_iter().map(|result| result.row));
+        strategy.surrogate =
+            surrogate::SurrogateSettings { warp: false, roots: false, ..Default::default() };
+        let weight = surrogate::knob("phantom", PHANTOM_VARIANCE);
+strategy.control.optimism = surrogate::knob("phopt", 0.0);
+strategy.prior = surrogate::Prior { wariness: 0.0, edge_loss: 0.0, reach: surrogate::knob("phreach", 0.4), local_variance: weight * strategy.prior.local_variance, additive_variance: weight * strategy.prior.additive_variance, ..strategy.prior };
+        let search =
+            Search { objectives: &objectives, strategy: &strategy, evidence: &evidence, ..*self };
+        let models = search.fit()?;
+        let (features, ranked) = (models.features.clone(), Vec::from_iter(&evidence.results));
+        let selector =
+            search.improvement(&features, models, None, &ranked).expecting(&evidence, request);
+        fill(selector, region, &request.blocks, request.shared, taken.clone(), rng).map(Some)
+    }
+
     fn improvement<'s>(
         &'s self,
         features: &'s Features,
-        models: Models,
+        mut models: Models,
         viability: Option<Viability>,
         ranked: &[&'s Observation],
     ) -> Improvement<'s> {
+        models.conditions = self.evidence.conditions.clone();
         let inside = ranked.iter().filter(|result| !result.outside);
         let front = front(
             self.objectives,
@@ -103,8 +181,11 @@ impl Search<'_> {
         rng: &mut Random,
     ) -> Result<(Vec<Vec<Recipe>>, Vec<crate::ModelSummary>), ControlError> {
         let (Self { strategy, evidence, .. }, Request { blocks, shared, .. }) = (self, request);
-        let features = &Features::new(self.space, evidence);
+        let features = &Features::new(self.space, evidence, self.strategy);
         let Some(first_lesson) = self.first_instructive_batch() else {
+            if let Some(blocks) = self.guided(request, region, &taken, rng)? {
+                return Ok((blocks, Vec::new()));
+            }
             let known = evidence
                 .results
                 .iter()
@@ -140,13 +221,9 @@ impl Search<'_> {
             && strategy.control.select == Select::Improvement;
         let picked = match models {
             Some(models) if by_improvement => {
-                let mut selector = self.improvement(features, models, viability, ranked);
-                selector.stride = batch.div_ceil(MOST_PENDING);
-                for row in evidence.pending.iter().rev().take(MOST_PENDING) {
-                    selector
-                        .acquisition
-                        .condition_on_pending(&features.of_row(row), strategy.control.optimism);
-                }
+                let selector = self
+                    .improvement(features, models, viability, ranked)
+                    .expecting(evidence, request);
                 fill(selector, region, blocks, shared, taken, rng)?
             }
             _ => {
@@ -170,7 +247,9 @@ impl Search<'_> {
                 .all(|(had, has)| had == has || has.is_nan())
         };
         let rows = results.chain(&evidence.pending).chain(&evidence.barred);
-        rows.filter(possible).filter_map(|row| self.space.recipe(&row[..own])).collect()
+        rows.filter(possible)
+            .filter_map(|row| self.space.recipe(&evidence.conditions.recipe(&row[..own])))
+            .collect()
     }
 
     /// The first batch after which there was something to learn: enough results, and not all alike.
@@ -181,8 +260,11 @@ impl Search<'_> {
         let (mut earlier, mut differ) = (vec![f64::NAN; self.objectives.len()], false);
         for (result, count) in results.iter().zip(1..) {
             differ |= result.failed != first.failed;
-            for (earlier, &value) in
-                earlier.iter_mut().zip(&result.outcomes).filter(|(_, value)| !value.is_nan())
+            for ((earlier, &value), _) in earlier
+                .iter_mut()
+                .zip(&result.outcomes)
+                .zip(self.objectives)
+                .filter(|((_, value), it)| !value.is_nan() && it.formula.is_none())
             {
                 differ |= !earlier.is_nan() && *earlier != value;
                 *earlier = value;

@@ -16,11 +16,30 @@ pub struct Strategy {
     pub surrogate: SurrogateSettings,
     /// How recipes are bred.
     pub ga: GaSettings,
+    /// What is expected before there are results.
+    pub prior: surrogate::Prior,
 }
 
 impl Strategy {
-    /// What is fitted to one of the objectives, and in which direction a blend is expected to move it.
+    /// What is fitted to one of the objectives, and in which direction its good results lie.
     pub(crate) fn specify(&self, objective: &Objective, all: &[Objective]) -> (Specification, f64) {
+        if objective.role == Role::Exact {
+            // Nothing is learned of it but its spread, which weighs it against the other goals.
+            let settings = SurrogateSettings {
+                kernels: KernelList::One("const".into()),
+                warp: false,
+                roots: false,
+                ..Default::default()
+            };
+            return (
+                Specification {
+                    settings,
+                    scale: objective.scale.or(Some(Scale::Linear)),
+                    range: Some((f64::MIN, f64::MAX)),
+                },
+                0.0,
+            );
+        }
         let mut settings = self.surrogate.clone();
         let scale = objective.scale.or((!settings.warp).then_some(Scale::Linear));
         // A warp would bend the distance to a target, and the volume between goals.
@@ -36,8 +55,8 @@ impl Strategy {
             );
         }
         settings.warp &= !is_straight;
-        let synergy = objective.gain(1.0).filter(|_| !is_straight && self.control.synergy);
-        (Specification { settings, scale, range: objective.range }, synergy.unwrap_or(0.0))
+        let direction = objective.gain(1.0).filter(|_| !is_straight);
+        (Specification { settings, scale, range: objective.range }, direction.unwrap_or(0.0))
     }
     /// The published method.
     pub fn genacat() -> Self {
@@ -45,9 +64,15 @@ impl Strategy {
             select: Select::Best,
             first_batch: FirstBatch::Random,
             confirm: false,
+            chemistry: false,
             ..ControlSettings::default()
         };
-        Self { control, surrogate: SurrogateSettings::genacat(), ga: GaSettings::genacat() }
+        Self {
+            control,
+            surrogate: SurrogateSettings::genacat(),
+            ga: GaSettings::genacat(),
+            ..Self::default()
+        }
     }
 }
 
@@ -74,6 +99,8 @@ pub struct ControlSettings {
     pub synergy: bool,
     /// Whether a well is spent on a repeat when the lead, or a reached target, may be luck.
     pub confirm: bool,
+    /// Whether components and labels that are elements or formulas count as alike where their elements are.
+    pub chemistry: bool,
 }
 
 /// How recipes are chosen without a model.
@@ -128,6 +155,7 @@ impl Default for ControlSettings {
             optimism: 0.8,
             synergy: true,
             confirm: true,
+            chemistry: true,
         }
     }
 }

@@ -31,3 +31,14 @@ pub fn quantiles<const N: usize>(
         }
     }))
 }
+
+/// Pearson's correlation; 0 if either side does not vary.
+pub fn correlation(pairs: &[(f64, f64)]) -> f64 {
+    let centre = (mean(pairs.iter().map(|it| it.0)), mean(pairs.iter().map(|it| it.1)));
+    let sum = |of: fn(f64, f64) -> f64| {
+        pairs.iter().map(|it| of(it.0 - centre.0, it.1 - centre.1)).sum::<f64>()
+    };
+    Some(sum(|x, y| x * y) / (sum(|x, _| x * x) * sum(|_, y| y * y)).sqrt())
+        .filter(|it| it.is_finite())
+        .unwrap_or(0.0)
+}

@@ -74,8 +74,8 @@ fn the_pool_picks_as_rescoring_everything_would() {
 fn each_input_spans_a_distance_of_one() {
     let (space, evidence) =
         space(vec![range(10.0, 30.0, false), range(1.0, 100.0, true), labels(3)], &["a", "b"]);
-    let (features, half) = (Features::new(&space, &evidence), 0.5_f64.sqrt());
-    let row = features.of_row(&[15.0, 10.0, 1.0, 0.5, 1.5]);
+    let (features, half) = (Features::new(&space, &evidence, &Strategy::default()), 0.5_f64.sqrt());
+    let row = features.of_rows(&[[15.0, 10.0, 1.0, 0.5, 1.5]]);
     let expected = [0.25, 0.5, 0.0, half, 0.0, 0.25, 0.75];
     assert!(
         row.len() == 7 && row.iter().zip(expected).all(|(a, b)| (a - b).abs() < 1e-12),
@@ -88,7 +88,7 @@ fn thousands_of_labels_stay_apart_in_few_columns() {
     let (space, mut evidence) = space(vec![labels(5000)], &[]);
     evidence.results =
         [7.0, 9.0].map(|it| Observation { row: vec![it], ..Observation::default() }).into();
-    let features = Features::new(&space, &evidence);
+    let features = Features::new(&space, &evidence, &Strategy::default());
     assert!(features.layout.width() < 40);
     assert!((distance(&features, &[7.0], &[9.0]) - 1.0).abs() < 1e-12);
     assert!((10..200).all(|it| (0.5..1.3).contains(&distance(
@@ -106,12 +106,12 @@ fn descriptors_bring_like_labels_and_like_blends_together() {
         Descriptors::Choices { column: 0, values: values.clone() },
         Descriptors::Components { columns: vec![1, 2, 3], values },
     ];
-    let features = Features::new(&space, &evidence);
+    let features = Features::new(&space, &evidence, &Strategy::default());
     let to = |label: f64| {
         distance(&features, &[0.0, 2.0, 0.0, 0.0], &[label, 2.0, 0.0, 0.0]).powi(2) - 1.0
     };
     assert!(to(1.0) > 0.1 && (to(2.0) / to(1.0) - 4.0).abs() < 1e-9);
-    let last = |row: &[f64]| features.of_row(row).pop().unwrap();
+    let last = |row: &[f64]| features.of_rows(&[row])[features.layout.width() - 1];
     assert!((last(&[0.0, 1.0, 0.0, 1.0]) - last(&[0.0, 0.0, 2.0, 0.0])).abs() < 1e-12);
     assert!(last(&[0.0, 0.0, 0.0, 2.0]) > last(&[0.0, 0.0, 2.0, 0.0]));
 }
@@ -134,7 +134,7 @@ fn a_region_of_failures_is_risky_and_scattered_ones_are_not() {
             evidence: &evidence,
             seed: 0,
         };
-        let features = Features::new(&space, &evidence);
+        let features = Features::new(&space, &evidence, &Strategy::default());
         let prospects = Viability::fit(&search, &features)
             .unwrap()
             .unwrap()

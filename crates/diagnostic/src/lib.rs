@@ -43,6 +43,8 @@ pub enum Code {
     Changed,
     /// A batch is not as it was asked for, or has company.
     Batch,
+    /// How related work was read, or why it was not.
+    Related,
     /// What the model does or cannot do.
     Model,
     /// Another runner is at work.

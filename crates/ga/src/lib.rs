@@ -45,6 +45,7 @@ mod spec;
 pub use count::Size;
 pub use error::{Part, SpaceError};
 pub use evolve::{Crossover, Fill, GaSettings, Individual, Mutation, Selection};
+pub use rule::{Expression, substitute};
 pub use space::{Column, Kind, Recipe, Space};
 pub use spec::{Domain, MixtureSpec, RuleSpec, SpaceSpec, VariableSpec};
 

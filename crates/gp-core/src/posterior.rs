@@ -96,6 +96,13 @@ impl FittedGp {
         Prediction { mean: join(|chunk| &chunk.mean), variance: join(|chunk| &chunk.variance) }
     }
 
+    /// The mean alone, which takes a time linear in the data.
+    pub fn mean(&self, x: &DMatrix<f64>) -> DVector<f64> {
+        let k = self.gp.kernel.between(&self.x, x);
+        (k.rows(0, self.y.len()).tr_mul(&self.solution.alpha) + self.gp.mean.at(x))
+            .add_scalar(self.solution.fitted_mean)
+    }
+
     /// The joint distribution of the function at the rows of `x`.
     ///
     /// ```

@@ -34,7 +34,7 @@ class Status(TypedDict):
     excluded: int
     batches: int
     budget: int | None
-    spent: int
+    spent: float
     budget_left: int | None
     stopped: Literal["budget", "target", "patience"] | None
     best: list[dict[str, Any]]
@@ -42,6 +42,7 @@ class Status(TypedDict):
     promising: Record | None
     outlook: dict[str, float | None] | None
     drift_corrected: list[str]
+    guidance: list[dict[str, Any]]
 
 
 class Told(TypedDict):
@@ -105,6 +106,9 @@ class Campaign:
         count: int | None = None,
         *,
         repeat: Ids = (),
+        at: Mapping[str, str | float] | None = None,
+        add: Records | DataFrame | File | None = None,
+        why: File | None = None,
         out: File | None = None,
         force: bool = False,
         fresh: bool = False,
@@ -117,6 +121,9 @@ class Campaign:
         count: int | None = None,
         *,
         repeat: Ids = (),
+        at: Mapping[str, str | float] | None = None,
+        add: Records | DataFrame | File | None = None,
+        why: File | None = None,
         out: File | None = None,
         force: bool = False,
         fresh: bool = False,
@@ -128,6 +135,9 @@ class Campaign:
         count: int | None = None,
         *,
         repeat: Ids = (),
+        at: Mapping[str, str | float] | None = None,
+        add: Records | DataFrame | File | None = None,
+        why: File | None = None,
         out: File | None = None,
         force: bool = False,
         fresh: bool = False,
@@ -138,14 +148,20 @@ class Campaign:
 
         Each has an `id`, its inputs, and an empty value for each objective. There are fewer, or
         none, once the budget or the space is used up. `repeat` names recipes to make again, and
-        `out` a sheet to write them to as well.
+        `out` a sheet to write them to as well. `at` fixes variables for this batch, `add` has
+        recipes of your own, and `why` names a sheet for the predictions and reasons.
         """
         if count is not None and count < 0:
             raise InputError(f"cannot ask for {count} recipes")
         if frame:
             _tables.require_pandas()
+        is_file = isinstance(add, str | os.PathLike)
         _, batch = self._do(
-            "ask", count=count, repeat=_ids(repeat), out=out, force=force, fresh=fresh, keep_results=keep_results
+            "ask",
+            None if add is None or is_file else _table(add),
+            add=add if is_file else None,
+            at=[f"{name}={value}" for name, value in (at or {}).items()],
+            why=why, count=count, repeat=_ids(repeat), out=out, force=force, fresh=fresh, keep_results=keep_results
         )
         return _tables.give(batch, frame, self._objectives() if frame else ())
 

@@ -9,7 +9,7 @@ pyo3::import_exception!(evocat._errors, InputError);
 pub const ARGUMENTS: Spelling = Spelling {
     option: |name| match name {
         "sheet" => "sheet=NAME".into(),
-        "dir" | "repeat" | "at" | "add" => format!("{name}="),
+        "dir" | "repeat" | "at" | "add" | "why" | "out" => format!("{name}="),
         switch => format!("{switch}=True"),
     },
     command: |name| format!("`{name}`"),

@@ -2,52 +2,72 @@
 
 use ga::Kind;
 use indexmap::IndexSet;
-
-use crate::campaign::{Campaign, Record, Status};
 use sheet::{Cell, Style, Table};
 
+use crate::campaign::{Campaign, Origin, Record, Status};
+use crate::config::Computed;
+
 /// The columns that come before the inputs in an export.
-pub(super) const EXPORT_LEAD: [&str; 3] = ["id", "batch", "status"];
+pub(crate) const EXPORT_LEAD: [&str; 3] = ["id", "batch", "status"];
 /// The column of an export that says why today's file would not allow a recipe.
-pub(super) const OUTSIDE: &str = "outside the space";
+pub(crate) const OUTSIDE: &str = "outside the space";
+/// The columns of a batch sheet with a recipe's place on the plate, and with a reference's name.
+pub(crate) const WELL: &str = "well";
+pub(crate) const REFERENCE: &str = "reference";
 /// Added to the name of a note that one of the export's own columns has too.
-pub(super) const NOTE_SUFFIX: &str = " (note)";
+pub(crate) const NOTE_SUFFIX: &str = " (note)";
+
+/// A column, and how a record fills it.
+type Field<'a> = (String, Style, Box<dyn Fn(&Record) -> Cell + 'a>);
+
+fn field<'a>(name: &str, style: Style, cell: impl Fn(&Record) -> Cell + 'a) -> Field<'a> {
+    (name.to_owned(), style, Box::new(cell))
+}
+
+fn table<'r>(fields: &[Field], records: impl Iterator<Item = &'r Record>) -> Table {
+    let rows =
+        records.map(|record| fields.iter().map(|(.., cell)| cell(record)).collect()).collect();
+    Table { rows, ..Table::new(fields.iter().map(|(name, style, _)| (name.clone(), *style))) }
+}
 
 /// Every recipe: `id`, `batch`, `status`, inputs, objectives, then `block` and notes if there are any.
 pub fn export(campaign: &Campaign) -> Table {
-    let records = campaign.history().records();
-    let has_blocks = records.iter().any(|record| record.block.is_some());
-    let notes: IndexSet<&String> = records.iter().flat_map(|record| record.notes.keys()).collect();
-    let lead = EXPORT_LEAD.map(|name| (name.to_owned(), Style::Plain));
-    let width = campaign.history().columns().len();
-    let mut columns: Vec<_> = lead.into_iter().chain(recipe_headings(campaign, width)).collect();
-    columns.extend(has_blocks.then(|| ("block".to_owned(), Style::Plain)));
-    let has_outside = records.iter().any(|record| record.outside);
-    columns.extend(has_outside.then(|| (OUTSIDE.to_owned(), Style::Plain)));
-    for note in &notes {
-        let is_taken = columns.iter().any(|(name, _)| name == *note);
-        columns.push((format!("{note}{}", if is_taken { NOTE_SUFFIX } else { "" }), Style::Plain));
-    }
-
-    let mut table = Table::new(columns);
-    for record in records {
-        let mut cells = Vec::with_capacity(table.columns.len());
-        cells.push(campaign.history().label(record.id).into());
-        cells.extend([Cell::Number(record.batch as f64), record.status().to_string().into()]);
-        cells.extend(recipe_cells(campaign, record, width));
-        cells.extend(has_blocks.then(|| block_cell(record)));
-        cells.extend(has_outside.then(|| match record.outside {
-            true => campaign.violations(&record.row).join("; ").into(),
-            false => Cell::Empty,
-        }));
-        cells.extend(
-            notes.iter().map(|name| {
-                record.notes.get(*name).map_or(Cell::Empty, |note| note.as_str().into())
-            }),
+    let (history, records) = (campaign.history(), campaign.history().records());
+    let mut fields = vec![
+        field(EXPORT_LEAD[0], Style::Plain, |record| history.label_of(record).into()),
+        field(EXPORT_LEAD[1], Style::Plain, |record| Cell::Number(record.batch as f64)),
+        field(EXPORT_LEAD[2], Style::Plain, |record| record.status().to_string().into()),
+    ];
+    fields.extend(recipe_fields(campaign, history.columns().len()));
+    fields.extend(
+        campaign
+            .settings()
+            .computed
+            .iter()
+            .filter(|it| !it.is_exact)
+            .map(|it| computed_field(campaign, it)),
+    );
+    fields.extend(block_field(records.iter()));
+    let why = |record: &Record| {
+        if record.outside {
+            campaign.violations(&record.row).join("; ").into()
+        } else {
+            Cell::Empty
+        }
+    };
+    fields.extend(
+        records.iter().any(|record| record.outside).then(|| field(OUTSIDE, Style::Plain, why)),
+    );
+    for note in IndexSet::<_>::from_iter(records.iter().flat_map(|record| record.notes.keys())) {
+        let name = format!(
+            "{note}{}",
+            if fields.iter().any(|it| it.0 == *note) { NOTE_SUFFIX } else { "" }
         );
-        table.rows.push(cells);
+        fields.push(field(&name, Style::Plain, move |record| {
+            record.notes.get(note).map_or(Cell::Empty, |it| it.as_str().into())
+        }));
     }
-    table
+    table(&fields, records.iter())
 }
 
 /// The batch sheet of all recipes that are still pending.
@@ -55,60 +75,130 @@ pub fn export_pending(campaign: &Campaign) -> Table {
     batch_sheet(campaign, &campaign.history().with_status(Status::Pending).collect::<Vec<_>>())
 }
 
-/// What the laboratory works from: `id`, `block` if any, inputs, and a column per objective.
+/// What the laboratory works from: `id`, `block` and `well` if any, inputs, what is computed from
+/// them, a column per objective, and the references' names.
 pub fn batch_sheet(campaign: &Campaign, records: &[&Record]) -> Table {
-    let has_blocks = records.iter().any(|record| record.block.is_some());
+    let (settings, history) = (campaign.settings(), campaign.history());
     // A recipe that was proposed before a column was dropped is still to be made with it.
-    let current = campaign.settings().space.columns().len();
+    let current = settings.space.columns().len();
     let uses_dropped = |record: &&Record| {
-        let mut cells = record.row[current..].iter().zip(campaign.history().dropped_values());
-        cells.any(|(value, absent)| !value.is_nan() && value != absent)
-    };
-    let width =
-        if records.iter().any(uses_dropped) { campaign.history().columns().len() } else { current };
-
-    let block = has_blocks.then(|| ("block".to_owned(), Style::Plain));
-    let lead = [("id".to_owned(), Style::Text)].into_iter().chain(block);
-    let mut table = Table::new(lead.chain(recipe_headings(campaign, width)));
-    for record in records {
-        let id = Cell::Text(campaign.history().label_of(record));
-        let lead = [id].into_iter().chain(has_blocks.then(|| block_cell(record)));
-        table.rows.push(lead.chain(recipe_cells(campaign, record, width)).collect());
-    }
-    table
-}
-
-/// The first `width` inputs, then the objectives.
-fn recipe_headings(campaign: &Campaign, width: usize) -> impl Iterator<Item = (String, Style)> {
-    let space = &campaign.settings().space;
-    let inputs = campaign.history().columns()[..width].iter().enumerate().map(|(at, column)| {
-        let style = match column.kind {
-            Kind::Label { .. } => Style::Text,
-            _ if at < space.columns().len() => Style::Amount { decimals: space.decimals(at) },
-            _ => Style::Plain,
-        };
-        (column.name.clone(), style)
-    });
-    inputs.chain(
-        campaign
-            .settings()
-            .objectives
+        record.row[current..]
             .iter()
-            .map(|objective| (objective.name.clone(), Style::Result)),
-    )
+            .zip(history.dropped_values())
+            .any(|(value, absent)| !value.is_nan() && value != absent)
+    };
+    let width = if records.iter().any(uses_dropped) { history.columns().len() } else { current };
+    let mut fields = vec![field("id", Style::Text, |record| history.label_of(record).into())];
+    fields.extend(block_field(records.iter().copied()));
+    if let Some((rows, columns)) = settings.budget.plate {
+        let proposed = history
+            .records()
+            .iter()
+            .chain(records.iter().copied())
+            .filter(|it| it.origin != Origin::Imported && it.head.is_none());
+        let wells = Vec::from_iter(std::collections::BTreeSet::from_iter(
+            proposed.map(|record| (record.batch, record.id)),
+        ));
+        fields.push(field(WELL, Style::Text, move |record| {
+            let before = |id| wells.partition_point(|it| *it < (record.batch, id));
+            let (place, plate) =
+                (before(record.head.unwrap_or(record.id)) - before(0), rows * columns);
+            let plate_number = if place < plate {
+                String::new()
+            } else {
+                format!(" (plate {})", place / plate + 1)
+            };
+            format!(
+                "{}{}{plate_number}",
+                diagnostic::wording::letters(place % plate / columns),
+                place % columns + 1
+            )
+            .into()
+        }));
+    }
+    fields.extend(recipe_fields(campaign, width));
+    if !settings.references.is_empty() && fields.iter().all(|it| it.0 != REFERENCE) {
+        fields.push(field(REFERENCE, Style::Text, |record| {
+            if let Origin::Reference(name) = &record.origin {
+                name.as_str().into()
+            } else {
+                Cell::Empty
+            }
+        }));
+    }
+    let mut sheet = table(&fields, records.iter().copied());
+    let batches = IndexSet::<_>::from_iter(records.iter().map(|record| record.batch));
+    sheet.title = format!("{}: batch {}", settings.name, diagnostic::wording::listed(batches));
+    let unit = |name: &String| {
+        settings
+            .units
+            .get(name)
+            .or(settings
+                .computed
+                .iter()
+                .find(|it| it.name == *name)
+                .and_then(|it| it.unit.as_ref()))
+            .cloned()
+    };
+    sheet.units = sheet.columns.iter().map(unit).collect();
+    // A recipe of a sweep is made once.
+    let total = |name: &String| {
+        let quantity = settings.computed.iter().find(|it| it.name == *name && it.unit.is_some())?;
+        let amounts = records
+            .iter()
+            .filter(|it| it.head.is_none())
+            .filter_map(|it| quantity.shown(&settings.space, &it.row));
+        format!("{:.9e}", amounts.sum::<f64>()).parse().ok()
+    };
+    sheet.totals = sheet.columns.iter().map(total).collect();
+    sheet
 }
 
-fn recipe_cells<'a>(
-    campaign: &'a Campaign,
-    record: &'a Record,
-    width: usize,
-) -> impl Iterator<Item = Cell> + 'a {
-    let value = |at| record.row.get(at).copied().unwrap_or(f64::NAN);
-    let inputs = campaign.history().columns()[..width].iter().enumerate();
-    let inputs = inputs.map(move |(at, column)| crate::reading::cell(column, value(at)));
-    inputs.chain(record.outcomes.iter().map(|&outcome| outcome.into()))
+/// The first `width` inputs, what is computed from them, then the objectives.
+fn recipe_fields(campaign: &Campaign, width: usize) -> impl Iterator<Item = Field<'_>> {
+    let (settings, space) = (campaign.settings(), &campaign.settings().space);
+    let inputs =
+        campaign.history().columns()[..width].iter().enumerate().map(move |(at, column)| {
+            let is_observed = settings.conditions.observed.contains(&at);
+            let style = match column.kind {
+                _ if is_observed => Style::Result,
+                Kind::Label { .. } => Style::Text,
+                _ if at < space.columns().len() => Style::Amount { decimals: space.decimals(at) },
+                _ => Style::Plain,
+            };
+            field(&column.name, style, move |record| {
+                match is_observed && record.is_assumed && record.status() == Status::Pending {
+                    true => Cell::Empty,
+                    false => crate::reading::cell(column, record.row[at]),
+                }
+            })
+        });
+    let results =
+        settings.objectives.iter().enumerate().map(|(at, it)| {
+            field(&it.name, Style::Result, move |record| record.outcomes[at].into())
+        });
+    inputs
+        .chain(
+            settings
+                .computed
+                .iter()
+                .filter(|it| it.is_exact)
+                .map(|it| computed_field(campaign, it)),
+        )
+        .chain(results)
 }
 
-fn block_cell(record: &Record) -> Cell {
-    record.block.map_or(Cell::Empty, |block| Cell::Number(block as f64))
+fn computed_field<'a>(campaign: &'a Campaign, quantity: &'a Computed) -> Field<'a> {
+    let space = &campaign.settings().space;
+    field(&quantity.name, Style::Amount { decimals: quantity.decimals }, move |record| {
+        quantity
+            .shown(space, &[&record.row[..space.columns().len()], &record.outcomes].concat())
+            .map_or(Cell::Empty, Cell::Number)
+    })
+}
+
+fn block_field<'r, 'a>(mut records: impl Iterator<Item = &'r Record>) -> Option<Field<'a>> {
+    let cell =
+        |record: &Record| record.block.map_or(Cell::Empty, |block| Cell::Number(block as f64));
+    records.any(|record| record.block.is_some()).then(|| field("block", Style::Plain, cell))
 }

@@ -70,13 +70,23 @@ pub struct Table {
     /// A style per column; columns past its end are plain.
     #[serde(skip)]
     pub styles: Vec<Style>,
+    /// For a workbook: what stands above each printed page.
+    pub title: String,
+    /// For a workbook: by column, the unit that its numbers show. May be empty.
+    pub units: Vec<Option<String>>,
+    /// For a workbook: by column, a total to stand below it. May be empty.
+    pub totals: Vec<Option<f64>>,
+    /// For a workbook: a second worksheet, which is named by its title.
+    pub annex: Option<Box<Table>>,
 }
 
 impl Table {
+    /// The title of an annex that the reader passes over without a word.
+    pub const WHY: &str = "Why";
     /// A table with these columns and no rows yet.
     pub fn new(columns: impl IntoIterator<Item = (String, Style)>) -> Self {
         let (columns, styles) = columns.into_iter().unzip();
-        Table { columns, rows: Vec::new(), styles }
+        Table { columns, styles, ..Self::default() }
     }
 
     /// Whether every name and every cell is plain ASCII.

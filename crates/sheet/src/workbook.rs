@@ -78,7 +78,9 @@ fn choose(
 ) -> Result<(String, Vec<String>), Unreadable> {
     let visible = workbook.sheets_metadata().iter();
     let visible = visible.filter(|sheet| {
-        sheet.typ == SheetType::WorkSheet && sheet.visible == SheetVisible::Visible
+        sheet.typ == SheetType::WorkSheet
+            && sheet.visible == SheetVisible::Visible
+            && sheet.name != super::Table::WHY
     });
     let mut ranked = Vec::new();
     for name in visible.map(|sheet| sheet.name.clone()).collect::<Vec<_>>() {

@@ -6,7 +6,7 @@ use std::path::Path;
 use super::{Cell, Draft, Overwrite, Table, bench_sheet, label};
 use diagnostic::{Error, Result};
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Format {
     Separated(u8),
     Workbook,

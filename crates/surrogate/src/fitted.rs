@@ -294,6 +294,22 @@ impl Surrogate {
         beliefs
     }
 
+    /// The means of [`Self::beliefs`], at a fraction of the cost.
+    pub fn means(&self, x: &DMatrix<f64>) -> Vec<f64> {
+        let (mut members, mut means) = (vec![Vec::new(); self.models.len()], vec![0.0; x.nrows()]);
+        self.router.route(x, (0..x.nrows()).collect(), &mut members);
+        for (rows, model) in members
+            .iter()
+            .zip(&self.models)
+            .flat_map(|(rows, model)| rows.chunks(256).map(move |rows| (rows, model)))
+        {
+            rows.iter()
+                .zip(&model.mean(&x.select_rows(rows)))
+                .for_each(|(&row, &mean)| means[row] = mean);
+        }
+        means
+    }
+
     /// What one new measurement at each row would give.
     pub fn predict(&self, x: &DMatrix<f64>) -> Forecast {
         let undo =

@@ -40,7 +40,26 @@ impl<'a> GpLearner<'a> {
     ) -> Result<(GpModel, f64)> {
         let view = View::new(sample, self.roots, self.kernel.is_additive());
         let mut x = view.apply(&sample.x);
-        let mut kernel = self.kernel.start(&Spread::of(&x, sample.layout.groups()));
+        let own = x.ncols() - sample.layout.priors.len();
+        let mut kernel = self.kernel.start(&Spread::of(
+            &x.columns(0, own).into(),
+            &view,
+            sample.layout,
+            self.kernel.is_additive(),
+        ));
+        let prior = &sample.layout.prior;
+        let (noise_variance, priors) = match self.kernel.is_additive() {
+            true => (
+                prior.noise_variance,
+                Priors {
+                    common_length: prior.common_sd,
+                    own_length: prior.own_sd,
+                    noise: prior.noise_sd,
+                    other: prior.variance_sd,
+                },
+            ),
+            false => (LOG_NOISE.exp(), Priors::default()),
+        };
         let (seen, mut slopes) = (x.ncols(), view.slopes(sample.layout));
         let noise = DMatrix::from_column_slice(x.nrows(), 1, sample.noise.as_slice());
         let slope = Dot {
@@ -49,6 +68,9 @@ impl<'a> GpLearner<'a> {
             offset: Hyper::Fixed(0.0),
             variance: Hyper::Free(1.0),
         };
+        if own < seen {
+            kernel = kernel.on(0..own) + Kernel::Dot(slope.clone()).on(own..seen);
+        }
         let parts = effects.iter().map(|columns| (columns, Kernel::Dot(slope.clone())));
         for (columns, part) in
             parts.chain((noise.max() > 0.0).then_some((&noise, Kernel::KnownNoise)))
@@ -60,12 +82,12 @@ impl<'a> GpLearner<'a> {
                 if start == seen { kernel.on(0..seen) } else { kernel } + part.on(start..x.ncols());
         }
         slopes.resize(x.ncols(), 0.0);
-        let gp = Gp { kernel, mean: Mean::Sloped(slopes.into()), noise_variance: LOG_NOISE.exp() };
+        let gp = Gp { kernel, mean: Mean::Sloped(slopes.into()), noise_variance };
         let search = FitSettings {
             starts: self.settings.starts,
             iterations: 60,
             tolerance,
-            priors: self.settings.priors.then(Priors::default),
+            priors: self.settings.priors.then_some(priors),
             block: Some(BLOCK),
             warm_start: self.warm_start.clone(),
             seed,
@@ -115,6 +137,10 @@ impl GpModel {
 impl Model for GpModel {
     fn predict(&self, x: &DMatrix<f64>) -> Prediction {
         self.fitted.predict(&self.seen(x))
+    }
+
+    fn mean(&self, x: &DMatrix<f64>) -> nalgebra::DVector<f64> {
+        self.fitted.mean(&self.seen(x))
     }
 
     fn covariance(&self, x: &DMatrix<f64>) -> DMatrix<f64> {

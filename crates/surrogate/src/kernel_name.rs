@@ -8,6 +8,9 @@ use gp_core::Profile::{Matern12, Matern32, Matern52, Piecewise, SquaredExponenti
 use gp_core::{Dot, Kernel, Periodic, Profile, Radial, Scales};
 use nalgebra::DMatrix;
 
+use crate::Layout;
+use crate::view::View;
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Form {
     Constant,
@@ -63,21 +66,37 @@ pub(crate) struct Spread<'a> {
     groups: &'a [usize],
     /// A typical length scale: 1.5 times the root mean square distance between two rows.
     distance: f64,
+    /// By group, the length scale to start from.
+    lengths: Vec<f64>,
     /// The number of columns, those of the additive kernel included, and their summed variance.
     seen: (usize, f64),
+    /// The variances to start from: of a kernel with a length for each group, and of the additive one.
+    variances: (f64, f64),
 }
 
 impl<'a> Spread<'a> {
-    /// `x` is centred, and has a column for each entry of `groups` before any others.
-    pub fn of(x: &DMatrix<f64>, groups: &'a [usize]) -> Self {
-        let variance = |columns| {
-            let sum = x.columns(0, columns).norm_squared() / x.nrows() as f64;
-            if sum > 1e-12 { sum } else { 0.5 }
+    /// `x` is as `view` sees it. The layout's prior holds for a kernel with an additive term.
+    pub fn of(x: &DMatrix<f64>, view: &View, layout: &'a Layout, is_additive: bool) -> Self {
+        let (groups, prior) = (layout.groups(), &layout.prior);
+        let variance =
+            |sum: f64| Some(sum / x.nrows() as f64).filter(|&it| it > 1e-12).unwrap_or(0.5);
+        let own = (0..groups.len())
+            .map(|column| x.column(column).norm_squared() / view.weight(column).powi(2));
+        let typical = (2.0 * variance(own.sum())).sqrt();
+        let length = |group| {
+            Some(layout.expectation(group))
+                .filter(|_| is_additive)
+                .map_or(1.5, |(length, weight)| length * weight)
         };
         Self {
             groups,
-            distance: 1.5 * (2.0 * variance(groups.len())).sqrt(),
-            seen: (x.ncols(), variance(x.ncols())),
+            distance: 1.5 * typical,
+            lengths: (0..=groups[groups.len() - 1]).map(|group| typical * length(group)).collect(),
+            seen: (x.ncols(), variance(x.norm_squared())),
+            variances: (
+                if is_additive { prior.local_variance } else { 1.0 },
+                prior.additive_variance,
+            ),
         }
     }
 }
@@ -111,9 +130,8 @@ impl KernelName {
 }
 
 impl Form {
-    fn start(self, &Spread { groups, distance, seen }: &Spread) -> Kernel {
-        let count = groups.iter().max().map_or(0, |last| last + 1);
-        let each = Scales::per_group(vec![distance; count], groups.to_vec());
+    fn start(self, &Spread { groups, distance, ref lengths, seen, variances }: &Spread) -> Kernel {
+        let each = Scales::per_group(lengths.clone(), groups.to_vec());
         let dot = |degree, scales, offset, variance| {
             Kernel::Dot(Dot { degree, scales, offset, variance })
         };
@@ -123,7 +141,7 @@ impl Form {
             Self::Noise => Kernel::White(1.0),
             Self::Linear => Kernel::linear(),
             Self::LinearOne => dot(1, Scales::none(), Fixed(1.0), Free(1.0 / square)),
-            Self::Additive => dot(1, Scales::none(), Fixed(0.0), Free(0.5 / seen.1)),
+            Self::Additive => dot(1, Scales::none(), Fixed(0.0), Free(variances.1 / seen.1)),
             Self::LinearArd => dot(1, each, Fixed(0.0), Fixed(1.0)),
             Self::Polynomial(degree) => dot(
                 degree,
@@ -137,7 +155,9 @@ impl Form {
                 Scales::shared(distance * (3.0 + groups.len() as f64 / 2.0)),
             ),
             Self::Iso(profile) => Kernel::radial(profile, Scales::shared(distance)),
-            Self::Ard(profile) => Kernel::radial(profile, each),
+            Self::Ard(profile) => {
+                Kernel::Radial(Radial { profile, scales: each, variance: Free(variances.0) })
+            }
             Self::UnitSe => Kernel::Radial(Radial {
                 profile: SquaredExponential,
                 scales: Scales::shared(distance),

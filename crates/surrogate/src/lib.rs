@@ -28,6 +28,7 @@ mod layout;
 mod model;
 mod outliers;
 mod pilot;
+mod prior;
 mod settings;
 mod view;
 mod warp;
@@ -41,6 +42,7 @@ pub use folds::deal;
 pub use kernel_name::KernelName;
 pub use layout::Layout;
 pub use outliers::Outliers;
+pub use prior::{Prior, knob};
 pub use settings::{ClusterSize, KernelList, ModelKind, SurrogateSettings};
 pub use warp::Warp;
 

@@ -65,6 +65,11 @@ pub(crate) trait Model: Send + Sync {
     /// The mean at each row, and the variance of that mean.
     fn predict(&self, x: &DMatrix<f64>) -> Prediction;
 
+    /// The means alone.
+    fn mean(&self, x: &DMatrix<f64>) -> DVector<f64> {
+        self.predict(x).mean
+    }
+
     /// The covariances of the means at the rows, where the model has them.
     fn covariance(&self, x: &DMatrix<f64>) -> DMatrix<f64> {
         DMatrix::from_diagonal(&self.predict(x).variance)

@@ -15,10 +15,9 @@ use crate::{Data, Error, KernelName, Result, Scale, Specification, SurrogateSett
 
 const ROWS: usize = 200;
 pub(crate) const TOLERANCE: f64 = 0.2;
-/// The standard deviation of the normal prior on the warp's strength.
-const STRENGTH_SD: f64 = 2.0;
-/// Results whose ends differ by less than this factor are served by the warp alone.
-const DECADES: f64 = 300.0;
+/// Results whose ends differ by less than this factor are not tried by their logarithm: with a
+/// warp to serve them, and without.
+const DECADES: [f64; 2] = [100.0, 5.0];
 
 pub(crate) struct Pilot {
     pub warp: Warp,
@@ -34,9 +33,16 @@ pub(crate) fn run(data: &mut Data, specification: &Specification, seed: u64) -> 
     let logarithms = match specification.scale {
         Some(Scale::Linear) => vec![None],
         Some(Scale::Log) => vec![Logarithm::of(data.y.as_slice(), 1.0)],
-        None => {
-            [None].into_iter().chain(Logarithm::of(data.y.as_slice(), DECADES).map(Some)).collect()
-        }
+        None => [None]
+            .into_iter()
+            .chain(
+                Logarithm::of(
+                    data.y.as_slice(),
+                    crate::knob("decades", DECADES[usize::from(!settings.warp)]),
+                )
+                .map(Some),
+            )
+            .collect(),
     };
     let mut scaled: Vec<(Data, Warp)> =
         logarithms.into_iter().map(|it| crate::outliers::tamed(data, it)).collect();
@@ -53,7 +59,12 @@ pub(crate) fn run(data: &mut Data, specification: &Specification, seed: u64) -> 
         let (model, log_posterior) =
             GpLearner::standard(&plain, roots).search(&sample, &[], TOLERANCE, seed)?;
         let log_jacobian: f64 = rows.iter().map(|&row| warp.derivative(data.y[row]).ln()).sum();
-        Ok((model.fitted, log_posterior + log_jacobian, scale, roots))
+        Ok((
+            model.fitted,
+            log_posterior + log_jacobian + f64::from(roots) * data.layout.prior.root_odds,
+            scale,
+            roots,
+        ))
     };
     let views: &[bool] = if may_root { &[false, true] } else { &[false] };
     let trials: Vec<_> = (0..scaled.len())
@@ -67,15 +78,18 @@ pub(crate) fn run(data: &mut Data, specification: &Specification, seed: u64) -> 
 
     let (strengths, few) = (if settings.warp { -8..=8 } else { 0..=0 }, data.y.select_rows(&rows));
     let warps = strengths.map(|half| Warp::new(&data.y, straight.logarithm, 0.5 * f64::from(half)));
-    let best =
-        warps.map(|warp| (warp, penalty(&warp, &fitted, &few))).min_by(|a, b| a.1.total_cmp(&b.1));
+    let best = warps
+        .map(|warp| (warp, penalty(&warp, &fitted, &few, &data.layout)))
+        .min_by(|a, b| a.1.total_cmp(&b.1));
     let (warp, gp) = (best.map_or(straight, |best| best.0), fitted.gp().clone());
     Ok(Pilot { warp, roots, found: Some((GpLearner::standard(&plain, roots).kernel, gp)) })
 }
 
-/// n ln(leave-one-out squared error) + (strength/sd)²: a deviance, if those errors are normal.
-fn penalty(warp: &Warp, fitted: &FittedGp, y: &DVector<f64>) -> f64 {
+/// n ln(leave-one-out squared error) + ((strength − expected)/sd)²: a deviance, if those errors are normal.
+fn penalty(warp: &Warp, fitted: &FittedGp, y: &DVector<f64>, layout: &crate::Layout) -> f64 {
     let warped = warp.apply_all(y);
     let error = warp.squared_error(&fitted.leave_one_out(&warped), &warped).max(f64::MIN_POSITIVE);
-    y.len() as f64 * error.ln() + (warp.strength() / STRENGTH_SD).powi(2)
+    y.len() as f64 * error.ln()
+        + ((warp.strength() + layout.direction * layout.prior.stretch) / layout.prior.stretch_sd)
+            .powi(2)
 }

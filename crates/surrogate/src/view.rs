@@ -6,11 +6,7 @@ use nalgebra::{DMatrix, DVector};
 use crate::Layout;
 use crate::model::Sample;
 
-/// The scale of a mixture's evenness. It is also the gain, in standard deviations of the results,
-/// that a unit of evenness is expected to bring where the layout expects synergy.
-const EVENNESS: f64 = 0.75;
-/// The scale of the curvature that numbers share, where that of each one's own is 1.
-const CURVATURE: f64 = 1.5;
+use crate::layout::Kind;
 
 /// A function of one column.
 #[derive(Clone, Copy, Debug)]
@@ -18,6 +14,8 @@ enum Basis {
     Plain,
     /// A trace of a component often does much of what more of it does.
     Root,
+    /// Whether there is any of it.
+    Presence,
     /// A Chebyshev polynomial on 0 to 1, the smaller the higher its degree.
     Curve(u8),
 }
@@ -30,6 +28,7 @@ impl Basis {
         match self {
             Self::Plain => x,
             Self::Root => x.max(0.0).sqrt(),
+            Self::Presence => x / (x.abs() + 1e-3),
             Self::Curve(2) => 0.3 * square,
             Self::Curve(3) => 0.11 * t * (2.0 * square - 1.0),
             Self::Curve(_) => 0.07 * (2.0 * square * square - 1.0),
@@ -44,8 +43,8 @@ enum Term {
     One(usize, Basis),
     /// The summed parabolas of these numbers.
     Curvature(Vec<usize>),
-    /// A weight times Rényi's entropy of these shares, 2 ln Σ √pᵢ: ln k for k equal parts.
-    Evenness(Vec<usize>, f64),
+    /// Rényi's entropy of these shares, 2 ln Σ √pᵢ: ln k for k equal parts.
+    Evenness(Vec<usize>),
 }
 
 impl Term {
@@ -58,17 +57,14 @@ impl Term {
         };
         match self {
             Self::One(column, basis) => add(seen, &[*column], *basis),
-            Self::Curvature(columns) => {
-                add(seen, columns, Basis::Curve(2));
-                seen.iter_mut().for_each(|sum| *sum *= CURVATURE);
-            }
-            Self::Evenness(columns, weight) => {
+            Self::Curvature(columns) => add(seen, columns, Basis::Curve(2)),
+            Self::Evenness(columns) => {
                 let mut totals = vec![0.0; x.nrows()];
                 add(&mut totals, columns, Basis::Plain);
                 add(seen, columns, Basis::Root);
                 for (roots, total) in seen.iter_mut().zip(totals) {
                     let parts = if total > 0.0 { *roots * *roots / total } else { 1.0 };
-                    *roots = weight * parts.min(columns.len() as f64).ln();
+                    *roots = parts.min(columns.len() as f64).ln();
                 }
             }
         }
@@ -77,8 +73,8 @@ impl Term {
 
 #[derive(Clone, Debug)]
 pub(crate) struct View {
-    /// Each column seen, and its mean in the data.
-    terms: Vec<(Term, f64)>,
+    /// Each column seen, its weight, and its mean in the data.
+    terms: Vec<(Term, f64, f64)>,
 }
 
 impl View {
@@ -86,51 +82,75 @@ impl View {
         let (layout, count) = (sample.layout, sample.layout.groups().len());
         let (first, other) =
             if roots { (Basis::Root, Basis::Plain) } else { (Basis::Plain, Basis::Root) };
-        let own =
-            |column| Term::One(column, if layout.is_share(column) { first } else { Basis::Plain });
-        let mut terms: Vec<Term> = (0..count).map(own).collect();
+        let (prior, weight) = (&layout.prior, |column: usize| {
+            if additive { layout.expectation(layout.groups()[column]).1 } else { 1.0 }
+        });
+        let basis = |column| {
+            if matches!(layout.kind(column), Kind::Share(_)) { first } else { Basis::Plain }
+        };
+        let mut terms = Vec::from_iter(
+            (0..count).map(|column| (Term::One(column, basis(column)), weight(column))),
+        );
         if additive {
-            let mut numbers = Vec::new();
-            for column in 0..count {
-                if layout.is_share(column) {
-                    terms.push(Term::One(column, other));
-                } else if layout.stands_alone(column) {
-                    terms.extend((2..=4).map(|degree| Term::One(column, Basis::Curve(degree))));
-                    numbers.push(column);
-                }
-            }
-            terms.extend((numbers.len() > 1).then_some(Term::Curvature(numbers)));
+            let numbers =
+                Vec::from_iter((0..count).filter(|&column| layout.kind(column) == Kind::Number));
+            terms.extend(numbers.iter().flat_map(|&column| {
+                (2..=4).map(move |degree| {
+                    (Term::One(column, Basis::Curve(degree)), prior.curve_weight)
+                })
+            }));
+            terms.extend(
+                (numbers.len() > 1).then_some((Term::Curvature(numbers), prior.curvature_weight)),
+            );
             let mixtures = layout.mixtures();
-            let weight = EVENNESS / (mixtures.len() as f64).sqrt();
-            terms.extend(mixtures.into_iter().map(|columns| Term::Evenness(columns, weight)));
+            for &column in mixtures.iter().flatten() {
+                terms.extend([
+                    (Term::One(column, other), prior.share_weight),
+                    (Term::One(column, Basis::Presence), prior.presence_weight),
+                ]);
+            }
+            let weight = prior.evenness_weight / (mixtures.len() as f64).sqrt();
+            terms.extend(mixtures.into_iter().map(|columns| (Term::Evenness(columns), weight)));
         }
-        terms.extend((count..layout.width()).map(|column| Term::One(column, Basis::Plain)));
-        let with_mean = |term: Term| {
+        terms.extend(
+            (count..)
+                .zip(&layout.priors)
+                .map(|(column, (_, sd))| (Term::One(column, Basis::Plain), *sd)),
+        );
+        let with_mean = |(term, weight): (Term, f64)| {
             let mut values = DVector::zeros(sample.x.nrows());
             term.write(&sample.x, values.as_mut_slice());
-            (term, values.mean())
+            (term, weight, values.mean())
         };
         Self { terms: terms.into_iter().map(with_mean).collect() }
+    }
+
+    /// The weight of a column seen.
+    pub fn weight(&self, column: usize) -> f64 {
+        self.terms[column].1
     }
 
     pub fn apply(&self, x: &DMatrix<f64>) -> DMatrix<f64> {
         let mut seen = DMatrix::zeros(x.nrows(), self.terms.len());
         let columns = seen.as_mut_slice().chunks_exact_mut(x.nrows().max(1));
-        for ((term, mean), column) in self.terms.iter().zip(columns) {
+        for ((term, weight, mean), column) in self.terms.iter().zip(columns) {
             term.write(x, column);
-            column.iter_mut().for_each(|value| *value -= mean);
+            column.iter_mut().for_each(|value| *value = weight * (*value - mean));
         }
         seen
     }
 
     /// The prior mean's slope along each column seen.
     pub fn slopes(&self, layout: &Layout) -> Vec<f64> {
-        let slope = |(term, _): &(Term, f64)| match term {
-            Term::Evenness(..) => layout.synergy,
-            Term::One(column, _) => {
-                column.checked_sub(layout.groups().len()).map_or(0.0, |at| layout.priors[at])
+        let (prior, direction) = (&layout.prior, layout.direction);
+        let slope = |(term, weight, _): &(Term, f64, f64)| match term {
+            Term::Evenness(_) => direction * prior.synergy / prior.evenness_weight,
+            Term::One(column, _) => column
+                .checked_sub(layout.groups().len())
+                .map_or(0.0, |at| layout.priors[at].0 / weight),
+            Term::Curvature(numbers) => {
+                -direction * prior.edge_loss / (weight * (numbers.len() as f64).sqrt())
             }
-            Term::Curvature(_) => 0.0,
         };
         self.terms.iter().map(slope).collect()
     }
@@ -147,7 +167,7 @@ mod tests {
         let x =
             dmatrix![0.0, 0.0, 0.0; 0.7, 0.0, 0.0; 0.1, 0.0, 0.1; 2.0, 2.0, 2.0; 0.64, 0.36, 0.0];
         let mut seen = [0.0; 5];
-        Term::Evenness(vec![0, 1, 2], 1.0).write(&x, &mut seen);
+        Term::Evenness(vec![0, 1, 2]).write(&x, &mut seen);
         for (seen, parts) in seen.into_iter().zip([1.0, 1.0, 2.0, 3.0, 1.96]) {
             assert!((seen.exp() - parts).abs() < 1e-12, "{seen}");
         }

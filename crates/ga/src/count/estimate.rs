@@ -93,7 +93,7 @@ impl Space {
     /// A rough figure from below for some groups' columns: the larger of what one polyhedron holds
     /// and what repeats suggest, since m draws from N points repeat about m²/2N times.
     pub(super) fn estimate_by_sample(&self, columns: &[usize], rng: &mut impl Rng) -> f64 {
-        let mut sample = self.sample(SAMPLE, rng).unwrap_or_default();
+        let mut sample = self.sample_flat(SAMPLE, rng).unwrap_or_default();
         sample.sort_by_cached_key(|recipe| self.free_columns(&recipe.0).len());
         let distinct: FxHashSet<Vec<i64>> = sample
             .iter()

@@ -44,7 +44,7 @@ impl Space {
     ///
     /// The work is in proportion to `limit` at most, so it is also `None` where equalities leave a
     /// few recipes hidden among very many near misses.
-    pub fn list(&self, limit: usize) -> Option<Vec<Recipe>> {
+    pub(crate) fn list_flat(&self, limit: usize) -> Option<Vec<Recipe>> {
         let Some(mut region) = Region::whole(self) else {
             return Some(Vec::new());
         };
@@ -79,7 +79,7 @@ impl Space {
     }
 
     /// The number of recipes: exact where it is small or a plain product, else estimated.
-    pub fn size(&self, rng: &mut impl Rng) -> Size {
+    pub(crate) fn size_flat(&self, rng: &mut impl Rng) -> Size {
         let Some(mut region) = Region::whole(self) else {
             return Size::Exact(0);
         };

@@ -65,7 +65,11 @@ impl GaSettings {
         let selector = Selector::new(self, population);
         let census = Census::new(space, &selector);
         let breeder = Breeder { settings: self, space, selector, census, sites: Sites::new(space) };
-        (0..count).map(|_| breeder.child(rng)).collect()
+        let child = |_| (0..20).map(|_| breeder.child(rng)).find(|child| space.keeps_curves(child));
+        (0..count)
+            .map(child)
+            .map(|child| child.unwrap_or_else(|| population[0].recipe.clone()))
+            .collect()
     }
 
     /// The next generation: at most `size` different recipes, best first. Parents take no more than

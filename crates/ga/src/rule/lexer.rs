@@ -44,7 +44,6 @@ fn complaint(sign: char) -> String {
     match sign {
         '\'' | '"' | '`' | '‘' | '“' => format!("this {sign} is never closed"),
         '%' => "`%` has no meaning in a rule; write the number in the units of the column".into(),
-        '^' => "a rule must be linear, so it cannot have powers".into(),
         _ => format!(
             "`{}` has no meaning in a rule; put a name that contains it in backticks",
             sign.escape_debug()
@@ -61,7 +60,7 @@ fn token<'a>(input: &mut &'a str) -> Result<Token<'a>, EmptyError> {
         alt((quoted('\'', '\''), quoted('"', '"'), quoted('‘', '’'), quoted('“', '”')))
             .map(Token::Text),
         relation.map(Token::Relation),
-        one_of(['+', '-', '*', '/', '(', ')', '[', ']', ',']).map(Token::Sign),
+        one_of(['+', '-', '*', '/', '^', '(', ')', '[', ']', ',']).map(Token::Sign),
         '−'.value(Token::Sign('-')),
         one_of(['×', '·']).value(Token::Sign('*')),
     ))

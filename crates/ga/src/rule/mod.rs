@@ -1,5 +1,6 @@
 //! The rule language: text in, a [`Condition`] on a row's values out.
 
+mod expression;
 mod lexer;
 mod names;
 mod operand;
@@ -11,16 +12,19 @@ use std::collections::BTreeMap;
 use dashu_ratio::RBig;
 
 use crate::decimal::exact;
+pub use expression::{Expression, Node, substitute};
 pub use names::Names;
-pub use parser::parse;
+pub use parser::{parse, parse_formula};
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Condition {
     All(Vec<Condition>),
     Any(Vec<Condition>),
     Not(Box<Condition>),
     /// A sum against 0. False if it reads the amount of a variable that is off.
     Compare(Sum, Relation),
+    /// A comparison that is not linear. False if either side has no value.
+    Curve(Node, Relation, Node),
     /// A label is among the rising `picks`, or is not. Both are false if the variable is off.
     Among {
         column: usize,
@@ -36,7 +40,17 @@ impl Condition {
             Self::All(parts) | Self::Any(parts) => parts.iter().flat_map(Self::columns).collect(),
             Self::Not(inner) => inner.columns(),
             Self::Compare(sum, _) => sum.terms.keys().map(|&(column, _)| column).collect(),
+            Self::Curve(left, _, right) => [left.columns(), right.columns()].concat(),
             Self::Among { column, .. } => vec![*column],
+        }
+    }
+
+    /// Whether some comparison in it is not linear.
+    pub fn is_curved(&self) -> bool {
+        match self {
+            Self::All(parts) | Self::Any(parts) => parts.iter().any(Self::is_curved),
+            Self::Not(inner) => inner.is_curved(),
+            other => matches!(other, Self::Curve(..)),
         }
     }
 }
@@ -93,7 +107,7 @@ impl Measure {
 }
 
 /// `constant` + Σ factor·measure(column), in exact fractions.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Sum {
     pub terms: BTreeMap<(usize, Measure), RBig>,
     pub constant: RBig,

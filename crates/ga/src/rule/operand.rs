@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use dashu_ratio::RBig;
 
+use super::expression::{Function, Node};
 use super::{Condition, Names, Relation, Sum};
 use crate::error::Fault;
 
@@ -11,6 +12,8 @@ use crate::error::Fault;
 pub enum Value<'a> {
     Truth(Condition),
     Number(Sum),
+    /// A number that is not linear in the columns.
+    Curve(Node),
     /// A variable with choices.
     Labelled(usize),
     Text(&'a str),
@@ -36,6 +39,7 @@ impl Operand<'_> {
     pub fn number(self) -> Result<Sum, Fault> {
         let message = match self.value {
             Value::Number(sum) => return Ok(sum),
+            Value::Curve(_) => "a list takes only linear sums",
             Value::Truth(_) => {
                 "a number is needed here, and this is true or false; count(…) gives a number"
             }
@@ -49,31 +53,76 @@ impl Operand<'_> {
         Err(Fault::at(self.span, message))
     }
 
+    pub fn node(self) -> Result<Node, Fault> {
+        if let Value::Curve(node) = self.value { Ok(node) } else { self.number().map(Node::from) }
+    }
+
+    pub fn is_curve(&self) -> bool {
+        matches!(self.value, Value::Curve(_))
+    }
+
+    pub fn negated<'b>(self) -> Result<Value<'b>, Fault> {
+        if self.is_curve() {
+            apply(Function::Negate, [self])
+        } else {
+            Ok(Value::Number(self.number()?.negated()))
+        }
+    }
+
     /// How many terms or labels it takes to use this once.
     pub fn size(&self, names: &Names) -> usize {
         match &self.value {
             Value::Number(sum) => sum.terms.len(),
             Value::Labelled(column) => names.choices(*column).len().min(100),
-            Value::Truth(_) | Value::Text(_) => 0,
+            Value::Truth(_) | Value::Text(_) | Value::Curve(_) => 0,
         }
     }
 }
 
-/// `left` times `right`, or divided by it.
-pub fn product(left: Operand, right: Operand, divide: bool) -> Result<Sum, Fault> {
-    let span = left.span.start..right.span.end;
-    let (left, right) = (left.number()?, right.number()?);
-    let message = match (left.terms.is_empty(), right.terms.is_empty(), divide) {
-        (_, true, false) => return moderate(left.times(&right.constant), span),
-        (true, _, false) => return moderate(right.times(&left.constant), span),
-        (_, true, true) if right.constant.is_zero() => "this divides by zero",
-        (_, true, true) => return moderate(left.times(&(RBig::ONE / right.constant)), span),
-        (_, false, true) => {
-            "a rule must be linear; multiply a ratio out, as in `a <= 2*b` for `a/b <= 2`"
+/// A chain of one operation stays one node, which keeps the tree as shallow as the brackets.
+pub fn apply<'a, 'b>(
+    function: Function,
+    operands: impl IntoIterator<Item = Operand<'a>>,
+) -> Result<Value<'b>, Fault> {
+    let mut parts = Vec::new();
+    for operand in operands {
+        match operand.node()? {
+            Node::Apply(inner, first)
+                if inner == function
+                    && parts.is_empty()
+                    && matches!(inner, Function::Add | Function::Multiply | Function::Divide) =>
+            {
+                parts = first
+            }
+            node => parts.push(node),
         }
-        (false, false, false) => "a rule must be linear; one side of `*` has to be a plain number",
+    }
+    Ok(Value::Curve(Node::Apply(function, parts)))
+}
+
+/// `left` times `right`, or divided by it.
+pub fn product<'b>(left: Operand, right: Operand, divide: bool) -> Result<Value<'b>, Fault> {
+    let span = left.span.start..right.span.end;
+    let constant = |it: &Operand| {
+        if let Value::Number(sum) = &it.value {
+            sum.terms.is_empty().then(|| sum.constant.clone())
+        } else {
+            None
+        }
     };
-    Err(Fault::at(span, message))
+    let scaled = |it: Operand, factor: RBig| {
+        moderate(it.number()?.times(&factor), span.clone()).map(Value::Number)
+    };
+    match (constant(&left), constant(&right)) {
+        (_, Some(divisor)) if divide && divisor.is_zero() => {
+            Err(Fault::at(span, "this divides by zero"))
+        }
+        (_, Some(factor)) if !left.is_curve() => {
+            scaled(left, if divide { RBig::ONE / factor } else { factor })
+        }
+        (Some(factor), _) if !divide && !right.is_curve() => scaled(right, factor),
+        _ => apply(if divide { Function::Divide } else { Function::Multiply }, [left, right]),
+    }
 }
 
 /// Refuses numbers that would overflow a float, or make exact arithmetic slow.
@@ -114,6 +163,9 @@ pub fn comparison(
             span,
             "conditions cannot be compared; write `(if a then b) and (if b then a)`",
         )),
+        _ if left.is_curve() || right.is_curve() => {
+            Ok(Condition::Curve(left.node()?, relation, right.node()?))
+        }
         _ => Ok(Condition::Compare(
             moderate(left.number()?.plus(right.number()?.negated()), span)?,
             relation,

@@ -6,15 +6,17 @@
 //! negation   = "not" negation | "if" either "then" either | comparison
 //! comparison = sum {relation sum} | sum ["not"] "in" "[" sum {"," sum} "]"
 //! sum        = product {("+" | "-") product}
-//! product    = atom {("*" | "/") atom}
-//! atom       = ("+" | "-") atom | "(" either ")" | ("has" | "count") "(" name {"," name} ")"
-//!            | number | name | label
+//! product    = power {("*" | "/") power}
+//! power      = atom ["^" power]
+//! atom       = ("+" | "-") power | "(" either ")" | ("has" | "count") "(" name {"," name} ")"
+//!            | function "(" sum {"," sum} ")" | number | name | label
 //! ```
 
 use std::ops::Range;
 
 use dashu_ratio::RBig;
 
+use super::expression::{Function, Node};
 use super::lexer::{Token, tokens};
 use super::operand::{self, Operand, Value};
 use super::{Condition, Measure, Names, Relation, Sum};
@@ -28,6 +30,18 @@ const MOST_TERMS: usize = 200_000;
 type Parsed<'a> = Result<Operand<'a>, Fault>;
 
 pub fn parse(text: &str, names: &Names) -> Result<Condition, Fault> {
+    whole(text, names)?.truth()
+}
+
+/// A number, or a condition as 1 and 0.
+pub fn parse_formula(text: &str, names: &Names) -> Result<Node, Fault> {
+    match whole(text, names)? {
+        Operand { value: Value::Truth(condition), .. } => Ok(Node::Test(condition.into())),
+        number => number.node(),
+    }
+}
+
+fn whole<'a>(text: &'a str, names: &'a Names) -> Parsed<'a> {
     if text.trim().is_empty() {
         return Err(Fault::new(
             "it is empty; write a condition such as `a + b <= 10`, or remove it",
@@ -38,7 +52,7 @@ pub fn parse(text: &str, names: &Names) -> Result<Condition, Fault> {
     if parser.peek() != Token::End {
         return Err(parser.expected("`and`, `or` or the end of the rule"));
     }
-    whole.truth()
+    Ok(whole)
 }
 
 struct Parser<'a> {
@@ -140,8 +154,15 @@ impl<'a> Parser<'a> {
         let mut operations = 0;
         while let Token::Sign(sign @ ('+' | '-')) = self.peek() {
             self.next += 1;
-            let (so_far, right) = (left.number()?, self.product()?.number()?);
-            let mut sum = so_far.plus(if sign == '-' { right.negated() } else { right });
+            let mut right = self.product()?;
+            if sign == '-' {
+                right = Operand { span: right.span.clone(), value: right.negated()? };
+            }
+            if left.is_curve() || right.is_curve() {
+                left = self.since(start, operand::apply(Function::Add, [left, right])?);
+                continue;
+            }
+            let mut sum = left.number()?.plus(right.number()?);
             // Now and then, since the check reads every term.
             operations += 1;
             if operations % 64 == 0 {
@@ -153,21 +174,32 @@ impl<'a> Parser<'a> {
     }
 
     fn product(&mut self) -> Parsed<'a> {
-        let (start, mut left) = (self.span().start, self.atom()?);
+        let (start, mut left) = (self.span().start, self.power()?);
         while let Token::Sign(sign @ ('*' | '/')) = self.peek() {
             self.next += 1;
-            self.spend(left.size(self.names))?;
-            let product = operand::product(left, self.atom()?, sign == '/')?;
-            left = self.since(start, Value::Number(product));
+            // Each change between `*` and `/` deepens the tree.
+            self.spend(if left.is_curve() { MOST_TERMS / 1000 } else { left.size(self.names) })?;
+            let product = operand::product(left, self.power()?, sign == '/')?;
+            left = self.since(start, product);
         }
         Ok(left)
+    }
+
+    fn power(&mut self) -> Parsed<'a> {
+        let (start, base) = (self.span().start, self.atom()?);
+        if self.peek() != Token::Sign('^') {
+            return Ok(base);
+        }
+        self.next += 1;
+        let power = operand::apply(Function::Power, [base, self.nested(Self::power)?])?;
+        Ok(self.since(start, power))
     }
 
     fn atom(&mut self) -> Parsed<'a> {
         let (token, span) = self.tokens[self.next].clone();
         if matches!(
             token,
-            Token::End | Token::Relation(_) | Token::Sign('*' | '/' | ')' | '[' | ']' | ',')
+            Token::End | Token::Relation(_) | Token::Sign('*' | '/' | '^' | ')' | '[' | ']' | ',')
         ) {
             return Err(self.expected("a number, a name or a label"));
         }
@@ -178,10 +210,8 @@ impl<'a> Parser<'a> {
                 self.expect(')')?;
                 inner.value
             }
-            Token::Sign(sign) => {
-                let inner = self.nested(Self::atom)?.number()?;
-                Value::Number(if sign == '-' { inner.negated() } else { inner })
-            }
+            Token::Sign('-') => self.nested(Self::power)?.negated()?,
+            Token::Sign(_) => self.nested(Self::power)?.value,
             Token::Number(number) if number.is_finite() => Value::Number(operand::moderate(
                 Sum { constant: exact(number), ..Sum::default() },
                 span.clone(),
@@ -208,10 +238,22 @@ impl<'a> Parser<'a> {
     }
 
     fn call(&mut self, function: &str, span: Range<usize>) -> Result<Value<'a>, Fault> {
+        if let Some(known) = Function::named(function) {
+            let arguments = self.list('(', |parser| parser.nested(Self::sum), ')')?;
+            return match (matches!(known, Function::Min | Function::Max), arguments.len()) {
+                (true, 1) => {
+                    Err(Fault::at(span, format!("{function}(…) takes two numbers or more")))
+                }
+                (false, 2..) => Err(Fault::at(span, format!("{function}(…) takes one number"))),
+                _ => operand::apply(known, arguments),
+            };
+        }
         if !is_function(function) {
             return Err(Fault::at(
                 span,
-                format!("there is no function `{function}`; rules have has(…) and count(…)"),
+                format!(
+                    "there is no function `{function}`; there are has, count, min, max, abs, sqrt, ln and exp"
+                ),
             ));
         }
         let arguments = self.list('(', Self::argument, ')')?;

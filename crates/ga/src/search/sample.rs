@@ -23,7 +23,11 @@ const STRAY_WORK: usize = 100_000;
 impl Space {
     /// Feasible recipes, spread over labels, counts of components and components, with uniform
     /// amounts within each polyhedron. In a tiny space they may repeat.
-    pub fn sample(&self, count: usize, rng: &mut impl Rng) -> Result<Vec<Recipe>, SpaceError> {
+    pub(crate) fn sample_flat(
+        &self,
+        count: usize,
+        rng: &mut impl Rng,
+    ) -> Result<Vec<Recipe>, SpaceError> {
         let mut recipes: Vec<Recipe> = Vec::with_capacity(count);
         let (mut patience, mut work, mut spent) = (MOST_FAILURES, WORK, 0);
         while recipes.len() < count {
@@ -67,7 +71,7 @@ impl Space {
 
     /// A feasible recipe near any row, even one that is off the grid, outside the ranges or has an
     /// unknown label. `None` if none is found.
-    pub fn nearest(&self, row: &[f64], rng: &mut impl Rng) -> Option<Recipe> {
+    pub(crate) fn nearest_flat(&self, row: &[f64], rng: &mut impl Rng) -> Option<Recipe> {
         let start = self.snap(row, rng);
         if self.admits(&start) {
             return Some(Recipe(start));
@@ -94,7 +98,7 @@ impl Space {
     }
 
     /// As [`Self::nearest`], but gives up after one short repair.
-    pub fn touch_up(&self, row: &[f64], rng: &mut impl Rng) -> Option<Recipe> {
+    pub(crate) fn touch_up_flat(&self, row: &[f64], rng: &mut impl Rng) -> Option<Recipe> {
         let mut steps = self.snap(row, rng);
         self.repair(&mut steps, None, rng).then_some(Recipe(steps))
     }

@@ -24,7 +24,7 @@ impl Space {
     /// One amount or several take a normal step whose standard deviation is `reach` times their
     /// range. A step that meets a bound or a rule ends exactly on it, and a component that is
     /// squeezed to a trace is left out.
-    pub fn nudge(&self, recipe: &Recipe, reach: f64, rng: &mut impl Rng) -> Recipe {
+    pub(crate) fn nudge_flat(&self, recipe: &Recipe, reach: f64, rng: &mut impl Rng) -> Recipe {
         let mut neighbour = recipe.clone();
         self.shift_some(&mut neighbour.0, reach, rng);
         self.drop_traces(&mut neighbour.0, rng);

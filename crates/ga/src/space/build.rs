@@ -44,6 +44,13 @@ impl Space {
         let mut whens = Vec::new();
         for variable in &spec.variables {
             let when = variable.when.as_deref().map(&mut parse).transpose();
+            let when =
+                when.and_then(|when| match when.as_ref().is_some_and(Condition::is_curved) {
+                    true => Err(Fault::new(
+                        "a `when` must be linear, with no product or function of variables",
+                    )),
+                    false => Ok(when),
+                });
             whens.push(when.map_err(|fault| fault.of(Part::When(variable.name.clone())))?);
         }
         let mut rules = Vec::new();
@@ -71,7 +78,13 @@ impl Space {
             }
         }
         let ties = Ties::new(grids.len(), &mixtures, &formulas);
-        let source = Arc::new(Source { spec, columns, rules, whens });
+        let source = Arc::new(Source {
+            curved: rules.iter().filter(|rule| rule.is_curved()).cloned().collect(),
+            spec,
+            columns,
+            rules,
+            whens,
+        });
         Ok(Space {
             source,
             grids,
@@ -82,6 +95,34 @@ impl Space {
             ties,
             lattice: Arc::default(),
         })
+    }
+}
+
+impl Space {
+    /// Parses a formula or a condition. It may read `more` numbers, which follow the columns in a row.
+    pub fn parse(
+        &self,
+        name: &str,
+        text: &str,
+        more: &[&str],
+    ) -> Result<crate::Expression, SpaceError> {
+        let number = |name: &&str| Column {
+            name: name.to_string(),
+            kind: Kind::Number { min: 0.0, max: 0.0, log: false },
+            conditional: false,
+        };
+        let columns = Vec::from_iter(self.columns().iter().cloned().chain(more.iter().map(number)));
+        let names = Names::new(
+            &columns,
+            self.spec()
+                .mixtures
+                .iter()
+                .zip(&self.mixtures)
+                .map(|(s, m)| (&*s.name, m.columns.clone())),
+        );
+        rule::parse_formula(text, &names)
+            .map(crate::Expression)
+            .map_err(|fault| fault.of(Part::Rule(name.into())))
     }
 }
 

@@ -28,6 +28,8 @@ impl<'a> Compiler<'a> {
     pub fn formula(&self, condition: &Condition, truth: bool) -> Formula {
         match condition {
             Condition::Not(inner) => self.formula(inner, !truth),
+            // See `curves.rs`.
+            Condition::Curve(..) => Formula::constant(true),
             Condition::All(parts) => {
                 join(parts.iter().map(|part| self.formula(part, truth)), truth)
             }

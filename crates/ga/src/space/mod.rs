@@ -2,6 +2,7 @@
 
 mod build;
 mod compile;
+mod curves;
 pub(crate) mod formula;
 pub(crate) mod grid;
 pub(crate) mod ledger;
@@ -120,6 +121,8 @@ struct Source {
     spec: SpaceSpec,
     columns: Vec<Column>,
     rules: Vec<Condition>,
+    /// Those that are not linear.
+    curved: Vec<Condition>,
     /// One for each variable.
     whens: Vec<Option<Condition>>,
 }
@@ -190,7 +193,30 @@ impl Space {
         let cells = row.get(..self.grids.len())?.iter().zip(&self.grids);
         let steps =
             cells.map(|(&cell, grid)| if cell.is_nan() { Some(OFF) } else { grid.find(cell) });
-        steps.collect::<Option<Box<[i64]>>>().filter(|steps| self.admits(steps)).map(Recipe)
+        steps
+            .collect::<Option<Box<[i64]>>>()
+            .filter(|steps| self.admits(steps))
+            .map(Recipe)
+            .filter(|recipe| self.keeps_curves(recipe))
+    }
+
+    /// A formula's value for a row, if it has one.
+    pub fn value(&self, formula: &crate::Expression, row: &[f64]) -> Option<f64> {
+        Some(formula.0.value(row, &|condition| self.is_true(condition, row)))
+            .filter(|value| value.is_finite())
+    }
+
+    /// The part of this space in which a column has the value of its grid that is nearest to this
+    /// one.
+    pub fn fix(&self, column: usize, value: f64) -> Space {
+        let (mut fixed, step) = (self.clone(), self.grids[column].nearest(value));
+        fixed.limits[column].narrow(step, step);
+        fixed
+    }
+
+    /// The value of a column's grid that is nearest to this one.
+    pub fn nearest_value(&self, column: usize, value: f64) -> f64 {
+        self.grids[column].value(self.grids[column].nearest(value))
     }
 
     /// The part of this space in which `columns` are as they are in `like`. Its recipes are recipes

@@ -142,9 +142,16 @@ impl Space {
         }
     }
 
-    fn is_true(&self, condition: &Condition, row: &[f64]) -> bool {
+    pub(crate) fn is_true(&self, condition: &Condition, row: &[f64]) -> bool {
         match condition {
             Condition::Not(inner) => !self.is_true(inner, row),
+            Condition::Curve(left, relation, right) => {
+                let [left, right] = [left, right].map(|side| side.value(row, &|_| false));
+                let is_tie = (left - right).abs() <= NOISE * left.abs().max(right.abs());
+                left.partial_cmp(&right).is_some_and(|order| {
+                    relation.accepts(if is_tie { Ordering::Equal } else { order })
+                })
+            }
             Condition::All(parts) => parts.iter().all(|part| self.is_true(part, row)),
             Condition::Any(parts) => parts.iter().any(|part| self.is_true(part, row)),
             Condition::Among { column, picks, inside } => {

@@ -78,8 +78,7 @@ fn a_fault_is_pointed_at_and_explained() {
         ("support == 'Ti02'", "'Ti02'", "did you mean 'TiO2'?"),
         ("support == 'TiO2", "'", "never closed"),
         ("support <= 3", "support", "has labels"),
-        ("Pt / In <= 2", "Pt / In", "multiply a ratio out"),
-        ("Pt * In <= 2", "Pt * In", "linear"),
+        ("sqrt(Pt, In) <= 2", "sqrt", "takes one number"),
         ("Pt / (1 - 1) <= 2", "Pt / (1 - 1)", "divides by zero"),
         ("30Pt <= 2", "Pt", "needs `*`"),
         ("Pt <= 0,5", ",", "decimal point"),
@@ -87,7 +86,7 @@ fn a_fault_is_pointed_at_and_explained() {
         ("Pt =< 1", "<", "the comparisons are"),
         ("Pt + In", "Pt + In", "neither true nor false"),
         ("if has(Pt) has(In)", "has", "expected `then`"),
-        ("max(Pt, In) <= 1", "max", "no function"),
+        ("most(Pt, In) <= 1", "most", "no function"),
         ("(Pt <= 1", "", "ends where `)`"),
         ("Pt <= 1e999", "1e999", "too large"),
     ];

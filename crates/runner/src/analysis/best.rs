@@ -186,10 +186,19 @@ impl Analysis<'_> {
                 .map(|it| (it.value, Some(it.error).filter(|&error| error > 0.0 && error < 1e150)))
         };
         Best {
-            ids: recipe.records.iter().map(|record| record.id).collect(),
-            row: recipe.records[0].row.clone(),
+            ids: recipe.makings().map(|record| record.head.unwrap_or(record.id)).collect(),
+            row: recipe.row.to_vec(),
             means: recipe.means.clone(),
-            counts: objectives.clone().map(|at| recipe.measurements(at).count()).collect(),
+            counts: objectives
+                .clone()
+                .map(|at| {
+                    if recipe.means[at].is_nan() {
+                        0
+                    } else {
+                        recipe.measurements(at).count().max(1)
+                    }
+                })
+                .collect(),
             estimates: objectives.map(estimate).collect(),
         }
     }

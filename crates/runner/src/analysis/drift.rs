@@ -31,7 +31,7 @@ impl Trend {
 
 pub fn tracks(campaign: &Campaign) -> Vec<Track<'_>> {
     let mut tracks: IndexMap<(&str, usize), Track> = IndexMap::new();
-    for (at, objective) in campaign.settings().outcomes().iter().enumerate() {
+    for (at, objective) in campaign.settings().outcomes.iter().enumerate() {
         for result in campaign.history().with_status(Status::Done) {
             if let (Origin::Reference(name), Some(value)) = (&result.origin, result.outcome(at)) {
                 let track = tracks.entry((name, at)).or_insert_with(|| Track {

@@ -22,6 +22,10 @@ pub(crate) const FEWEST_RECIPES: usize = 10;
 /// The share that a reading keeps of its lead over the estimate, up to the noise. It settles near ties.
 const CREDIT: f64 = 0.3;
 
+/// A model may bend to one wild reading. So one that the others miss by z standard deviations, more
+/// than this many, keeps only the share (STARTLING/z)⁴ of its effect on its own estimate.
+const STARTLING: f64 = 3.5;
+
 /// One outcome of one recipe, in its own units.
 #[derive(Clone, Copy)]
 pub(crate) struct Estimate {
@@ -66,15 +70,15 @@ impl Analysis<'_> {
                 let leaders = self.ranked(false, |recipe, at| Some(self.recipes[recipe].means[at]));
                 let count =
                     if self.is_front() { leaders.len() } else { leaders.len().min(CONTENDERS) };
-                let rows = evenly(&leaders[..count], CONTENDERS)
-                    .map(|&at| RowKey(&self.recipes[at].records[0].row));
+                let rows =
+                    evenly(&leaders[..count], CONTENDERS).map(|&at| RowKey(&self.recipes[at].row));
                 let (rows, step) =
                     (rustc_hash::FxHashSet::from_iter(rows), evidence.results.len() / CONTENDERS);
                 for (place, result) in std::mem::take(&mut evidence.results).into_iter().enumerate()
                 {
                     match place % step == 0
                         || evidence.results.len() < MOST_RESULTS
-                            && rows.contains(&RowKey(&result.row))
+                            && rows.contains(&RowKey(&self.conditions.recipe(&result.row)))
                     {
                         true => evidence.results.push(result),
                         false => evidence.barred.push(result.row),
@@ -95,8 +99,10 @@ impl Beliefs {
             false => campaign.models().ok().cloned(),
         };
         let of = |at: usize| {
-            let model =
-                models.as_deref().and_then(|models| Some((models, models.outcomes[at].as_ref()?)));
+            let model = models
+                .as_deref()
+                .filter(|_| analysis.objectives[at].role != control::Role::Exact)
+                .and_then(|models| Some((models, models.outcomes[at].as_ref()?)));
             estimates(analysis, at, model)
         };
         Self { estimates: (0..analysis.objectives.len()).map(of).collect(), models }
@@ -117,13 +123,44 @@ fn estimates(
     let corrected = |it: &Observation| {
         drift.map_or(it.outcomes[at], |drift| drift.corrected(it.outcomes[at], it.block))
     };
-    let mut judged: FxHashMap<RowKey, Vec<f64>> = FxHashMap::default();
-    for result in
-        analysis.evidence().results.iter().filter(|it| !it.failed && !it.outcomes[at].is_nan())
-    {
-        judged.entry(RowKey(&result.row)).or_default().push(corrected(result));
+    let results = Vec::from_iter(
+        analysis.evidence().results.iter().filter(|it| !it.failed && !it.outcomes[at].is_nan()),
+    );
+    let recipes =
+        Vec::from_iter(results.iter().map(|result| analysis.conditions.recipe(&result.row)));
+    let (sweep, mut curves) =
+        (analysis.conditions.sweep.as_ref(), FxHashMap::<RowKey, Vec<Vec<f64>>>::default());
+    for (result, recipe) in results.iter().zip(&recipes) {
+        let curve = curves
+            .entry(RowKey(recipe))
+            .or_insert_with(|| vec![Vec::new(); sweep.map_or(1, |it| it.1.len())]);
+        let level = sweep.map_or(Some(0), |(column, levels)| {
+            levels.iter().position(|level| *level == result.row[*column])
+        });
+        level.into_iter().for_each(|level| curve[level].push(corrected(result)));
     }
-    let rows = || analysis.recipes.iter().map(|recipe| &recipe.records[0].row[..]);
+    // A reading of a recipe is what one whole sweep of it comes to.
+    let joined = |curve: Vec<Vec<f64>>| {
+        let sweeps = (0..curve.iter().map(Vec::len).max().unwrap_or(0)).map(|making| {
+            Vec::from_iter(curve.iter().map(|it| it.get(making).copied().unwrap_or(f64::NAN)))
+        });
+        Vec::from_iter(
+            sweeps
+                .map(|values| {
+                    mean(
+                        analysis.objectives[at]
+                            .counting(&values)
+                            .into_iter()
+                            .map(|place| values[place]),
+                    )
+                })
+                .filter(|it| !it.is_nan()),
+        )
+    };
+    let judged = FxHashMap::from_iter(
+        curves.into_iter().map(|(row, curve)| (row, joined(curve))).filter(|it| !it.1.is_empty()),
+    );
+    let rows = || analysis.recipes.iter().map(|recipe| &recipe.row[..]);
     let readings: Vec<Option<&Vec<f64>>> = rows().map(|row| judged.get(&RowKey(row))).collect();
     let pooled = |scale: &dyn Fn(f64) -> f64| {
         let repeated = readings.iter().flatten().filter(|values| values.len() > 1);
@@ -137,7 +174,7 @@ fn estimates(
     let noise = pooled(&|it| it).map_or(most_noise, f64::sqrt);
     let plain = |(recipe, values): (&super::Replicates, &Option<&Vec<f64>>)| {
         let reading = values.map_or(recipe.means[at], |values| mean(values.iter().copied()));
-        let error = noise / (recipe.records.len() as f64).sqrt();
+        let error = noise / (recipe.makings().count() as f64).sqrt();
         (!reading.is_nan()).then_some(Estimate {
             noise,
             most_noise,
@@ -145,6 +182,13 @@ fn estimates(
             ..Estimate::exact(reading)
         })
     };
+    if analysis.objectives[at].role == control::Role::Exact {
+        return analysis
+            .recipes
+            .iter()
+            .map(|it| Some(Estimate::exact(it.means[at])).filter(|it| !it.value.is_nan()))
+            .collect();
+    }
     let mut estimates: Vec<_> = analysis.recipes.iter().zip(&readings).map(plain).collect();
     let Some((models, OutcomeModel { surrogate, results, .. })) =
         model.filter(|_| judged.len() >= FEWEST_RECIPES)
@@ -160,13 +204,14 @@ fn estimates(
     let pairs = Vec::from_iter(measured.zip(surrogate.held_out().mean.iter().map(|&it| scale(it))));
     let is_believed = super::statistics::correlation(&pairs) * (judged.len() as f64).sqrt() > 3.0;
     let miss = mean(pairs.iter().map(|(a, b)| (a - b).powi(2))).sqrt();
-    let known = Vec::from_iter(
+    let unseen = results.iter().enumerate().filter(|_| sweep.is_none() && analysis.objectives[at].formula.is_none());
+let unseen = FxHashMap::from_iter(unseen.map(|(row, &result)| (RowKey(&analysis.evidence().results[result].row), (surrogate.held_out().mean[row], surrogate.held_out().sd[row]))));
+let known = Vec::from_iter(
         rows().zip(&readings).filter(|(_, values)| values.is_some()).map(|(row, _)| row),
     );
     let (mut beliefs, pooled) =
-        (surrogate.beliefs(&models.inputs(&known)).into_iter(), pooled(&scale));
-    for (estimate, values) in
-        estimates.iter_mut().zip(readings).filter_map(|(it, values)| Some((it.as_mut()?, values)))
+        (models.beliefs(&known).swap_remove(at).into_iter().flatten(), pooled(&scale));
+    for (estimate, (values, row)) in estimates.iter_mut().zip(readings.into_iter().zip(rows())).filter_map(|(it, rest)| Some((it.as_mut()?, rest)))
     {
         let Some((values, belief)) = values.and_then(|values| Some((values, beliefs.next()?)))
         else {
@@ -189,6 +234,12 @@ fn estimates(
         estimate.error = width((1.0 - pull) * belief.variance.sqrt() + pull * own.sqrt());
         (estimate.noise, estimate.most_noise) = (width(noise), width(miss.max(noise)));
         if is_believed {
+if let Some(&(expected, sd)) = unseen.get(&RowKey(row)).filter(|_| count == 1.0) {
+    let surprise = (scale(estimate.reading) - scale(expected)) / (scale(expected + sd) - scale(expected)).max(scale(expected) - scale(expected - sd));
+    let kept = (STARTLING / surprise).powi(4).min(1.0);
+    estimate.error = estimate.error.max((kept * (1.0 - kept)).sqrt() * (estimate.value - expected).abs());
+    estimate.value -= (1.0 - kept) * (estimate.value - expected);
+}
             let reach = 2.0 * estimate.noise / count.sqrt();
             estimate.standing = Some(
                 estimate.value + CREDIT * (estimate.reading - estimate.value).clamp(-reach, reach),

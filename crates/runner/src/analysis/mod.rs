@@ -7,6 +7,7 @@ pub(crate) mod drift;
 pub(crate) mod effects;
 mod estimate;
 mod groups;
+mod guidance;
 mod model;
 mod outlook;
 pub(crate) mod statistics;
@@ -22,6 +23,8 @@ use control::statistics::mean;
 use control::{Evidence, Objective};
 pub(crate) use estimate::FEWEST_RECIPES;
 use estimate::{Beliefs, Estimate};
+pub use guidance::Guidance;
+pub(crate) use guidance::{agreement, sentences};
 use indexmap::IndexMap;
 pub use model::{Fitted, model};
 pub use outlook::{Outlook, Promising};
@@ -38,6 +41,7 @@ pub struct Analysis<'a> {
     pub(crate) objectives: &'a [Objective],
     /// Every measured recipe, oldest first.
     pub(crate) recipes: Vec<Replicates<'a>>,
+    conditions: control::Conditions,
     /// Whether a repeat gives the same result; `None` until that is known.
     is_exact: Option<bool>,
     evidence: OnceCell<Evidence>,
@@ -46,27 +50,63 @@ pub struct Analysis<'a> {
 
 /// The results of one recipe.
 pub(crate) struct Replicates<'a> {
+    /// At the standard conditions.
+    pub row: std::borrow::Cow<'a, [f64]>,
     pub records: Vec<&'a Record>,
     pub means: Vec<f64>,
+    swept: Option<usize>,
 }
 
 impl Replicates<'_> {
     pub fn measurements(&self, objective: usize) -> impl Iterator<Item = f64> {
-        self.records.iter().filter_map(move |record| record.outcome(objective))
+        self.makings().filter_map(move |record| record.outcome(objective))
+    }
+
+    /// Its records or, of a sweep, those at one value.
+    pub fn makings(&self) -> impl Iterator<Item = &Record> {
+        let is_first = |record: &Record| {
+            self.swept.is_none_or(|column| record.row[column] == self.records[0].row[column])
+        };
+        self.records.iter().copied().filter(move |record| is_first(record))
     }
 }
 
 impl<'a> Analysis<'a> {
     /// Groups the results.
     pub fn of(campaign: &'a Campaign) -> Self {
-        let objectives = campaign.settings().outcomes();
-        let mut groups: IndexMap<RowKey, Vec<&Record>, FxBuildHasher> = IndexMap::default();
-        for record in campaign.history().with_status(Status::Done) {
-            groups.entry(RowKey(&record.row)).or_default().push(record);
-        }
-        let averaged = |records: Vec<&'a Record>| {
-            let of = |at| mean(records.iter().filter_map(|record| record.outcome(at)));
-            Replicates { means: (0..objectives.len()).map(of).collect(), records }
+        let objectives = &campaign.settings().outcomes[..];
+        let (conditions, mut groups) =
+            (campaign.conditions(), IndexMap::<RowKey, Vec<usize>, FxBuildHasher>::default());
+        let results = Vec::from_iter(
+            campaign.history().with_status(Status::Done).filter(|record| record.fidelity == 0),
+        );
+        let rows = Vec::from_iter(results.iter().map(|record| conditions.recipe(&record.row)));
+        rows.iter()
+            .enumerate()
+            .for_each(|(place, row)| groups.entry(RowKey(row)).or_default().push(place));
+        let averaged = |places: Vec<usize>| {
+            let mut records = Vec::from_iter(places.iter().map(|&place| results[place]));
+            records.sort_by_key(|record| record.outside);
+            let of = |at: usize| {
+                let Some((column, levels)) = &conditions.sweep else {
+                    return mean(records.iter().filter_map(|record| record.outcome(at)));
+                };
+                let curve = Vec::from_iter(levels.iter().map(|level| {
+                    mean(
+                        records
+                            .iter()
+                            .filter(|it| it.row[*column] == *level)
+                            .filter_map(|it| it.outcome(at)),
+                    )
+                }));
+                mean(objectives[at].counting(&curve).into_iter().map(|place| curve[place]))
+            };
+            Replicates {
+                row: rows[places[0]].clone(),
+                means: (0..objectives.len()).map(of).collect(),
+                records,
+                swept: conditions.sweep.as_ref().map(|sweep| sweep.0),
+            }
         };
         let recipes: Vec<_> = groups.into_values().map(averaged).collect();
         let is_exact = exactness(campaign, &recipes);
@@ -75,6 +115,7 @@ impl<'a> Analysis<'a> {
             objectives,
             recipes,
             is_exact,
+            conditions,
             evidence: OnceCell::new(),
             beliefs: OnceCell::new(),
         }
@@ -95,7 +136,7 @@ impl<'a> Analysis<'a> {
 
     /// What is believed of a recipe's outcome, if it was measured.
     pub(crate) fn estimate(&self, recipe: usize, objective: usize) -> Option<Estimate> {
-        match self.trusts_readings() {
+        match self.trusts_readings() || self.objectives[objective].role == control::Role::Exact {
             true => Some(Estimate::exact(self.recipes[recipe].means[objective]))
                 .filter(|it| !it.value.is_nan()),
             false => self.beliefs().estimates[objective][recipe],
@@ -104,10 +145,9 @@ impl<'a> Analysis<'a> {
 
     /// The pooled standard deviation of replicates and its degrees of freedom, if there are enough.
     pub(crate) fn scatter(&self, at: usize) -> Option<(f64, usize)> {
-        let misses = self
-            .recipes
-            .iter()
-            .flat_map(|it| it.measurements(at).map(|value| (value - it.means[at]).powi(2)));
+        let misses = self.recipes.iter().flat_map(|it| {
+            it.measurements(at).map(|value| (value - mean(it.measurements(at))).powi(2))
+        });
         let freedom: usize =
             self.recipes.iter().map(|it| it.measurements(at).count().saturating_sub(1)).sum();
         (freedom >= 3).then(|| ((misses.sum::<f64>() / freedom as f64).sqrt(), freedom))
@@ -132,13 +172,19 @@ impl<'a> Analysis<'a> {
 /// Rounded or saturated readings can agree by chance, so a bench must show it twice or to many digits.
 fn exactness(campaign: &Campaign, recipes: &[Replicates]) -> Option<bool> {
     let settings = campaign.settings();
-    let (mut agreements, goals) = (0, settings.goals());
+    let (mut agreements, goals) = (
+        0,
+        Vec::from_iter(
+            (0..settings.measured().len())
+                .filter(|&at| settings.outcomes[at].role != control::Role::Pass),
+        ),
+    );
     for (recipe, &at) in recipes
         .iter()
         .filter(|it| it.records.len() > 1)
         .flat_map(|it| goals.iter().map(move |at| (it, at)))
     {
-        let value = recipe.means[at];
+        let value = recipe.measurements(at).next().unwrap_or_default();
         if recipe.measurements(at).any(|other| other != value) {
             return Some(false);
         }

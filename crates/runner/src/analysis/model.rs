@@ -29,7 +29,7 @@ pub fn model(campaign: &Campaign) -> Result<Fitted> {
             .remedy("run the campaign, or record some with <tell>"));
     }
     let models = campaign.models()?.outcomes.clone();
-    let mut notices: Vec<String> = (campaign.settings().objectives.iter().zip(&models))
+    let mut notices: Vec<String> = (campaign.settings().outcomes.iter().zip(&models))
         .filter(|(_, model)| model.is_none())
         .map(|(objective, _)| format!("`{}` has no result yet, and so no model.", objective.name))
         .collect();
@@ -42,7 +42,8 @@ pub fn model(campaign: &Campaign) -> Result<Fitted> {
                 .into(),
         );
     }
-    let models: Vec<OutcomeModel> = models.into_iter().flatten().collect();
+    let models: Vec<OutcomeModel> =
+        models.into_iter().take(campaign.settings().measured().len()).flatten().collect();
     let failures = models
         .iter()
         .flat_map(|model| model.surrogate.clusters())

@@ -49,14 +49,14 @@ impl Analysis<'_> {
         let recipe = campaign.search(self.evidence()).optimum(models, menu).ok()??;
         let row = campaign.history().widen(campaign.settings().space.row(&recipe));
         let forecasts = models
-            .predict(std::slice::from_ref(&row))
+            .predict_recipes(std::slice::from_ref(&row))
             .into_iter()
             .map(|it| it.map(|it| (it.mean[0], it.sd[0])));
         let id = campaign
             .history()
             .records()
             .iter()
-            .find(|it| RowKey(&it.row) == RowKey(&row))
+            .find(|it| RowKey(&self.conditions.recipe(&it.row)) == RowKey(&row))
             .map(|it| it.id);
         Some(Promising { forecasts: forecasts.collect(), row, id })
     }
@@ -72,16 +72,28 @@ impl Analysis<'_> {
             MOST_RECIPES,
         ));
         let rows = Vec::from_iter(
-            batch.iter().chain(best.iter().map(|&&it| &self.recipes[it].records[0].row)),
+            batch
+                .iter()
+                .map(Vec::as_slice)
+                .chain(best.iter().map(|&&it| &self.recipes[it].row[..])),
         );
-        let (x, rng) = (models.inputs(&rows), &mut rand_chacha::ChaCha8Rng::seed_from_u64(0));
+        let (all, rng) = (models.beliefs(&rows), &mut rand_chacha::ChaCha8Rng::seed_from_u64(0));
         // For each outcome that steers: its draws, a row for each recipe, and the margin that counts.
         let mut outcomes: Vec<(&Objective, DMatrix<f64>, f64)> = Vec::new();
         for (at, objective) in self.objectives.iter().enumerate().filter(|(_, it)| it.steers()) {
             let surrogate = &models.outcomes[at].as_ref()?.surrogate;
-            let (beliefs, is_exact) = (surrogate.beliefs(&x), self.trusts_readings());
+            let (beliefs, is_exact) = (all[at].as_ref()?, self.trusts_readings());
+            // The surrogate gives the correlations. A formula or a sweep has variances of its own.
+            let mut covariance = surrogate.covariance(&models.inputs(at, &rows));
+            let factors = Vec::from_iter(
+                beliefs
+                    .iter()
+                    .zip(&covariance.diagonal())
+                    .map(|(it, own)| (it.variance / own.max(1e-12)).sqrt()),
+            );
+            covariance = covariance.map_with_location(|a, b, it| it * factors[a] * factors[b]);
             let roughness = beliefs.iter().map(|it| if is_exact { it.noise_variance } else { 0.0 });
-            let spectrum = (surrogate.covariance(&x)
+            let spectrum = (covariance
                 + DMatrix::from_diagonal(&DVector::from_iterator(rows.len(), roughness)))
             .symmetric_eigen();
             let normals = DMatrix::from_fn(rows.len(), DRAWS, |row, _| {
@@ -137,7 +149,11 @@ impl Analysis<'_> {
         let (campaign, evidence, settings) =
             (self.campaign, self.evidence(), self.campaign.settings());
         if !evidence.pending.is_empty() {
-            return Some(evenly(&evidence.pending, MOST_RECIPES).cloned().collect());
+            return Some(
+                evenly(&evidence.pending, MOST_RECIPES)
+                    .map(|row| self.conditions.recipe(row).into_owned())
+                    .collect(),
+            );
         }
         let wells =
             settings.budget.batch.saturating_sub(settings.references.len()).clamp(1, MOST_RECIPES);

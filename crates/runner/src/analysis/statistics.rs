@@ -1,7 +1,7 @@
 //! The few statistics that the analyses share.
 
 use control::statistics::quantiles;
-pub use control::statistics::{ends, mean};
+pub use control::statistics::{correlation, ends, mean};
 use statrs::distribution::{ContinuousCDF, StudentsT};
 
 /// 95 % of a normal distribution lies within so many standard deviations.
@@ -15,17 +15,6 @@ pub fn spread(values: impl IntoIterator<Item = f64>) -> Option<[f64; 3]> {
 /// Student's t for a 95 % interval.
 pub fn t95(freedom: usize) -> f64 {
     StudentsT::new(0.0, 1.0, freedom as f64).map_or(f64::MAX, |t| t.inverse_cdf(0.975))
-}
-
-/// Pearson's correlation; 0 if either side does not vary.
-pub fn correlation(pairs: &[(f64, f64)]) -> f64 {
-    let centre = (mean(pairs.iter().map(|it| it.0)), mean(pairs.iter().map(|it| it.1)));
-    let sum = |of: fn(f64, f64) -> f64| {
-        pairs.iter().map(|it| of(it.0 - centre.0, it.1 - centre.1)).sum::<f64>()
-    };
-    Some(sum(|x, y| x * y) / (sum(|x, _| x * x) * sum(|_, y| y * y)).sqrt())
-        .filter(|it| it.is_finite())
-        .unwrap_or(0.0)
 }
 
 /// At most `count` of the items, evenly spaced from the first to the last.

@@ -29,6 +29,8 @@ pub struct Summary<'a> {
     pub promising: Option<Promising>,
     /// What another batch may bring.
     pub outlook: Option<Outlook>,
+    /// How related work, hunches and screens have fared.
+    pub guidance: Vec<super::Guidance>,
     /// Ways in which the history differs from today's file.
     pub notices: Vec<Diagnostic>,
 }
@@ -36,14 +38,18 @@ pub struct Summary<'a> {
 impl Campaign {
     /// Where the campaign stands. This fits the models.
     pub fn summary(&self) -> Summary<'_> {
-        let (analysis, menu) =
-            (Analysis::of(self), crate::reading::menu(self.settings()).ok().flatten());
+        let (analysis, menu) = (
+            Analysis::of(self),
+            crate::reading::read_menu(self.settings()).ok().and_then(|it| it.0),
+        );
+        let menu = menu.as_ref().map(|menu| &menu[0][..]);
         Summary {
             stop: analysis.stop(),
             leaders: analysis.leaders(LEADERS.0),
             highest: analysis.highest(),
-            promising: analysis.promising(menu.as_deref()),
-            outlook: analysis.outlook(menu.as_deref()),
+            promising: analysis.promising(menu),
+            outlook: analysis.outlook(menu),
+            guidance: analysis.guidance(),
             notices: self.changes(),
             analysis,
         }
@@ -84,7 +90,12 @@ pub(crate) fn shown(objective: &Objective, value: f64, error: Option<f64>) -> St
 impl Summary<'_> {
     /// How many recipes have this status.
     pub fn count(&self, status: Status) -> usize {
-        self.analysis.campaign.history().with_status(status).count()
+        self.analysis
+            .campaign
+            .history()
+            .with_status(status)
+            .filter(|record| record.head.is_none())
+            .count()
     }
 
     /// Lines on the counts and the budget.
@@ -95,7 +106,7 @@ impl Summary<'_> {
             *count > 0 || matches!(status, Status::Done | Status::Pending)
         });
         let counts = listed(shown.map(|(count, status)| format!("{count} {status}")));
-        let (batches, spent) = (counted(campaign.history().batches(), "batch"), campaign.spent());
+        let (batches, spent) = (counted(campaign.history().batches(), "batch"), campaign.cost());
         let budget = match campaign.settings().budget.evaluations.zip(campaign.budget_left()) {
             Some((limit, left)) => format!("{spent} of {limit} spent, {left} left"),
             None => format!("{spent} spent, no limit"),
@@ -128,7 +139,7 @@ impl Summary<'_> {
             " by more than the noise"
         };
         let goal = &analysis.objectives[analysis.campaign.settings().goals()[0]];
-        let gain = gain.map(|gain| {
+        let gain = gain.filter(|_| self.outlook.is_some_and(|it| it.chance >= 0.1)).map(|gain| {
             format!(
                 ", and the expected gain in {} is {}",
                 goal.name,
@@ -180,7 +191,11 @@ impl Summary<'_> {
         let best = self.leaders.iter().take(if self.analysis.is_front() { usize::MAX } else { 1 });
         object["batches"] = campaign.history().batches().into();
         object["budget"] = campaign.settings().budget.evaluations.into();
-        object["spent"] = campaign.spent().into();
+        object["spent"] = if campaign.cost().fract() == 0.0 {
+            campaign.spent().into()
+        } else {
+            campaign.cost().into()
+        };
         object["budget_left"] = campaign.budget_left().into();
         object["stopped"] = json!(self.stop.as_ref().map(|stop| match stop {
             Stop::Target(_) => "target",
@@ -193,6 +208,7 @@ impl Summary<'_> {
             self.row_json(it.id, &it.row, it.forecasts.iter().map(|it| it.map(|(mean, _)| mean)))
         };
         object["promising"] = self.promising.as_ref().map(promising).into();
+        object["guidance"] = json!(self.guidance);
         object["outlook"] = json!(self.outlook);
         object["drift_corrected"] =
             self.analysis.drift().iter().map(|&(at, ..)| &*objectives[at].name).collect();
@@ -206,9 +222,16 @@ impl Summary<'_> {
         outcomes: impl Iterator<Item = Option<f64>>,
     ) -> Map<String, Value> {
         let history = self.analysis.campaign.history();
-        let inputs = history.columns().iter().zip(row).map(|(it, &value)| {
-            (it.name.clone(), it.label(value).map_or(value.into(), Value::from))
-        });
+        let swept =
+            self.analysis.conditions.sweep.as_ref().map(|sweep| &history.columns()[sweep.0]);
+        let inputs = history
+            .columns()
+            .iter()
+            .zip(row)
+            .filter(|(it, _)| swept.is_none_or(|swept| swept.name != it.name))
+            .map(|(it, &value)| {
+                (it.name.clone(), it.label(value).map_or(value.into(), Value::from))
+            });
         let outcomes = self
             .analysis
             .objectives
@@ -324,6 +347,9 @@ impl fmt::Display for Summary<'_> {
         self.promise()
             .iter()
             .try_for_each(|(promise, recipe)| write!(formatter, "\n{promise}\n  {recipe}"))?;
-        self.advice().iter().try_for_each(|advice| write!(formatter, "\n{advice}"))
+        super::sentences(&self.guidance)
+            .into_iter()
+            .chain(self.advice())
+            .try_for_each(|advice| write!(formatter, "\n{advice}"))
     }
 }

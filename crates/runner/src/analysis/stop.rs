@@ -90,7 +90,7 @@ impl Analysis<'_> {
     /// recipe above it, and surely within half the noise of it.
     fn has_reached(&self, recipe: usize) -> bool {
         let estimate = |at: usize| self.beliefs().estimates[at][recipe];
-        let is_single = self.recipes[recipe].records.len() == 1
+        let is_single = self.recipes[recipe].makings().count() == 1
             && self.campaign.settings().strategy.control.confirm;
         match self.is_exact {
             Some(true) => true,
@@ -110,7 +110,7 @@ impl Analysis<'_> {
         }
         let (settings, history) = (self.campaign.settings(), self.campaign.history());
         let estimate = |recipe: usize| move |at: usize| self.beliefs().estimates[at][recipe];
-        let makings = |recipe: usize| self.recipes[recipe].records.len();
+        let makings = |recipe: usize| self.recipes[recipe].makings().count();
         let is_open = |&recipe: &usize| {
             makings(recipe) == 1
                 || makings(recipe) < MOST_MAKINGS
@@ -151,12 +151,13 @@ impl Analysis<'_> {
             .records()
             .iter()
             .filter(|it| !matches!(it.status(), Status::Done | Status::Cancelled));
-        let barred = rustc_hash::FxHashSet::from_iter(barred.map(|record| RowKey(&record.row)));
+        let barred = Vec::from_iter(barred.map(|record| self.conditions.recipe(&record.row)));
+        let barred = rustc_hash::FxHashSet::from_iter(barred.iter().map(|row| RowKey(row)));
         let first = doubts
             .into_iter()
             .map(|(recipe, is_target)| (self.recipes[recipe].records[0], is_target));
         first
-            .filter(|(it, _)| !barred.contains(&RowKey(&it.row)))
+            .filter(|(it, _)| !barred.contains(&RowKey(&self.conditions.recipe(&it.row))))
             .map(|(it, is_target)| Doubt { id: it.id, is_target })
             .collect()
     }
@@ -169,8 +170,12 @@ impl Analysis<'_> {
             return 0;
         };
         let mut batches: BTreeMap<usize, Vec<&Record>> = BTreeMap::new();
-        for record in
-            self.campaign.history().records().iter().filter(|record| record.spends_budget())
+        for record in self
+            .campaign
+            .history()
+            .records()
+            .iter()
+            .filter(|record| record.spends_budget() && record.fidelity == 0)
         {
             batches.entry(record.batch).or_default().push(record);
         }

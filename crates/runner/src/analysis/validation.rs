@@ -86,7 +86,8 @@ pub fn of(campaign: &Campaign, models: &Models) -> Vec<Option<Validation>> {
     let evidence = &campaign.evidence();
     let search = &campaign.search(evidence);
     let validate = |(objective, validation): (usize, Option<Validation>)| {
-        let mut validation = validation?;
+        let mut validation =
+            validation.filter(|_| search.objectives[objective].role != control::Role::Exact)?;
         validation.suspects = super::suspects::of(search, objective, &validation);
         for grouping in super::groups::of(campaign, objective) {
             let mut evidence = evidence.clone();
@@ -112,7 +113,7 @@ fn held_out(search: &Search, models: &Models) -> Vec<Option<Validation>> {
         (&search.evidence.results, search.strategy.surrogate.refit_folds);
     let rows: Vec<Vec<f64>> = results.iter().map(|result| result.row.clone()).collect();
     let folds = surrogate::deal(
-        &models.inputs(&rows),
+        &models.inputs(0, &rows),
         &Vec::from_iter(results.iter().map(|it| it.source)),
         FOLDS,
         0,

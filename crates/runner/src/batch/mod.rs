@@ -1,13 +1,16 @@
 //! Batches: proposing one, and recording it as pending.
 
 mod blocks;
+mod fidelity;
 mod picks;
 mod propose;
 mod shortage;
+mod why;
 
 use control::ModelSummary;
 pub use propose::propose;
 pub use shortage::Shortage;
+pub use why::why;
 
 use crate::campaign::{Campaign, Entry, Id, Proposed, Record};
 use crate::{Diagnostic, Result};
@@ -19,8 +22,12 @@ pub struct AskRequest<'a> {
     pub count: Option<usize>,
     /// Recipes to make again. These are given even when the campaign is over.
     pub repeat: Vec<Id>,
-    /// Propose only these, as for a table of measured results.
-    pub menu: Option<&'a [ga::Recipe]>,
+    /// The user's own recipes, as legal rows of the space.
+    pub own: Vec<Vec<f64>>,
+    /// Columns that have these values throughout the batch.
+    pub at: Vec<(usize, f64)>,
+    /// By fidelity, the only recipes that may be proposed.
+    pub menu: Option<&'a [Vec<ga::Recipe>]>,
     /// Join the last batch until it is full, as asynchronous workers do.
     pub top_up: bool,
 }
@@ -56,10 +63,13 @@ pub(crate) fn commit(campaign: &mut Campaign, batch: &Batch) -> Result<()> {
         block: record.block,
         origin: record.origin.clone(),
         row: record.row.clone().into(),
+        head: record.head,
+        assumed: record.is_assumed,
     };
     campaign.record(Entry::Asked {
         batch: batch.number,
         key: batch.records[0].key,
+        related: campaign.library()?.checksums.clone(),
         recipes: batch.records.iter().map(proposed).collect(),
     })
 }

@@ -14,20 +14,31 @@ use control::{Evidence, ModelSummary, Request, Search, Shortfall};
 /// The searches for one batch. Each takes the picks of those before it as pending.
 pub(super) struct Searches<'a> {
     campaign: &'a Campaign,
+    space: &'a Space,
     evidence: Evidence,
+    /// Fitted to that evidence, if they are at hand.
+    fitted: Option<&'a control::Models>,
     menu: Option<&'a [Recipe]>,
     pub shortfall: Option<Shortfall>,
     pub models: Vec<ModelSummary>,
 }
 
 impl<'a> Searches<'a> {
-    pub fn new(campaign: &'a Campaign, menu: Option<&'a [Recipe]>) -> Self {
-        Self { campaign, evidence: campaign.evidence(), menu, shortfall: None, models: Vec::new() }
+    pub fn new(
+        campaign: &'a Campaign,
+        space: &'a Space,
+        fidelity: usize,
+        conditions: &control::Conditions,
+        menu: Option<&'a [Recipe]>,
+    ) -> Self {
+        let evidence =
+            Evidence { conditions: conditions.clone(), ..campaign.evidence_at(fidelity) };
+        let fitted = campaign.models_at_hand().filter(|_| fidelity == 0);
+        Self { campaign, space, evidence, fitted, menu, shortfall: None, models: Vec::new() }
     }
 
     pub fn fill(&mut self, blocks: &mut [Block], rng: &mut impl Rng) -> Result<()> {
-        let (space, shared) =
-            (&self.campaign.settings().space, &self.campaign.settings().shared[..]);
+        let (space, shared) = (self.space, &self.campaign.settings().shared[..]);
         for block in blocks.iter() {
             block.repeats.iter().for_each(|well| self.expect(&well.row));
         }
@@ -59,8 +70,7 @@ impl<'a> Searches<'a> {
 
     /// A block with replicates has their shared values, so only the rest is searched.
     fn fill_beside_repeats(&mut self, block: &mut Block) -> Result<()> {
-        let (space, shared) =
-            (&self.campaign.settings().space, &self.campaign.settings().shared[..]);
+        let (space, shared) = (self.space, &self.campaign.settings().shared[..]);
         let Some(like) = space.recipe(&block.repeats[0].row) else {
             return Ok(());
         };
@@ -90,13 +100,8 @@ impl<'a> Searches<'a> {
         if blocks.iter().all(|&wanted| wanted == 0) {
             return Ok(Vec::new());
         }
-        let request = Request {
-            blocks,
-            shared,
-            menu,
-            round: self.campaign.round(),
-            models: self.campaign.models_at_hand(),
-        };
+        let request =
+            Request { blocks, shared, menu, round: self.campaign.round(), models: self.fitted };
         let search = Search { space, ..self.campaign.search(&self.evidence) };
         let proposal =
             search.propose(&request).map_err(|error| self.campaign.control_error(error))?;
@@ -120,21 +125,33 @@ impl<'a> Searches<'a> {
 
 /// Trusts nothing that came before: each recipe is legal as it will be printed, each pick is
 /// new, and each block has one value of every shared variable.
-pub(super) fn check_as_printed(campaign: &Campaign, blocks: &[Vec<Well>]) -> Result<()> {
+pub(super) fn check_as_printed(
+    campaign: &Campaign,
+    blocks: &[Vec<Well>],
+    fidelity: usize,
+    conditions: &control::Conditions,
+) -> Result<()> {
     let space = &campaign.settings().space;
     let width = space.columns().len();
-    let mut tried: FxHashSet<RowKey> = (campaign.history().records().iter())
-        .filter(|record| record.status() != Status::Cancelled)
+    let tried: Vec<_> = (campaign.history().records().iter())
+        .filter(|record| record.status() != Status::Cancelled && record.fidelity == fidelity)
         .filter(|record| {
             record.row[width..]
                 .iter()
                 .zip(campaign.history().dropped_values())
                 .all(|(had, has)| had == has || has.is_nan())
         })
-        .map(|record| RowKey(&record.row[..width]))
+        .map(|record| conditions.recipe(&record.row[..width]))
         .collect();
-    for (well, leader) in blocks.iter().flat_map(|block| block.iter().map(|well| (well, &block[0])))
-    {
+    let mut tried: FxHashSet<RowKey> = tried.iter().map(|row| RowKey(row)).collect();
+    // A reference may keep shared values of its own.
+    let is_bound = |well: &&Well| !matches!(well.origin, Origin::Reference(_));
+    for (well, leader) in blocks.iter().flat_map(|block| {
+        block.iter().map(|well| {
+            (well, block.iter().find(is_bound).filter(|_| is_bound(&well)).unwrap_or(well))
+        })
+    }) {
+        campaign.settings().check_formulas(&well.row)?;
         let mut faults = space.violations(&well.row);
         if well.origin == Origin::Search && !tried.insert(RowKey(&well.row)) {
             faults.push("it has been proposed before".into());

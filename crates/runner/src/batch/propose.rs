@@ -10,9 +10,10 @@ use super::picks::check_as_printed;
 use super::shortage::shortage;
 use super::{AskRequest, Batch, Shortage};
 use crate::analysis::{Analysis, Stop};
-use crate::campaign::{Campaign, Id, Origin, Proposed, Record};
+use crate::campaign::{Campaign, Id, Origin, Proposed, Record, Status};
 use crate::config::{MAX_BATCH, Reference};
 use crate::{Code, Diagnostic, Error, Result};
+use control::Conditions;
 
 /// Keeps the stream that orders the wells apart from the search's streams.
 const WELL_ORDER: u64 = u64::from_be_bytes(*b"wellperm");
@@ -20,18 +21,46 @@ const WELL_ORDER: u64 = u64::from_be_bytes(*b"wellperm");
 /// The batch that [`ask`](super::ask) would give. Nothing is recorded.
 pub fn propose(campaign: &Campaign, request: &AskRequest) -> Result<Batch> {
     campaign.guard_oracle()?;
-    let mut repeats =
-        request.repeat.iter().map(|&id| replicate(campaign, id)).collect::<Result<Vec<_>>>()?;
-    let (mut asked, analysis) = (wells_asked(campaign, request)?, Analysis::of(campaign));
-    let (stop, left) = (analysis.stop(), campaign.budget_left());
+    campaign.library()?;
+    let (settings, analysis, mut notices) =
+        (campaign.settings(), Analysis::of(campaign), campaign.changes());
+    let (space, conditions) = fixed(campaign, &request.at)?;
+    let own = request
+        .own
+        .iter()
+        .map(|row| Ok(Well { origin: Origin::Own, row: conditions.recipe(row).into_owned() }));
+    let mut repeats = request
+        .repeat
+        .iter()
+        .map(|&id| replicate(campaign, id, &request.at, &conditions))
+        .chain(own)
+        .collect::<Result<Vec<_>>>()?;
+    let stop = analysis.stop();
+    let may_confirm = stop.is_none()
+        && repeats.is_empty()
+        && request.at.is_empty()
+        && settings.strategy.control.confirm;
+    let doubts = if may_confirm { analysis.doubts() } else { Vec::new() };
+    let (fidelity, reason) =
+        fidelity_of(campaign, request, doubts.iter().any(|doubt| doubt.is_target));
+    notices.extend(reason.filter(|_| stop.is_none()));
+    let (way, menu) =
+        (&settings.conditions.fidelities[fidelity], request.menu.map(|menu| &menu[fidelity][..]));
+    let narrowed = menu
+        .filter(|_| !request.at.is_empty())
+        .map(|menu| Vec::from_iter(menu.iter().filter_map(|it| space.recipe(&space.row(it)))));
+    let (mut asked, menu) = (
+        wells_asked(request, way.batch.unwrap_or(settings.budget.batch))?,
+        narrowed.as_deref().or(menu),
+    );
+    let left = settings
+        .budget
+        .evaluations
+        .map(|limit| ((limit as f64 - campaign.cost()) / way.cost + 1e-6) as usize);
     let mut wells =
         if stop.is_some() { 0 } else { asked.min(left.unwrap_or(asked)) }.max(repeats.len());
-    let (mut notices, room) = (
-        campaign.changes(),
-        wells.saturating_sub(repeats.len() + campaign.settings().references.len()),
-    );
-    if room > 0 && repeats.is_empty() && campaign.settings().strategy.control.confirm {
-        let doubts = analysis.doubts();
+    let room = wells.saturating_sub(settings.references.len());
+    if room > 0 && fidelity == 0 {
         // Where a simulator may have reached the target, one repeat can save the rest of the batch.
         if doubts.first().is_some_and(|doubt| doubt.is_target) && analysis.is_presumed_exact() {
             (asked, wells) = (1, 1);
@@ -42,7 +71,7 @@ pub fn propose(campaign: &Campaign, request: &AskRequest) -> Result<Batch> {
                 if doubt.is_target { "that it has reached the target" } else { "its lead" },
             );
             notices.push(Code::Batch.says(format!("One well repeats {id}, to confirm {what}.")));
-            repeats.push(replicate(campaign, doubt.id)?);
+            repeats.push(replicate(campaign, doubt.id, &[], &conditions)?);
         }
     }
 
@@ -50,8 +79,11 @@ pub fn propose(campaign: &Campaign, request: &AskRequest) -> Result<Batch> {
     let is_due = |reference: &&Reference| {
         !joined.iter().any(|record| record.origin == Origin::Reference(reference.name.clone()))
     };
-    let references: Vec<_> =
-        campaign.settings().references.iter().filter(is_due).cloned().collect();
+    let at_conditions = |it: &Reference| Reference {
+        name: it.name.clone(),
+        row: conditions.recipe(&it.row).into_owned(),
+    };
+    let references: Vec<_> = settings.references.iter().filter(is_due).map(at_conditions).collect();
     let block_size = campaign.settings().budget.block.unwrap_or(wells);
     let seating = Seating {
         wells,
@@ -64,16 +96,28 @@ pub fn propose(campaign: &Campaign, request: &AskRequest) -> Result<Batch> {
 
     let mut rng = ChaCha8Rng::seed_from_u64(campaign.settings().seed ^ WELL_ORDER);
     rng.set_stream(campaign.round());
-    let mut searches = Searches::new(campaign, request.menu);
+    let mut searches = Searches::new(campaign, &space, fidelity, &conditions, menu);
     searches.fill(&mut blocks, &mut rng)?;
     let mut blocks = with_references(campaign, blocks, request, &mut notices);
     blocks.iter_mut().for_each(|block| block.shuffle(&mut rng));
-    check_as_printed(campaign, &blocks)?;
+    check_as_printed(campaign, &blocks, fidelity, &conditions)?;
+    let made: usize = blocks.iter().map(Vec::len).sum();
+    settings.conditions.fidelity.iter().for_each(|&column| {
+        blocks.iter_mut().flatten().for_each(|well| well.row[column] = fidelity as f64)
+    });
 
     let number = campaign.history().batches() + usize::from(joined.is_empty());
-    let records = number_wells(campaign, blocks, number, &joined);
-    let shortage = if records.len() < wells {
-        Some(shortage(campaign, searches.shortfall, records.len(), request.menu))
+    let is_assumed = settings
+        .conditions
+        .observed
+        .iter()
+        .any(|column| request.at.iter().all(|it| it.0 != *column));
+    let mut records = number_wells(campaign, blocks, number, &joined, &conditions);
+    records
+        .iter_mut()
+        .for_each(|record| (record.is_assumed, record.fidelity) = (is_assumed, fidelity));
+    let shortage = if made < wells {
+        Some(shortage(campaign, searches.shortfall, made, menu))
     } else {
         let stop = stop.or(campaign.settings().budget.evaluations.map(Stop::Budget));
         stop.filter(|_| wells < asked).map(Shortage::Stopped)
@@ -81,22 +125,86 @@ pub fn propose(campaign: &Campaign, request: &AskRequest) -> Result<Batch> {
     Ok(Batch { number, records, shortage, models: searches.models, notices })
 }
 
-fn wells_asked(campaign: &Campaign, request: &AskRequest) -> Result<usize> {
-    let repeats = request.repeat.len();
-    match request.count.unwrap_or(campaign.settings().budget.batch.max(repeats)) {
+/// The space and the conditions, with these columns at these values.
+fn fixed(campaign: &Campaign, at: &[(usize, f64)]) -> Result<(ga::Space, Conditions)> {
+    let (settings, mut conditions) = (campaign.settings(), campaign.conditions());
+    let mut space = settings.space.clone();
+    for &(column, value) in at.iter().filter(|it| Some(it.0) != settings.conditions.fidelity) {
+        match conditions.standard.iter_mut().find(|it| it.0 == column) {
+            Some(standard) => standard.1 = value,
+            None => space = space.fix(column, value),
+        }
+        conditions
+            .sweep
+            .iter_mut()
+            .filter(|sweep| sweep.0 == column)
+            .for_each(|sweep| sweep.1 = vec![value]);
+    }
+    if !at.is_empty() && space.sample(1, &mut ChaCha8Rng::seed_from_u64(0)).is_err() {
+        return Err(Error::input("no recipe was found that has these values and obeys every rule")
+            .remedy("fix fewer of them with {at}"));
+    }
+    Ok((space, conditions))
+}
+
+/// The fidelity that is asked for, or that of the repeats, or else the one that is due.
+fn fidelity_of(
+    campaign: &Campaign,
+    request: &AskRequest,
+    must_confirm: bool,
+) -> (usize, Option<Diagnostic>) {
+    let (given, history) = (&campaign.settings().conditions, campaign.history());
+    let named = request.at.iter().find(|it| Some(it.0) == given.fidelity).map(|it| it.1 as usize);
+    let repeated =
+        request.repeat.first().and_then(|&id| history.get(id)).map(|record| record.fidelity);
+    let joined = batch_to_join(campaign, request).first().map(|record| record.fidelity);
+    let full = (must_confirm || !request.own.is_empty()).then_some(0);
+    let is_open = |fidelity: usize| {
+        let tried = history
+            .records()
+            .iter()
+            .filter(|it| {
+                it.head.is_none()
+                    && [0, fidelity].contains(&it.fidelity)
+                    && it.status() != Status::Cancelled
+            })
+            .count();
+        let all = request.menu.map(|menu| menu[fidelity].len());
+        let levels = given.fidelities.len() * given.sweep.as_ref().map_or(1, |sweep| sweep.1.len());
+        all.or_else(|| Some(campaign.settings().space.list(levels * (tried + 1))?.len() / levels))
+            .is_none_or(|all| all > tried)
+    };
+    let settled = named
+        .or(repeated)
+        .or(joined)
+        .or(full)
+        .filter(|&fidelity| fidelity < given.fidelities.len());
+    settled.map_or_else(|| super::fidelity::choose(campaign, is_open), |fidelity| (fidelity, None))
+}
+
+fn wells_asked(request: &AskRequest, batch: usize) -> Result<usize> {
+    let repeats = request.repeat.len() + request.own.len();
+    match request.count.unwrap_or(batch.max(repeats)) {
         0 => Err(Error::input("the count must be at least 1")),
         count if count > MAX_BATCH => {
             Err(Error::input(format!("{count} is past the limit of 10,000 recipes a batch")))
         }
-        count if count < repeats => {
-            Err(Error::input(format!("a count of {count} has no room for {repeats} repeats")))
-        }
+        count if count < repeats => Err(Error::input(format!(
+            "a count of {count} has no room for {repeats} repeats and recipes of your own"
+        ))),
         count => Ok(count),
     }
 }
 
-fn replicate(campaign: &Campaign, id: Id) -> Result<Well> {
-    let row = &campaign.history().expect(id)?.row;
+fn replicate(
+    campaign: &Campaign,
+    id: Id,
+    at: &[(usize, f64)],
+    conditions: &Conditions,
+) -> Result<Well> {
+    let mut row = campaign.history().expect(id)?.row.clone();
+    at.iter().for_each(|&(column, value)| row[column] = value);
+    let row = &conditions.recipe(&row);
     let violations = campaign.violations(row);
     if !violations.is_empty() {
         let id = campaign.history().label(id);
@@ -114,7 +222,12 @@ fn batch_to_join<'a>(campaign: &'a Campaign, request: &AskRequest) -> Vec<&'a Re
     let last: Vec<_> = proposed
         .take_while(|record| request.top_up && record.batch == campaign.history().batches())
         .collect();
-    if last.len() < campaign.settings().budget.batch { last } else { Vec::new() }
+    if last.iter().filter(|record| record.head.is_none()).count() < campaign.settings().budget.batch
+    {
+        last
+    } else {
+        Vec::new()
+    }
 }
 
 /// The wells of each block that has any.
@@ -152,6 +265,7 @@ fn number_wells(
     blocks: Vec<Vec<Well>>,
     batch: usize,
     joined: &[&Record],
+    conditions: &Conditions,
 ) -> Vec<Record> {
     let has_blocks =
         campaign.settings().budget.block.is_some() || !campaign.settings().shared.is_empty();
@@ -160,14 +274,25 @@ fn number_wells(
         .into_iter()
         .zip(first_block..)
         .flat_map(|(wells, block)| wells.into_iter().map(move |well| (well, block)));
-    let record = |((well, block), id): ((Well, usize), Id)| {
-        let row = campaign.history().widen(well.row).into();
-        campaign.history().pending(
-            batch,
-            Proposed { id, block: has_blocks.then_some(block), origin: well.origin, row },
-        )
-    };
-    let mut records: Vec<Record> = wells.zip(campaign.history().next_id()..).map(record).collect();
+    let (history, mut records) = (campaign.history(), Vec::<Record>::new());
+    for (well, block) in wells {
+        let head = history.next_id() + records.len() as Id;
+        for (row, id) in conditions.swept(&well.row).into_iter().zip(head..) {
+            let (block, origin, row) =
+                (has_blocks.then_some(block), well.origin.clone(), history.widen(row).into());
+            records.push(history.pending(
+                batch,
+                Proposed {
+                    id,
+                    block,
+                    origin,
+                    row,
+                    head: (id > head).then_some(head),
+                    assumed: false,
+                },
+            ));
+        }
+    }
     // Two copies of a campaign that have gone different ways then give different ids too.
     let mut key = crc32fast::Hasher::new_with_initial(campaign.history().key.unwrap_or_default());
     records.iter().flat_map(|it| &it.row).for_each(|value| key.update(&value.to_le_bytes()));

@@ -77,7 +77,7 @@ impl Comparison {
                 "a campaign ended with no evaluation; `runner check` shows what the file allows",
             ));
         }
-        let measure = Measure::new(&settings.objectives, campaigns.iter().flatten());
+        let measure = Measure::new(&settings.outcomes, campaigns.iter().flatten());
         let steps = |campaign: &Vec<Evaluation>| {
             let mut evaluations = 0;
             let step = |generation: &[Evaluation]| {

@@ -146,7 +146,7 @@ impl Benchmark {
         let spent = campaign.history().records().iter().filter(|record| record.spends_budget());
         let evaluation = |record: &Record| measure::Evaluation {
             batch: record.batch,
-            outcomes: record.outcomes.clone(),
+            outcomes: record.values.clone(),
         };
         Ok(spent.map(evaluation).collect())
     }
@@ -156,7 +156,7 @@ impl Benchmark {
 fn fingerprint(settings: &Settings) -> u32 {
     let Settings {
         space,
-        objectives,
+        outcomes: objectives,
         shared,
         descriptors,
         references,

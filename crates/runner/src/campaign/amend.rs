@@ -75,8 +75,17 @@ impl Campaign {
         changes: fn(Status) -> Result<bool, &'static str>,
     ) -> Result<Vec<Id>> {
         let mut changed = Vec::new();
-        for &id in ids {
+        for id in ids.iter().flat_map(|&id| self.history.sweep_of(id)) {
             let status = self.history.expect(id)?.status();
+            // The part of a sweep that this does not apply to stays as it is.
+            let applies = |other: Id| {
+                self.history.get(other).is_some_and(|it| changes(it.status()) == Ok(true))
+            };
+            if changes(status).is_err()
+                && self.history.sweep_of(self.history.expect(id)?.head.unwrap_or(id)).any(applies)
+            {
+                continue;
+            }
             let refusal = |why| {
                 Error::input(format!("{} has the status `{status}`: {why}", self.history.label(id)))
             };

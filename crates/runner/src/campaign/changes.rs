@@ -3,6 +3,7 @@
 use ga::Kind;
 
 use super::{Campaign, Id, Record, Status};
+use crate::config::{FIDELITY, FULL};
 use crate::{Code, Diagnostic};
 use diagnostic::wording::{counted, listed, rounded};
 
@@ -33,7 +34,7 @@ impl Campaign {
                 counted(outside, "result")
             ));
         }
-        for (at, objective) in self.settings.outcomes().iter().enumerate() {
+        for (at, objective) in self.settings.measured().iter().enumerate() {
             if results().next().is_some() && results().all(|record| record.outcomes[at].is_nan()) {
                 notices.push(format!(
                     "No result has `{}` yet. If it was renamed, the old name brings its results back.",
@@ -44,6 +45,7 @@ impl Campaign {
         let mut notices =
             Vec::from_iter(notices.into_iter().map(|notice| Code::Changed.says(notice)));
         notices.extend((0..space.spec().mixtures.len()).filter_map(|at| self.rescaled(at)));
+        notices.extend(self.changed_sources());
         let illegal = history.with_status(Status::Pending).filter(|record| record.outside);
         let illegal = listed(illegal.map(|record| history.label(record.id)));
         if !illegal.is_empty() {
@@ -97,6 +99,8 @@ Code::Changed.says(format!("`{name}` adds up to {sum} in {id}, and no result is 
     pub(crate) fn unrounded(&self, row: &[f64]) -> Vec<f64> {
         let space = &self.settings.space;
         let mut row = row[..space.columns().len()].to_vec();
+        let observed = &self.settings.conditions.observed;
+        observed.iter().for_each(|&column| row[column] = space.nearest_value(column, row[column]));
         let mut rest = &mut row[space.spec().variables.len()..];
         for mixture in &space.spec().mixtures {
             let amounts = rest.split_off_mut(..mixture.components.len()).unwrap_or_default();
@@ -115,12 +119,42 @@ Code::Changed.says(format!("`{name}` adds up to {sum} in {id}, and no result is 
         row
     }
 
-    /// Notes for each of these recipes whether today's file would allow it.
-    pub(super) fn mark_outside(&mut self, ids: impl IntoIterator<Item = Id>) {
+    /// Works out for these recipes what follows from today's file.
+    pub(super) fn derive(&mut self, ids: impl IntoIterator<Item = Id>) {
+        let settings = self.settings.clone();
+        let (width, measured) = (settings.space.columns().len(), settings.measured().len());
+        // Screens stay screens after `[fidelities]` has left the file.
+        let is_dropped = |at: &usize| {
+            self.history.columns()[*at].name == FIDELITY
+                && self.history.columns()[*at].choices().iter().any(|it| it == FULL)
+        };
+        let column =
+            settings.conditions.fidelity.or((width..self.history.columns().len()).find(is_dropped));
         for id in ids {
-            let outside =
-                self.history.get(id).is_some_and(|it| !self.violations(&it.row).is_empty());
-            self.history.update(id, |record| record.outside = outside);
+            let Some(record) = self.history.get(id) else { continue };
+            let label = column
+                .and_then(|at| self.history.columns()[at].label(record.row[at]))
+                .unwrap_or(FULL);
+            let fidelity = settings
+                .conditions
+                .fidelities
+                .iter()
+                .position(|it| it.name == label)
+                .unwrap_or(usize::MAX);
+            let cost = settings.conditions.fidelities.get(fidelity).map_or(1.0, |it| it.cost)
+                * f64::from(record.head.is_none());
+            let (outside, mut values) =
+                (!self.violations(&record.row).is_empty(), record.outcomes[..measured].to_vec());
+            for formula in settings.outcomes.iter().filter_map(|it| it.formula.as_ref()) {
+                let value = settings
+                    .space
+                    .value(formula, &[&record.row[..width], &values[..measured]].concat());
+                values.push(value.filter(|_| record.measured).unwrap_or(f64::NAN));
+            }
+            self.history.update(id, |record| {
+                (record.outside, record.values, record.fidelity, record.cost) =
+                    (outside, values, fidelity, cost)
+            });
         }
     }
 }

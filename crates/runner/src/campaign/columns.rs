@@ -41,11 +41,12 @@ pub(super) enum Role {
     In(String),
 }
 
-/// A recipe on one line, without its absent components and switched-off variables.
+/// A recipe on one line, without absent components, switched-off variables and the conditions of measuring.
 pub fn describe(settings: &Settings, columns: &[Column], row: &[f64]) -> String {
-    let cells = columns.iter().zip(row).filter_map(|(column, &value)| {
-        let absent =
-            value.is_nan() || (value == 0.0 && matches!(column.kind, Kind::Component { .. }));
+    let cells = columns.iter().zip(row).enumerate().filter_map(|(at, (column, &value))| {
+        let absent = settings.conditions.columns().any(|it| it == at)
+            || value.is_nan()
+            || (value == 0.0 && matches!(column.kind, Kind::Component { .. }));
         let unit =
             settings.units.get(&column.name).map_or(String::new(), |unit| format!(" {unit}"));
         (!absent)

@@ -25,6 +25,9 @@ pub enum Entry {
         recipes: Vec<Proposed>,
         /// What the letters of these ids come from, in place of the campaign's key.
         key: Option<u32>,
+        /// A checksum of each piece of related work, as it was read for this batch.
+        #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+        related: BTreeMap<String, u32>,
     },
     /// One `tell`. `undo` takes back all of it.
     Told {
@@ -76,6 +79,12 @@ pub struct Proposed {
     pub origin: Origin,
     /// The recipe.
     pub row: Values,
+    /// In a sweep, the record whose id it shares.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub head: Option<Id>,
+    /// The values of its observed variables are assumed.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub assumed: bool,
 }
 
 /// Where a recipe came from.
@@ -89,6 +98,8 @@ pub enum Origin {
     Reference(String),
     /// It is a replicate of this recipe.
     Repeat(Id),
+    /// The user put it into the batch.
+    Own,
     /// It was told as earlier work.
     Imported,
 }
@@ -108,6 +119,12 @@ pub struct Answer {
     /// An imported recipe, or a known one as it was really made.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub row: Option<Values>,
+    /// For an import: in a sweep, the record whose id it shares.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub head: Option<Id>,
+    /// For an import: the record in whose block it was measured too.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub beside: Option<Id>,
     /// By objective. A number replaces a recorded number or failure; NaN changes nothing.
     #[serde(default, skip_serializing_if = "Values::is_blank")]
     pub outcomes: Values,
@@ -153,6 +170,15 @@ impl Entry {
             self,
             Self::Asked { .. } | Self::Told { .. } | Self::Evaluated { .. } | Self::Submitted(_)
         )
+    }
+
+    /// The recipes whose inputs or outcomes the entry gives.
+    pub(super) fn ids(&self) -> Vec<Id> {
+        match self {
+            Self::Told { answers, .. } => answers.iter().map(|answer| answer.id).collect(),
+            Self::Evaluated { id, .. } => vec![*id],
+            _ => self.ids_with_rows(),
+        }
     }
 
     /// The recipes whose inputs the entry gives.

@@ -1,6 +1,6 @@
 //! The history as the control sees it.
 
-use control::{ControlError, Descriptors, Evidence, Models, Observation, Role, Search};
+use control::{Conditions, ControlError, Descriptors, Evidence, Models, Observation, Role, Search};
 
 use super::{Campaign, Record, Status};
 use crate::{Error, Result};
@@ -8,7 +8,34 @@ use crate::{Error, Result};
 impl Campaign {
     /// The results to learn from, and the recipes that must not be proposed again.
     pub fn evidence(&self) -> Evidence {
+        self.evidence_at(0)
+    }
+
+    /// The conditions at which recipes are compared. An observed variable is as it has mostly been of late.
+    pub fn conditions(&self) -> Conditions {
+        let (space, given) = (&self.settings.space, &self.settings.conditions);
+        let mut standard = given.standard(space);
+        for (column, value) in
+            standard.iter_mut().filter(|(column, _)| given.observed.contains(column))
+        {
+            let results = self.history.records().iter().rev().filter(|record| record.is_result());
+            let mut latest = Vec::from_iter(results.map(|record| record.row[*column]).take(24));
+            latest.sort_by(f64::total_cmp);
+            *value = latest
+                .get(latest.len() / 2)
+                .map_or(*value, |&median| space.nearest_value(*column, median));
+        }
+        Conditions { standard, sweep: given.sweep.clone() }
+    }
+
+    /// The same for a search at this fidelity. The cheaper ones are sources to it.
+    pub(crate) fn evidence_at(&self, fidelity: usize) -> Evidence {
+        let given = &self.settings.conditions;
+        let mut screens = vec![Vec::new(); given.fidelities.len()];
         let mut evidence = Evidence {
+            conditions: self.conditions(),
+            sources: self.library().map(|library| library.sources.clone()).unwrap_or_default(),
+            hunches: self.settings.hunches.clone(),
             columns: self.history.columns().to_vec(),
             dropped_values: self.history.dropped_values().to_vec(),
             descriptors: self.settings.descriptors.clone(),
@@ -23,25 +50,48 @@ impl Campaign {
                 values.resize(choices.len(), Vec::new());
             }
         }
-        let blocks = self.history.records().chunk_by(is_one_block).zip(0..);
-        for (record, block) in
-            blocks.flat_map(|(records, block)| records.iter().map(move |it| (it, block)))
-        {
-            let row = record.row.clone();
+        let mut blocks = indexmap::IndexSet::new();
+        for record in self.history.records() {
+            let mut row = record.row.clone();
+            given.fidelity.iter().for_each(|&column| row[column] = 0.0);
+            // Earlier work has a block for each sheet that was told.
+            let sheet = record.source.as_ref().filter(|_| record.batch == 0).map(|it| it.as_ptr());
+            let block = blocks.insert_full((record.batch, record.block, sheet)).0;
             match record.status() {
-                status @ (Status::Done | Status::Failed) => evidence.results.push(Observation {
-                    row,
-                    outcomes: record.outcomes.clone(),
-                    failed: status == Status::Failed,
-                    batch: record.batch,
-                    outside: record.outside,
-                    block,
-                    source: None,
-                    errors: self.errors(record),
-                }),
+                status @ (Status::Done | Status::Failed) => {
+                    let (outcomes, errors, failed) =
+                        (record.values.clone(), self.errors(record), status == Status::Failed);
+                    let result = Observation {
+                        row,
+                        outcomes,
+                        failed,
+                        batch: record.batch,
+                        outside: record.outside,
+                        block,
+                        source: None,
+                        errors,
+                    };
+                    match screens.get_mut(record.fidelity) {
+                        _ if record.fidelity == fidelity => evidence.results.push(result),
+                        // What could not be made for a screen cannot be made for the reactor.
+                        _ if failed => evidence.barred.push(result.row),
+                        screen => screen.into_iter().for_each(|screen| screen.push(result.clone())),
+                    }
+                }
+                _ if record.fidelity != fidelity => {}
                 Status::Pending => evidence.pending.push(row),
                 Status::Error | Status::Excluded => evidence.barred.push(row),
                 Status::Cancelled => {}
+            }
+        }
+        for (screen, results) in
+            given.fidelities.iter().zip(screens).filter(|(_, results)| !results.is_empty())
+        {
+            match screen.cost < given.fidelities[fidelity].cost {
+                true => {
+                    evidence.sources.push(control::Source::new(screen.name.clone(), true, results))
+                }
+                false => evidence.barred.extend(results.into_iter().map(|result| result.row)),
             }
         }
         evidence
@@ -55,7 +105,7 @@ impl Campaign {
                 let noted = || record.notes.get(&objective.name)?.replace(',', ".").parse().ok();
                 errors.resize(outcome + 1, None);
                 errors[outcome] =
-                    record.outcome(at).or_else(noted).filter(|sd: &f64| sd.abs() < 1e100);
+                    Some(record.outcomes[at]).filter(|sd| !sd.is_nan()).or_else(noted).filter(|sd: &f64| sd.abs() < 1e100);
             }
         }
         errors
@@ -87,7 +137,7 @@ impl Campaign {
         let settings = &self.settings;
         Search {
             space: &settings.space,
-            objectives: settings.outcomes(),
+            objectives: &settings.outcomes,
             strategy: &settings.strategy,
             evidence,
             seed: settings.seed,
@@ -103,12 +153,4 @@ impl Campaign {
             }
         }
     }
-}
-
-/// Earlier work has a block for each sheet that was told.
-fn is_one_block(a: &Record, b: &Record) -> bool {
-    let sheet = |record: &Record| {
-        record.source.as_ref().filter(|_| record.batch == 0).map(|it| it.as_ptr())
-    };
-    (a.batch, a.block, sheet(a)) == (b.batch, b.block, sheet(b))
 }

@@ -21,6 +21,10 @@ pub struct History {
     pub(super) tells: Vec<Tell>,
     pub(super) oracle: Option<String>,
     pub(super) contents: Contents,
+    /// The related work's checksums at the last batch.
+    pub(super) related: std::collections::BTreeMap<String, u32>,
+    /// For the first record of a sweep, the others.
+    followers: rustc_hash::FxHashMap<Id, Vec<Id>>,
     /// The key of the ids that are given now.
     pub(crate) key: Option<u32>,
 }
@@ -54,6 +58,8 @@ impl History {
             key: columns.layout.key,
             contents: Contents::new(),
             columns,
+            related: Default::default(),
+            followers: Default::default(),
             records: Vec::new(),
             objectives: settings.objectives.len(),
             first_id,
@@ -120,12 +126,21 @@ impl History {
 
     /// An id as users see it, such as `hcn-0042-kqm`.
     pub fn label(&self, id: Id) -> String {
-        label::spelled(self.name_at(id), id, self.get(id).map_or(self.key, |record| record.key))
+        self.get(id).map_or_else(
+            || label::spelled(self.name_at(id), id, self.key),
+            |record| self.label_of(record),
+        )
+    }
+
+    /// A record's id, and those of the others that share it in a sweep.
+    pub fn sweep_of(&self, id: Id) -> impl Iterator<Item = Id> {
+        [id].into_iter().chain(self.followers.get(&id).into_iter().flatten().copied())
     }
 
     /// The id of a recipe that need not be recorded yet.
     pub fn label_of(&self, record: &Record) -> String {
-        label::spelled(self.name_at(record.id), record.id, record.key)
+        let id = record.head.unwrap_or(record.id);
+        label::spelled(self.name_at(id), id, record.key)
     }
 
     /// What a text names, in any letter case, if it has the form of an id.
@@ -193,8 +208,8 @@ impl History {
     /// Takes in an entry that has been admitted, and whose rows are in the order of the columns.
     pub(super) fn apply(&mut self, entry: Entry) {
         match entry {
-            Entry::Asked { batch, recipes, key } => {
-                self.batches = batch;
+            Entry::Asked { batch, recipes, key, related } => {
+                (self.batches, self.related) = (batch, related);
                 for recipe in recipes {
                     self.add(Record { key, ..self.pending(batch, recipe) });
                 }
@@ -204,7 +219,16 @@ impl History {
                 self.tells.push(Tell { source: Arc::clone(&source), rows: answers.len() });
                 for answer in answers {
                     if answer.id == self.next_id {
-                        self.add(self.blank(Origin::Imported));
+                        let (batch, block) = answer
+                            .beside
+                            .and_then(|id| self.get(id))
+                            .map_or((0, None), |it| (it.batch, it.block));
+                        self.add(Record {
+                            head: answer.head,
+                            batch,
+                            block,
+                            ..self.blank(Origin::Imported)
+                        });
                     }
                     self.update(answer.id, |record| record.answer(answer, &source));
                 }
@@ -229,8 +253,16 @@ impl History {
 
     /// The record that a proposed recipe starts as.
     pub(crate) fn pending(&self, batch: usize, recipe: Proposed) -> Record {
-        let Proposed { id, block, origin, row } = recipe;
-        Record { id, batch, block, row: row.numbers, ..self.blank(origin) }
+        let Proposed { id, block, origin, row, head, assumed } = recipe;
+        Record {
+            id,
+            batch,
+            block,
+            head,
+            is_assumed: assumed,
+            row: row.numbers,
+            ..self.blank(origin)
+        }
     }
 
     /// A record with the next id and nothing else.
@@ -240,6 +272,10 @@ impl History {
     }
 
     fn add(&mut self, record: Record) {
+        record
+            .head
+            .iter()
+            .for_each(|&head| self.followers.entry(head).or_default().push(record.id));
         self.records.push(record);
         self.next_id += 1;
     }

@@ -11,6 +11,7 @@ mod journal;
 mod label;
 mod provenance;
 mod record;
+mod related;
 mod replay;
 mod values;
 
@@ -42,6 +43,7 @@ pub struct Campaign {
     oracle: String,
     /// What its files hold today, read when first needed.
     contents: OnceLock<Contents>,
+    library: OnceLock<Result<related::Library>>,
     /// The models of all results, fitted when first needed.
     models: OnceLock<Result<Arc<control::Models>>>,
     notices: Vec<Diagnostic>,
@@ -82,6 +84,7 @@ impl Campaign {
             layout: None,
             contents: OnceLock::new(),
             models: OnceLock::new(),
+            library: OnceLock::new(),
             notices: Vec::new(),
             journal,
             settings,
@@ -98,12 +101,24 @@ impl Campaign {
         &self.history
     }
 
-    /// How many proposed recipes count against the budget. Pending ones do.
-    pub fn spent(&self) -> usize {
-        self.history.records().iter().filter(|record| record.spends_budget()).count()
+    /// What the proposed recipes cost, in full measurements. Pending ones count.
+    pub fn cost(&self) -> f64 {
+        let all: f64 = self
+            .history
+            .records()
+            .iter()
+            .filter(|record| record.spends_budget())
+            .map(|record| record.cost)
+            .sum();
+        (all * 1e6).round() / 1e6 + 0.0
     }
 
-    /// How many more recipes may be proposed; `None` if there is no limit.
+    /// That cost, rounded up.
+    pub fn spent(&self) -> usize {
+        self.cost().ceil() as usize
+    }
+
+    /// How many more recipes may be proposed at full fidelity; `None` if there is no limit.
     pub fn budget_left(&self) -> Option<usize> {
         self.settings.budget.evaluations.map(|limit| limit.saturating_sub(self.spent()))
     }
@@ -157,9 +172,9 @@ impl Campaign {
             match entry {
                 Entry::Layout(layout) => self.layout = Some(layout),
                 entry => {
-                    let remade = entry.ids_with_rows();
+                    let touched = entry.ids();
                     self.history.apply(entry);
-                    self.mark_outside(remade);
+                    self.derive(touched);
                 }
             }
         }

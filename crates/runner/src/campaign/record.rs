@@ -24,6 +24,16 @@ pub struct Record {
     pub row: Vec<f64>,
     /// By objective; NaN where nothing is recorded.
     pub outcomes: Vec<f64>,
+    /// By outcome of the settings: the measured ones, then the computed ones.
+    pub values: Vec<f64>,
+    /// The place of its fidelity in the settings; 0 is the full measurement.
+    pub fidelity: usize,
+    /// What it spends of the budget.
+    pub cost: f64,
+    /// In a sweep, the record at the first value, whose id it shares.
+    pub head: Option<Id>,
+    /// Its observed variables have values that were only assumed when it was proposed.
+    pub is_assumed: bool,
     /// Why it failed, if it did. The reason may be empty.
     pub failed: Option<String>,
     /// Why its last evaluation went wrong, if it did.
@@ -94,12 +104,12 @@ impl Record {
 
     /// What was measured of an objective, if anything.
     pub fn outcome(&self, objective: usize) -> Option<f64> {
-        Some(self.outcomes[objective]).filter(|value| !value.is_nan())
+        Some(self.values[objective]).filter(|value| !value.is_nan())
     }
 
-    /// Whether the models learn from it.
+    /// Whether it is a result of the full measurement.
     pub fn is_result(&self) -> bool {
-        matches!(self.status(), Status::Done | Status::Failed)
+        self.fidelity == 0 && matches!(self.status(), Status::Done | Status::Failed)
     }
 
     /// Whether it counts against `budget.evaluations`.

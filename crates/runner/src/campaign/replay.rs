@@ -56,7 +56,7 @@ impl Campaign {
         history.columns.layout.key = history.key;
         complete_rows(&mut history, &lacking, &self.settings)?;
         self.history = history;
-        self.mark_outside(self.history.first_id..self.history.next_id);
+        self.derive(self.history.first_id..self.history.next_id);
         self.layout = reading.map(|reading| reading.layout);
         Ok(())
     }

@@ -94,7 +94,7 @@ fn best_so_far(campaign: &Campaign) -> String {
     match &campaign.best()[..] {
         [] => "no recipe qualifies as best yet".into(),
         [best] => {
-            let outcomes = campaign.settings().outcomes().iter().zip(&best.means);
+            let outcomes = campaign.settings().outcomes.iter().zip(&best.means);
             let outcomes = outcomes
                 .map(|(objective, &mean)| format!("{} = {}", objective.name, rounded(mean)));
             format!("best so far {} ({})", listed(outcomes), campaign.history().label(best.ids[0]))

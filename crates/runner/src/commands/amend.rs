@@ -71,7 +71,8 @@ fn amend(
     let ids = campaign.history().find(names)?;
     let changed = change(&mut campaign, ids)?;
     session.notify(campaign.take_notices());
-    let labels = Vec::from_iter(changed.iter().map(|&id| campaign.history().label(id)));
+    let labels =
+        indexmap::IndexSet::<_>::from_iter(changed.iter().map(|&id| campaign.history().label(id)));
     let text = match labels.len() {
         0 => "Nothing to change.".into(),
         count => format!("{verb} {}: {}.", counted(count, "recipe"), listed(&labels)),

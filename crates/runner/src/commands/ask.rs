@@ -5,14 +5,15 @@
 
 use std::path::PathBuf;
 
-use diagnostic::wording::counted;
+use diagnostic::wording::{counted, listed, nearest, quoted, rounded};
 use serde::Deserialize;
 use serde_json::json;
-use sheet::{Draft, Overwrite};
+use sheet::{Draft, Overwrite, Table};
 
 use super::{Answer, Restart, Session};
 use crate::batch::{self, AskRequest};
-use crate::campaign::{Status, protect};
+use crate::campaign::{Campaign, Status, protect};
+use crate::config::Settings;
 use crate::export::batch_sheet;
 use crate::{Code, Error, Result};
 
@@ -29,6 +30,18 @@ pub struct Ask {
     /// Make these recipes again, as replicates
     #[arg(long, value_name = "ID", num_args = 1..)]
     pub repeat: Vec<String>,
+    /// Fix a variable, an observed one or the fidelity for this batch; may be repeated
+    #[arg(long, value_name = "NAME=VALUE")]
+    pub at: Vec<String>,
+    /// Put the recipes of this sheet into the batch, and choose the rest around them
+    #[arg(long, value_name = "SHEET")]
+    pub add: Option<PathBuf>,
+    /// Write each recipe's predictions and the reason for it to this sheet
+    #[arg(long, value_name = "FILE")]
+    pub why: Option<PathBuf>,
+    /// Give those in the answer too.
+    #[arg(skip)]
+    pub explain: bool,
     /// Replace the sheet if it is there
     #[arg(long)]
     pub force: bool,
@@ -41,25 +54,55 @@ impl Ask {
     pub(super) fn run(self, session: &Session) -> Result<Answer> {
         let (mut campaign, overwrite) =
             (session.open(&self.restart)?, Overwrite::forced(self.force));
-        let menu = crate::reading::menu(campaign.settings())?;
-        let repeat = campaign.history().find(&self.repeat)?;
-        let request =
-            AskRequest { count: self.count, repeat, menu: menu.as_deref(), top_up: false };
-        if let Some(out) = &self.out {
-            protect(campaign.settings(), out)?;
+        let (settings, (menu, left_out)) =
+            (campaign.settings().clone(), crate::reading::read_menu(campaign.settings())?);
+        let at =
+            self.at.iter().map(|text| fixed_value(text, &settings)).collect::<Result<Vec<_>>>()?;
+        let added = session.rows.or(self.add.as_deref().map(Into::into));
+        let own = added.map_or(Ok(Vec::new()), |source| own_recipes(source, &at, &campaign))?;
+        let request = AskRequest {
+            count: self.count,
+            repeat: campaign.history().find(&self.repeat)?,
+            own,
+            at,
+            menu: menu.as_deref(),
+            top_up: false,
+        };
+        for out in self.out.iter().chain(&self.why) {
+            protect(&settings, out)?;
             sheet::check_target(out, overwrite)?;
         }
-        let pending = campaign.history().with_status(Status::Pending).count();
+        if self.why.is_some() && self.why == self.out {
+            return Err(super::session::clash("give {out} and {why} two different files"));
+        }
+        let is_workbook = self
+            .out
+            .as_ref()
+            .is_some_and(|out| sheet::Format::of(out) == Ok(sheet::Format::Workbook));
+        let explains = self.explain || is_workbook || self.why.is_some();
+        if explains {
+            campaign.models().ok();
+        }
+        let pending = campaign
+            .history()
+            .with_status(Status::Pending)
+            .filter(|record| record.head.is_none())
+            .count();
         let batch = batch::propose(&campaign, &request)?;
-        let table = batch_sheet(&campaign, &Vec::from_iter(&batch.records));
+        let mut table = batch_sheet(&campaign, &Vec::from_iter(&batch.records));
+        table.annex = explains.then(|| {
+            Table { title: Table::WHY.into(), ..batch::why(&campaign, &batch.records) }.into()
+        });
+        let why = self.why.as_ref().zip(table.annex.as_ref()).filter(|_| !table.rows.is_empty());
+        let why = why.map(|(path, why)| sheet::draft(why, path, overwrite)).transpose()?;
         let out = self.out.as_ref().filter(|_| !table.rows.is_empty());
         let draft = out.map(|out| sheet::draft(&table, out, overwrite)).transpose()?;
         batch::commit(&mut campaign, &batch)?;
-        draft.map(Draft::place).transpose().map_err(|error| {
+        draft.into_iter().chain(why).try_for_each(Draft::place).map_err(|error| {
             Error::other(format!("{error}. The batch is recorded."))
                 .remedy("<export> with {pending} writes its sheet.")
         })?;
-        session.notify(campaign.take_notices().into_iter().chain(batch.notices));
+        session.notify(campaign.take_notices().into_iter().chain(left_out).chain(batch.notices));
         if pending > 0 && self.out.is_some() {
             let notice =
                 Code::Batch.says(format!("Still pending: {}", counted(pending, "earlier recipe")));
@@ -67,13 +110,13 @@ impl Ask {
         }
         session.frontend.chose(&batch.models);
         let (recipes, out) = (
-            counted(table.rows.len(), "recipe"),
+            counted(batch.records.iter().filter(|it| it.head.is_none()).count(), "recipe"),
             self.out.as_ref().map_or("the sheet".into(), |it| it.display().to_string()),
         );
         let (opening, text) = match &table.rows[..] {
             [] => (String::new(), format!("Nothing to propose, so {out} was not written.")),
             [first, .., last] | [first @ last] => {
-                let ids = if first == last {
+                let ids = if first[0] == last[0] {
                     first[0].to_string()
                 } else {
                     format!("{} to {}", first[0], last[0])
@@ -85,6 +128,71 @@ impl Ask {
             }
         };
         session.notify(batch.shortage.map(|shortage| shortage.notice(&opening)));
-        Ok(Answer::new(text, json!({ "batch": batch.number })).with(table))
+        let totals = table.columns.iter().zip(&table.totals).zip(&table.units);
+        let totals = listed(totals.filter_map(|((name, total), unit)| {
+            Some(format!("{name} {} {}", rounded((*total)?), unit.as_ref()?))
+        }));
+        let text = if totals.is_empty() || table.rows.is_empty() {
+            text
+        } else {
+            format!("{text}\nIn all: {totals}.")
+        };
+        Ok(Answer::new(text, json!({ "batch": batch.number, "why": table.annex })).with(table))
     }
+}
+
+/// The column and the value of a text such as `temperature=250`.
+fn fixed_value(text: &str, settings: &Settings) -> Result<(usize, f64)> {
+    let (space, refuse) =
+        (&settings.space, |why: String| Error::input(format!("{}: {why}", quoted(text))));
+    let (name, typed) = text
+        .split_once('=')
+        .map(|(name, value)| (name.trim(), value.trim()))
+        .ok_or_else(|| refuse("it is not of the form NAME=VALUE".into()))?;
+    let names = || space.columns().iter().map(|column| &*column.name);
+    let at = names().position(|it| it == name).ok_or_else(|| {
+        refuse(format!(
+            "there is no variable or component `{name}`{}",
+            nearest(name, names()).map_or(String::new(), |it| format!("; did you mean `{it}`?"))
+        ))
+    })?;
+    let value = match space.columns()[at].choices() {
+        [] => typed
+            .parse()
+            .ok()
+            .filter(|it: &f64| it.is_finite())
+            .ok_or_else(|| refuse("the value is not a number".into()))?,
+        choices => sheet::choice(typed, choices, None).map_err(refuse)? as f64,
+    };
+    let nearest = space.nearest_value(at, value);
+    match (nearest - value).abs() <= 1e-6 * value.abs() {
+        true => Ok((at, nearest)),
+        false => Err(refuse(format!(
+            "`{name}` cannot have that value; the nearest that it can is {nearest}"
+        ))),
+    }
+}
+
+fn own_recipes(
+    source: sheet::Source,
+    at: &[(usize, f64)],
+    campaign: &Campaign,
+) -> Result<Vec<Vec<f64>>> {
+    let (mut rows, mut faults) = (Vec::new(), Error::default());
+    for (number, mut row) in crate::reading::recipes_in(source, campaign.settings(), at)? {
+        row = campaign.unrounded(&row);
+        let violations = campaign.settings().space.violations(&row);
+        if !violations.is_empty() {
+            faults.push(
+                Code::Outside
+                    .says(format!(
+                        "row {number} of your own recipes is not legal: {}",
+                        listed(violations)
+                    ))
+                    .into(),
+            );
+        }
+        rows.push(row);
+    }
+    faults.into_result().map(|()| rows)
 }

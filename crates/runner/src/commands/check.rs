@@ -33,11 +33,17 @@ pub fn check(campaign: &Campaign) -> Result<Checked<'_>> {
     let settings = &*campaign.settings();
     let space = &settings.space;
     let mut rng = ChaCha8Rng::seed_from_u64(settings.seed);
-    let count = if settings.references.is_empty() { SAMPLES_SHOWN } else { BLOCKS_TRIED };
+    let count = if settings.references.is_empty() && settings.computed.is_empty() {
+        SAMPLES_SHOWN
+    } else {
+        BLOCKS_TRIED
+    };
     let recipes = space.sample(count, &mut rng).map_err(|error| settings.space_error(error))?;
     let recipes: IndexSet<Recipe> = recipes.into_iter().collect();
     let mut samples: Vec<_> = recipes.iter().map(|recipe| space.row(recipe)).collect();
-    let mut notices = campaign.changes();
+    samples.iter().try_for_each(|row| settings.check_formulas(row))?;
+    let mut notices = campaign.library()?.accounts.clone();
+    notices.extend(campaign.changes().into_iter().chain(crate::reading::read_menu(settings)?.1));
     notices.extend(crate::oracle::hints(settings)?);
     notices.extend(
         settings.references.iter().filter_map(|reference| misfit(reference, &samples, settings)),
@@ -81,7 +87,7 @@ impl fmt::Display for Checked<'_> {
         let Settings { name, space, budget, oracle, .. } = self.settings;
         let spec = space.spec();
         writeln!(formatter, "{name}: the campaign file is valid.")?;
-        writeln!(formatter, "Objectives: {}.", listed(self.settings.outcomes().iter().map(aim)))?;
+        writeln!(formatter, "Objectives: {}.", listed(self.settings.outcomes.iter().map(aim)))?;
         let variables = counted(spec.variables.len(), "variable");
         let components = counted(space.columns().len() - spec.variables.len(), "component");
         writeln!(

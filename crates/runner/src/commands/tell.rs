@@ -55,7 +55,11 @@ impl Tell {
             (_, true) => format!("{}Would record {told}.", sheet::to_csv(&told.changes)),
             _ => format!("Recorded {told}."),
         };
-        let pending = campaign.history().with_status(Status::Pending).count();
+        let pending = campaign
+            .history()
+            .with_status(Status::Pending)
+            .map(|record| record.head.unwrap_or(record.id));
+        let pending = std::collections::BTreeSet::from_iter(pending).len();
         if pending > 0 && !self.dry_run {
             text += &format!("\nStill pending: {}.", counted(pending, "recipe"));
         }

@@ -25,6 +25,8 @@ pub struct Budget {
     pub target: Vec<(usize, f64)>,
     /// Stop after this many batches in a row without a gain.
     pub patience: Option<usize>,
+    /// The rows and columns of a plate.
+    pub plate: Option<(usize, usize)>,
 }
 
 pub fn check(file: &CampaignFile, objectives: &[Objective], source: &Document) -> Result<Budget> {
@@ -40,6 +42,12 @@ pub fn check(file: &CampaignFile, objectives: &[Objective], source: &Document) -
             "batch",
             format!("{batch} is past the limit of 10,000 recipes a batch"),
         ));
+    }
+    if given
+        .plate
+        .is_some_and(|(rows, columns)| !(1..=100).contains(&rows) || !(1..=100).contains(&columns))
+    {
+        return Err(refuse("plate", "a plate has 1 to 100 rows and columns, as in [6, 8]".into()));
     }
     let wells = given.block.unwrap_or(batch);
     if file.references.len() >= wells {
@@ -58,6 +66,7 @@ pub fn check(file: &CampaignFile, objectives: &[Objective], source: &Document) -
         target: target(given.target.as_ref(), objectives)
             .map_err(|message| refuse("target", message))?,
         patience: given.patience,
+        plate: given.plate,
     })
 }
 

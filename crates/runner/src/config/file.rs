@@ -21,6 +21,24 @@ pub struct CampaignFile {
     /// The same file, results and seed give the same proposals.
     #[serde(default)]
     pub seed: u64,
+    /// A sheet of recipes. Only its rows are proposed.
+    pub candidates: Option<PathBuf>,
+    /// Quantities that follow from the inputs or the outcomes by a formula.
+    #[serde(default)]
+    #[schemars(with = "Named<Computed>")]
+    pub computed: IndexMap<String, Computed>,
+    /// Other campaigns and sheets to learn from. They are only read.
+    #[serde(default)]
+    #[schemars(with = "Named<Related>")]
+    pub related: IndexMap<String, Related>,
+    /// Rules whose recipes are expected to do better, until results say otherwise.
+    #[serde(default)]
+    #[schemars(with = "Named<String>")]
+    pub hunches: IndexMap<String, String>,
+    /// Cheaper measurements. The real one is called "full", and costs 1.
+    #[serde(default)]
+    #[schemars(with = "Named<Fidelity>")]
+    pub fidelities: IndexMap<String, Fidelity>,
     /// What is measured, by column name.
     #[serde(default)]
     #[schemars(with = "Named<Objective>")]
@@ -56,6 +74,46 @@ pub struct CampaignFile {
 
 type Named<T> = std::collections::BTreeMap<String, T>;
 
+/// A formula, or a table with one. The text alone stands for the table's first key.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[schemars(extend("type" = ["object", "string"]))]
+pub struct Computed {
+    /// Such as "30*Pt + 45*Ir".
+    pub formula: String,
+    /// Shown behind its values. The batch sheet gives the total of a quantity that has one.
+    pub unit: Option<String>,
+    /// The decimal places that sheets show.
+    pub decimals: Option<u32>,
+}
+
+/// Work to learn from. Give `campaign` or `sheet`.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Related {
+    /// Another campaign's file.
+    pub campaign: Option<PathBuf>,
+    /// A sheet of results.
+    pub sheet: Option<PathBuf>,
+    /// The worksheet to read, if the workbook has several that fit.
+    pub worksheet: Option<String>,
+    /// A column of which each value is a source of its own.
+    pub by: Option<String>,
+    /// Their name for each of our columns that they call otherwise.
+    #[serde(default)]
+    pub columns: Named<String>,
+}
+
+/// A cheaper measurement.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Fidelity {
+    /// What one costs, as a share of a full measurement.
+    pub cost: f64,
+    /// Wells in a batch of them. Default: the budget's.
+    pub batch: Option<usize>,
+}
+
 /// A named set of defaults.
 #[derive(Clone, Copy, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
@@ -85,6 +143,8 @@ pub struct Objective {
     pub unit: Option<String>,
     /// The column that has each result's standard deviation.
     pub error: Option<String>,
+    /// What counts of a sweep: "best" (the default), "mean", "worst", or one of its values.
+    pub over: Option<Scalar>,
 }
 
 /// Which way is better.
@@ -104,7 +164,7 @@ pub enum Goal {
 }
 
 /// One input. Give `choices`, or `values`, or `min` and `max`.
-#[derive(Deserialize, JsonSchema)]
+#[derive(Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[serde(
     expecting = "a table such as { min = 0, max = 1 }, { values = [1, 2] } or { choices = [\"a\", \"b\"] }"
@@ -129,6 +189,12 @@ pub struct Variable {
     /// All wells of a block have the same value.
     #[serde(default)]
     pub shared: bool,
+    /// Every recipe is measured at each of its `values`.
+    #[serde(default)]
+    pub swept: bool,
+    /// It is recorded with the result, and never chosen.
+    #[serde(default)]
+    pub observed: bool,
     /// A sheet with a row of numbers for each choice, which says which are alike.
     pub descriptors: Option<PathBuf>,
     /// For sheets that have a column of 0 and 1 for each choice: their titles, in the choices' order.
@@ -183,6 +249,8 @@ pub struct Budget {
     pub target: Option<ByName>,
     /// Stop after this many batches in a row without a gain.
     pub patience: Option<usize>,
+    /// The rows and columns of a plate. The batch sheet then names each recipe's well.
+    pub plate: Option<(usize, usize)>,
 }
 
 /// One number, or a number for each of several names.

@@ -14,7 +14,7 @@ use toml::de::{DeString, DeTable, DeValue};
 use diagnostic::wording::nearest;
 
 /// Typed at the end of the file, these land in its last table.
-const TOP_LEVEL_KEYS: [&str; 3] = ["name", "preset", "seed"];
+const TOP_LEVEL_KEYS: [&str; 4] = ["name", "preset", "seed", "candidates"];
 
 /// What is wrong, and where in the text.
 #[derive(Debug, thiserror::Error)]
@@ -210,6 +210,8 @@ impl<'a> Deserializer<'a> for Node<'a> {
     ) -> Result<V::Value, Fault> {
         match self.0.get_ref() {
             DeValue::Table(table) => visitor.visit_map(Entries::new(table, Some(keys))),
+            DeValue::String(text) if keys.first() == Some(&"formula") => visitor
+                .visit_map(de::value::MapDeserializer::new(std::iter::once((keys[0], &**text)))),
             _ => match (&visitor as &dyn de::Expected).to_string() {
                 // Serde's own wording, where the type has none for users.
                 generic if generic.starts_with("struct ") => {

@@ -1,6 +1,8 @@
 //! The campaign file: TOML in, checked [`Settings`] out.
 
 mod budget;
+mod computed;
+mod conditions;
 mod document;
 mod file;
 mod lenient;
@@ -14,9 +16,13 @@ use std::path::{Path, PathBuf};
 
 use crate::{Error, Result};
 pub use budget::{Budget, MAX_BATCH};
+pub use computed::Computed;
+pub use conditions::{Conditions, Fidelity};
+pub(crate) use conditions::{FIDELITY, FULL};
 use control::{Descriptors, Objective, Strategy};
 use document::Document;
 use file::CampaignFile;
+pub use file::Related;
 pub use oracle::{AnswerFormat, Builtin, OnCrash, OracleSettings, SlurmAmount, SlurmSettings};
 pub use references::Reference;
 use sheet::Spelling;
@@ -41,8 +47,20 @@ pub struct Settings {
     pub state: PathBuf,
     /// The recipes that may be proposed.
     pub space: ga::Space,
-    /// Every column of results: the outcomes in the file's order, then their errors.
+    /// Every column of results: the measured outcomes in the file's order, then their errors.
     pub objectives: Vec<Objective>,
+    /// What recipes are judged by: the measured outcomes, then the computed ones.
+    pub outcomes: Vec<Objective>,
+    /// Quantities that follow from others.
+    pub computed: Vec<Computed>,
+    /// The columns that say how a recipe is measured.
+    pub conditions: Conditions,
+    /// Work to learn from, by name.
+    pub related: indexmap::IndexMap<String, Related>,
+    /// Rules whose recipes are expected to do better, by name.
+    pub hunches: Vec<(String, ga::Expression)>,
+    /// A sheet of the only recipes that may be proposed.
+    pub candidates: Option<PathBuf>,
     /// By variable or component, its unit.
     pub units: indexmap::IndexMap<String, String>,
     /// The columns that have one value per block.
@@ -96,15 +114,37 @@ impl Settings {
         Ok(Self { state, ..self })
     }
 
-    /// The objectives that the file names.
-    pub fn outcomes(&self) -> &[Objective] {
-        &self.objectives
-            [..self.objectives.partition_point(|it| !matches!(it.role, control::Role::ErrorOf(_)))]
+    /// The outcomes that are measured.
+    pub fn measured(&self) -> &[Objective] {
+        &self.outcomes[..self.outcomes.partition_point(|it| it.formula.is_none())]
     }
 
-    /// The places of the objectives that have a goal.
+    /// The places of the outcomes that have a goal.
     pub fn goals(&self) -> Vec<usize> {
-        (0..self.objectives.len()).filter(|&at| self.objectives[at].goal.is_some()).collect()
+        (0..self.outcomes.len()).filter(|&at| self.outcomes[at].goal.is_some()).collect()
+    }
+
+    /// Refuses a row of the space for which a formula of inputs has no value.
+    pub(crate) fn check_formulas(&self, row: &[f64]) -> Result<()> {
+        let is_undefined = |it: &&Computed| {
+            self.space.value(&it.formula, row).is_none()
+                && it.formula.columns().iter().all(|&at| !row[at].is_nan())
+        };
+        let Some(Computed { name, formula, .. }) =
+            self.computed.iter().filter(|it| it.is_exact).find(is_undefined)
+        else {
+            return Ok(());
+        };
+        let values = diagnostic::wording::listed(
+            formula
+                .columns()
+                .iter()
+                .map(|&at| format!("{} = {}", self.space.columns()[at].name, row[at])),
+        );
+        let message = format!(
+            "`{name}` divides by zero, or has no value for another reason, where {values}; guard it, as in a / max(b, 0.01)"
+        );
+        Err(self.error_at(&["computed", name, "formula"], message))
     }
 
     /// The JSON Schema of the campaign file.
@@ -123,22 +163,38 @@ impl Settings {
     }
 
     fn check(source: Document, default_name: &str, home: &Path) -> Result<Self> {
-        let file: CampaignFile = source.parse()?;
+        let mut file: CampaignFile = source.parse()?;
         let name = file.name.as_ref().map_or(default_name, |name| name.trim()).to_owned();
         if name.is_empty() || name.chars().count() > 100 || name.contains(char::is_control) {
             let message = "the name starts every id, so it must be one line of 1 to 100 characters";
             return Err(source.error_at(&["name"], message));
         }
-        let space = space::check(&file, &source)?;
-        let objectives = objectives::check(&file, &space, &source)?;
+        conditions::add_fidelity(&mut file, &source)?;
+        let computed = space::check(&file, true, &source)
+            .and_then(|bare| computed::resolve(&mut file, &bare, &source))?;
+        let space = space::check(&file, false, &source)?;
+        let conditions = Conditions::check(&file, &space, &source)?;
+        let [objectives, outcomes] =
+            objectives::check(&file, &space, &computed, &conditions, &source)?;
+        if let Some((name, _)) =
+            file.related.iter().find(|(_, it)| it.campaign.is_some() == it.sheet.is_some())
+        {
+            return Err(source.error_at(
+                &["related", name],
+                format!("`{name}`: give either `campaign` or `sheet`"),
+            ));
+        }
         let shared = space::shared(&file);
-        let references = references::check(&file, &space, &shared, &source)?;
+        let references = references::check(&file, &space, &shared, &conditions, &source)?;
         if let Some(Err((key, message))) = file.oracle.as_ref().map(OracleSettings::check) {
             let keys: Vec<_> = ["oracle"].into_iter().chain(key.split('.')).collect();
             return Err(source.error_at(&keys, message));
         }
         let described = file.variables.values().map(|it| &it.descriptors);
         let described = described.chain(file.mixtures.values().map(|it| &it.descriptors)).flatten();
+        let described = described
+            .chain(file.related.values().flat_map(|it| it.campaign.iter().chain(&it.sheet)))
+            .chain(&file.candidates);
         let used = file.oracle.iter().flat_map(OracleSettings::files).map(|(file, _)| file.into());
         Ok(Self {
             file: None,
@@ -150,9 +206,15 @@ impl Settings {
             home: home.to_owned(),
             earlier: space::earlier(&file, &source)?,
             descriptors: space::descriptors(&file, &space, home, &source)?,
-            budget: budget::check(&file, &objectives, &source)?,
+            budget: budget::check(&file, &outcomes, &source)?,
+            hunches: space::hunches(&file, &space, &source)?,
             strategy: strategy::check(&file, &source)?,
             oracle: file.oracle,
+            related: file.related,
+            candidates: file.candidates,
+            outcomes,
+            computed,
+            conditions,
             name,
             space,
             objectives,

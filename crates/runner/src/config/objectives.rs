@@ -4,7 +4,9 @@ use super::document::Document;
 use super::file::{self, CampaignFile};
 use super::space::check_name;
 use crate::Result;
-use control::{Goal, Objective, Role};
+use control::{Goal, Objective, Over, Role};
+
+use super::{Computed, Conditions};
 use surrogate::Scale;
 
 /// A recipe has passed a test if most of its makings have.
@@ -12,27 +14,71 @@ const PASSED: f64 = 0.51;
 
 const MAX_OBJECTIVES: usize = 100;
 
-pub fn check(file: &CampaignFile, space: &ga::Space, source: &Document) -> Result<Vec<Objective>> {
+/// The columns of results, and the outcomes. The measured outcomes start both lists: their errors
+/// follow in the first, and the computed ones in the second.
+pub fn check(
+    file: &CampaignFile,
+    space: &ga::Space,
+    computed: &[Computed],
+    conditions: &Conditions,
+    source: &Document,
+) -> Result<[Vec<Objective>; 2]> {
     if file.objectives.len() > MAX_OBJECTIVES {
         let message =
             format!("{} objectives are past the limit of {MAX_OBJECTIVES}", file.objectives.len());
         return Err(source.error_at(&["objectives"], message));
     }
-    let mut objectives = Vec::new();
+    let (mut objectives, mut derived) = (Vec::new(), Vec::new());
     for (name, given) in &file.objectives {
         check_name(name, &["objectives", name], source)?;
-        let checked = if space.columns().iter().any(|column| column.name == *name) {
-            Err(("", "this is also the name of a variable or component; rename one of them"))
-        } else {
-            objective(name, given)
-        };
         let at_line = |(key, message)| {
             source.error_at(&["objectives", name, key], format!("`{name}`: {message}"))
         };
-        objectives.push(checked.map_err(at_line)?);
+        let plain = Objective {
+            over: over(given, conditions).map_err(at_line)?,
+            ..objective(name, given).map_err(at_line)?
+        };
+        let (formula, is_exact, unit) = match computed.iter().find(|it| it.name == *name) {
+            Some(it) => (it.formula.clone(), it.is_exact, it.unit.as_ref()),
+            None if space.columns().iter().any(|column| column.name == *name) => {
+                let formula = space.parse(name, &format!("`{name}`"), &[]);
+                (
+                    formula.map_err(|_| {
+                        at_line((
+                            "",
+                            "this is also the name of a variable with labels; rename one of them",
+                        ))
+                    })?,
+                    true,
+                    None,
+                )
+            }
+            None => {
+                objectives.push(plain);
+                continue;
+            }
+        };
+        if given.error.is_some() || plain.role == Role::Pass {
+            return Err(at_line((
+                "",
+                "what is computed or chosen has no `error`, and is no test to pass",
+            )));
+        }
+        let (role, unit) = (
+            if is_exact { Role::Exact } else { Role::Number },
+            plain.unit.clone().or(unit.cloned()),
+        );
+        derived.push(Objective { formula: Some(formula), role, unit, ..plain });
     }
-    for (at, (name, given)) in file.objectives.iter().enumerate() {
-        let (Some(error), keys) = (&given.error, ["objectives", name, "error"]) else { continue };
+    if objectives.is_empty() && !derived.is_empty() {
+        return Err(source.error_at(&["objectives"], "each objective is also the name of a variable or component, or is computed, so nothing is measured; add what is, or rename one"));
+    }
+    let outcomes = [objectives.clone(), derived].concat();
+    for (at, name) in outcomes.iter().map(|it| &it.name).enumerate() {
+        let (Some(error), keys) = (&file.objectives[name].error, ["objectives", name, "error"])
+        else {
+            continue;
+        };
         check_name(error, &keys, source)?;
         if objectives
             .iter()
@@ -51,12 +97,28 @@ pub fn check(file: &CampaignFile, space: &ga::Space, source: &Document) -> Resul
             ..Objective::default()
         });
     }
-    if objectives.iter().all(|objective| objective.goal.is_none()) {
+    if outcomes.iter().all(|objective| objective.goal.is_none()) {
         let message = "no objective has a goal; under [objectives], add a line such as \
                        `yield = { goal = \"maximize\" }`";
         return Err(source.error_at(&["objectives"], message));
     }
-    Ok(objectives)
+    Ok([objectives, outcomes])
+}
+
+fn over(
+    given: &file::Objective,
+    conditions: &Conditions,
+) -> Result<Over, (&'static str, &'static str)> {
+    let Some(word) = &given.over else { return Ok(Over::Best) };
+    let (_, values) =
+        conditions.sweep.as_ref().ok_or(("over", "`over` needs a variable that is `swept`"))?;
+    let place = values.iter().position(|&value| word.0.trim().parse() == Ok(value)).map(Over::At);
+    let named = [("best", Over::Best), ("mean", Over::Mean), ("worst", Over::Worst)]
+        .into_iter()
+        .find(|it| it.0.eq_ignore_ascii_case(word.0.trim()));
+    place
+        .or(named.map(|it| it.1))
+        .ok_or(("over", "`over` is \"best\", \"mean\", \"worst\", or one of the swept values"))
 }
 
 fn objective(
@@ -85,7 +147,7 @@ fn objective(
         range,
         scale,
         unit: given.unit.clone(),
-        role: Role::Number,
+        ..Objective::default()
     };
     let (low, high) = range.unwrap_or((f64::MIN, f64::MAX));
     if matches!(given.goal, Some(file::Goal::Pass)) {

@@ -14,7 +14,7 @@ use diagnostic::wording::{listed, nearest};
 pub struct Reference {
     /// Its key in the file.
     pub name: String,
-    /// A row of the space. Each block puts its own values in the shared columns.
+    /// A row of the space. Each block puts its own values in the shared columns that it leaves open.
     pub row: Vec<f64>,
 }
 
@@ -22,7 +22,10 @@ impl Reference {
     /// The reference as it is made in the block that holds `neighbour`.
     pub fn beside(&self, neighbour: &[f64], shared: &[usize]) -> Self {
         let mut reference = self.clone();
-        shared.iter().for_each(|&column| reference.row[column] = neighbour[column]);
+        shared
+            .iter()
+            .filter(|&&column| self.row[column].is_nan())
+            .for_each(|&column| reference.row[column] = neighbour[column]);
         reference
     }
 }
@@ -31,10 +34,13 @@ pub fn check(
     file: &CampaignFile,
     space: &Space,
     shared: &[usize],
+    conditions: &super::Conditions,
     source: &Document,
 ) -> Result<Vec<Reference>> {
     let reference =
-        |(name, values): (&String, &IndexMap<String, Scalar>)| match row(values, space, shared) {
+        |(name, values): (&String, &IndexMap<String, Scalar>)| match row(
+            values, space, shared, conditions,
+        ) {
             Ok(row) => Ok(Reference { name: name.clone(), row }),
             Err((key, message)) => Err(source
                 .error_at(&["references", name, key], format!("reference `{name}`: {message}"))),
@@ -46,6 +52,7 @@ fn row<'a>(
     values: &'a IndexMap<String, Scalar>,
     space: &Space,
     shared: &[usize],
+    conditions: &super::Conditions,
 ) -> Result<Vec<f64>, (&'a str, String)> {
     let columns = space.columns();
     let left_out = |column: &Column| {
@@ -60,6 +67,7 @@ fn row<'a>(
         };
         row[at] = value(&text.0, &columns[at]).map_err(|message| (key.as_str(), message))?;
     }
+    conditions.standard(space).into_iter().for_each(|(column, value)| row[column] = value);
     let is_missing =
         |&at: &usize| row[at].is_nan() && !columns[at].conditional && !shared.contains(&at);
     let missing = listed((0..row.len()).filter(is_missing).map(|at| &columns[at].name));

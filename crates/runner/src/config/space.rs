@@ -16,7 +16,8 @@ use surrogate::Scale;
 const OWN_COLUMNS: usize = 4;
 const MAX_RULES: usize = 10_000;
 
-pub fn check(file: &CampaignFile, source: &Document) -> Result<Space> {
+/// The space or, if it is to be bare, the same without rules and `when`s.
+pub fn check(file: &CampaignFile, is_bare: bool, source: &Document) -> Result<Space> {
     let components: usize = file.mixtures.values().map(|mixture| mixture.components.len()).sum();
     let columns = file.variables.len() + components + file.objectives.len() + OWN_COLUMNS;
     if file.variables.is_empty() && file.mixtures.is_empty() {
@@ -40,7 +41,11 @@ pub fn check(file: &CampaignFile, source: &Document) -> Result<Space> {
         let domain = domain(variable).map_err(|(key, message)| {
             source.error_at(&["variables", name, key], format!("`{name}`: {message}"))
         })?;
-        Ok(VariableSpec { name: name.clone(), domain, when: variable.when.clone() })
+        Ok(VariableSpec {
+            name: name.clone(),
+            domain,
+            when: variable.when.clone().filter(|_| !is_bare),
+        })
     });
     let mixtures = file.mixtures.iter().map(|(name, mixture)| {
         for component in &mixture.components {
@@ -71,7 +76,7 @@ pub fn check(file: &CampaignFile, source: &Document) -> Result<Space> {
     let spec = SpaceSpec {
         variables: variables.collect::<Result<_>>()?,
         mixtures: mixtures.collect::<Result<_>>()?,
-        rules: rules.collect(),
+        rules: rules.filter(|_| !is_bare).collect(),
     };
     Space::new(spec).map_err(|error| explain(error, source))
 }
@@ -221,6 +226,32 @@ pub fn descriptors(
         }
     }
     Ok(all)
+}
+
+/// A fault of a formula, shown at these keys.
+pub fn explain_in(keys: &[&str], error: SpaceError, source: &Document) -> Error {
+    match error {
+        SpaceError::Invalid { message, span, .. } => {
+            source.error_within(keys, span.unwrap_or_default(), format!("`{}`: {message}", keys[1]))
+        }
+        other => explain(other, source),
+    }
+}
+
+pub fn hunches(
+    file: &CampaignFile,
+    space: &Space,
+    source: &Document,
+) -> Result<Vec<(String, ga::Expression)>> {
+    let parse = |(name, text): (&String, &String)| match space.parse(name, text, &[]) {
+        Ok(rule) if rule.is_test() => Ok((name.clone(), rule)),
+        Ok(_) => Err(source.error_at(
+            &["hunches", name],
+            format!("`{name}` is neither true nor false; compare it with something, or use has(…)"),
+        )),
+        Err(error) => Err(explain_in(&["hunches", name], error, source)),
+    };
+    file.hunches.iter().map(parse).collect()
 }
 
 pub fn explain(error: SpaceError, source: &Document) -> Error {

@@ -35,7 +35,9 @@ impl Task {
             (column.name.clone(), value)
         };
         Self {
-            label: history.label(record.id),
+            // Each value of a sweep is run in a folder of its own.
+            label: history.label(record.id)
+                + &record.head.map_or(String::new(), |head| format!(".{}", record.id - head + 1)),
             params: history.columns().iter().zip(&row).map(param).collect(),
             row,
             id: record.id,

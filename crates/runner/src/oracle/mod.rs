@@ -7,8 +7,6 @@ mod evaluator;
 mod files;
 mod function;
 
-use ga::Recipe;
-
 use self::function::Function;
 use crate::campaign::{Contents, FUNCTION_PREFIX, Verdict};
 pub use crate::config::Builtin;
@@ -26,7 +24,7 @@ pub use function::Fault;
 pub struct Oracle<'a> {
     pub(crate) evaluator: Box<dyn Evaluator + 'a>,
     /// The only recipes that it can answer, if it cannot answer all.
-    pub(crate) menu: Option<Vec<Recipe>>,
+    pub(crate) menu: Option<crate::reading::Menu>,
     /// What the journal calls it.
     pub(crate) identity: String,
     pub(crate) contents: Contents,
@@ -42,14 +40,16 @@ impl<'a> Oracle<'a> {
             return Ok(None);
         };
         let batch = settings.budget.batch;
-        let (mut menu, mut hints) = (None, Vec::new());
+        let (table, mut hints) = (Replayed::read(settings)?, Vec::new());
+        let (menu, left_out) = crate::reading::menu(settings, table.as_ref())?;
         let evaluator: Box<dyn Evaluator> = if let Some(builtin) = oracle.builtin {
             let response = response(builtin, settings)?;
+            let fidelity = settings.conditions.fidelity;
             Box::new(Function::cheap(batch, move |task| {
-                Ok(verdict_of(response.evaluate(&task.row)))
+                Ok(verdict_of(response.at_fidelity(&task.row, fidelity)))
             }))
-        } else if let Some(table) = Replayed::read(settings)? {
-            (menu, hints) = (Some(table.menu()), table.hints());
+        } else if let Some(table) = table {
+            hints = table.hints();
             Box::new(Function::cheap(batch, move |task| {
                 Ok(match table.look_up(&task.row) {
                     None => Verdict::Error("the table has no such recipe".into()),
@@ -63,6 +63,7 @@ impl<'a> Oracle<'a> {
             hints = command::hints(oracle, settings)?;
             command::evaluator(oracle, settings)?
         };
+        hints.extend(left_out);
         let contents = contents(settings);
         let watched = Watched::all(settings, &contents);
         Ok(Some(Self { evaluator, menu, identity: oracle.identity(), contents, watched, hints }))
@@ -76,7 +77,7 @@ impl<'a> Oracle<'a> {
         settings: &Settings,
         mut function: impl FnMut(&Task) -> Result<Vec<f64>, Fault> + 'a,
     ) -> Self {
-        let (objectives, with_errors) = (settings.outcomes().len(), settings.objectives.len());
+        let (objectives, with_errors) = (settings.measured().len(), settings.objectives.len());
         let evaluator = Function::costly(move |task| match function(task) {
             Ok(values) if [objectives, with_errors].contains(&values.len()) => {
                 Ok(verdict_of(values))
@@ -124,8 +125,10 @@ pub(crate) fn hints(settings: &Settings) -> Result<Vec<Diagnostic>> {
 }
 
 fn response(builtin: Builtin, settings: &Settings) -> Result<Response> {
+    let mut columns = settings.space.columns().to_vec();
+    settings.conditions.fidelity.iter().for_each(|&at| drop(columns.remove(at)));
     builtin
-        .response(settings.space.columns(), settings.outcomes().len())
+        .response(&columns, settings.measured().len())
         .map_err(|error| settings.error_at(&["oracle", "builtin"], error))
 }
 

@@ -99,6 +99,7 @@ impl<'a> Prediction<'a> {
             (0..sheet.len()).step_by(CHUNK).map(|at| at..sheet.len().min(at + CHUNK)).collect();
         // Most faults show in the first rows, and should not wait for the fit.
         self.read(0..sheet.len().min(256))?;
+        campaign.library()?;
         let models = campaign.models()?;
 
         let mut first_slip = None;
@@ -132,7 +133,11 @@ impl<'a> Prediction<'a> {
 
     fn chunk(&self, range: Range<usize>, models: &Models) -> Result<Chunk<'a>> {
         let chunk = self.read(range)?;
-        let forecasts = models.predict(&chunk.recipes).into_iter();
+        let mut rows = std::borrow::Cow::Borrowed(&chunk.recipes);
+        if let Some(column) = self.campaign.settings().conditions.fidelity {
+            rows.to_mut().iter_mut().for_each(|row| row[column] = 0.0);
+        }
+        let forecasts = models.predict(&rows).into_iter();
         let forecasts = forecasts
             .flat_map(|it| it.map_or_else(Default::default, |it| [it.mean, it.sd]))
             .collect();

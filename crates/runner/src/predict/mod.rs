@@ -69,7 +69,7 @@ fn open_recipes(campaign: &Campaign, source: Source) -> Result<Sheet> {
 
 /// `<objective>_mean` and `<objective>_sd` for each objective.
 fn forecast_names(campaign: &Campaign) -> Vec<String> {
-    let names = campaign.settings().outcomes().iter().map(|objective| &objective.name);
+    let names = campaign.settings().outcomes.iter().map(|objective| &objective.name);
     names.flat_map(|name| [format!("{name}_mean"), format!("{name}_sd")]).collect()
 }
 

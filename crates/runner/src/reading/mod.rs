@@ -2,17 +2,21 @@
 
 mod checksums;
 mod measured;
+mod menu;
 mod outcomes;
 mod recipes;
+pub(crate) mod related;
 mod replayed;
 mod slips;
 
 pub(crate) use checksums::{checksum, contents};
 use control::Objective;
 use ga::Column;
+pub use menu::Menu;
+pub(crate) use menu::{menu, read_menu, recipes_in};
 pub(crate) use outcomes::{Outcome, OutcomeColumns};
 pub(crate) use recipes::RecipeColumns;
-pub(crate) use replayed::{Replayed, menu};
+pub(crate) use replayed::Replayed;
 use sheet::{Cell, Expected};
 pub(crate) use slips::slip;
 

@@ -10,11 +10,6 @@ use ga::{Recipe, Space};
 use crate::config::Settings;
 use crate::{Code, Diagnostic, Result};
 
-/// The only recipes that may be proposed, if the campaign replays a table.
-pub fn menu(settings: &Settings) -> Result<Option<Vec<Recipe>>> {
-    Ok(Replayed::read(settings)?.map(|table| table.menu()))
-}
-
 /// The rows of a sheet that are recipes of the space.
 pub struct Replayed {
     space: Space,
@@ -57,8 +52,8 @@ impl Replayed {
         Ok(Some(table))
     }
 
-    pub fn menu(&self) -> Vec<Recipe> {
-        self.replicates.keys().cloned().collect()
+    pub fn recipes(&self) -> impl Iterator<Item = &Recipe> {
+        self.replicates.keys()
     }
 
     pub fn hints(&self) -> Vec<Diagnostic> {

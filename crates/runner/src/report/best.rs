@@ -16,38 +16,83 @@ pub fn section(study: &Study) -> Markup {
     };
     let (drawn, first) = (Vec::from_iter(evenly(study.leaders, LEADERS)), study.label(best.ids[0]));
     let rows = Vec::from_iter(drawn.iter().map(|best| best.row.clone()));
-    let forecasts = study.models.iter().flat_map(|models| models.predict(&rows)).enumerate();
+    let forecasts =
+        study.models.iter().flat_map(|models| models.predict_recipes(&rows)).enumerate();
     let forecasts = Vec::from_iter(
         forecasts.filter_map(|(at, forecast)| study.usable(at).and(Some((at, forecast?)))),
     );
     let names = || study.objectives.iter().map(|objective| &*objective.name);
     html! {
-        @if let [(at, goal)] = study.goals()[..] {
-            p {
-                strong { (first) " is the best so far, with " (goal.name) " = " (study.digits(at, best.means[at])) "." }
-                " " (certainty(study, at, forecasts.iter().find(|it| it.0 == at).map(|it| it.1.sd[0])))
+            @if let [(at, goal)] = study.goals()[..] {
+                p {
+                    strong { (first) " is the best so far, with " (goal.name) " = " (study.digits(at, best.means[at])) "." }
+                    " " (certainty(study, at, forecasts.iter().find(|it| it.0 == at).map(|it| it.1.sd[0])))
+                }
+                (study.recipe_table(["id"].into_iter().chain(names()), study.leaders.iter().map(|best| (cells(study, best), &best.row[..]))))
+            } @else {
+                p {
+                    strong { "The front has " (counted(study.leaders.len(), "recipe")) "." }
+                    " These keep every limit, and no other recipe that does matches one of them in every goal and beats it in one."
+                    " The charts of the trade-offs show each by its number."
+                }
+                @let numbered = |(at, best): (usize, &Best)| [vec![(at + 1).to_string()], cells(study, best)].concat();
+                (study.recipe_table(["no.", "id"].into_iter().chain(names()), study.leaders.iter().enumerate().map(|it| (numbered(it), &it.1.row[..]))))
             }
-            (study.recipe_table(["id"].into_iter().chain(names()), study.leaders.iter().map(|best| (cells(study, best), &best.row[..]))))
-        } @else {
-            p {
-                strong { "The front has " (counted(study.leaders.len(), "recipe")) "." }
-                " These keep every limit, and no other recipe that does matches one of them in every goal and beats it in one."
-                " The charts of the trade-offs show each by its number."
+            @if let Some(highest) = &study.summary.highest {
+                p { "The best reading is another recipe's, and may be luck or drift:" }
+                (study.recipe_table(["id"].into_iter().chain(names()), [(cells(study, highest), &highest.row[..])].into_iter()))
             }
-            @let numbered = |(at, best): (usize, &Best)| [vec![(at + 1).to_string()], cells(study, best)].concat();
-            (study.recipe_table(["no.", "id"].into_iter().chain(names()), study.leaders.iter().enumerate().map(|it| (numbered(it), &it.1.row[..]))))
+            @if let Some((promise, recipe)) = study.summary.promise() { p { (promise) " " (recipe) "." } }
+            (page::charts(forecasts.iter().map(|(at, forecast)| chart(study, &drawn, *at, forecast))))
+            (page::charts(curves(study)))
+    p.note {
+                @if !forecasts.is_empty() { "The bars show where the model expects 95 % of new measurements of each recipe. " }
+                "The best of many measurements tends to be a lucky one. To confirm a recipe, ask for a repeat of it."
+            }
         }
-        @if let Some(highest) = &study.summary.highest {
-            p { "The best reading is another recipe's, and may be luck or drift:" }
-            (study.recipe_table(["id"].into_iter().chain(names()), [(cells(study, highest), &highest.row[..])].into_iter()))
+}
+
+/// For each measured outcome, the best recipes over the sweep: readings as dots, the model as lines.
+fn curves(study: &Study) -> Vec<Chart> {
+    let (settings, conditions) = (study.campaign.settings(), study.campaign.conditions());
+    let Some((column, levels)) = &conditions.sweep else { return Vec::new() };
+    let (name, key) = (&settings.space.columns()[*column].name, |row: &[f64]| {
+        Vec::from_iter(conditions.recipe(row).iter().map(|it| it.to_bits()))
+    });
+    let chart = |(at, objective): (usize, &control::Objective)| {
+        let mut chart = Chart::new(
+            format!("Curves of the best: {}", objective.name),
+            Axis::linear(name),
+            Axis::linear(&objective.name),
+        )
+        .sized(WIDTH, page::HEIGHT);
+        for (best, colour) in evenly(
+            &study.leaders[..if study.goals().len() > 1 {
+                study.leaders.len()
+            } else {
+                study.leaders.len().min(4)
+            }],
+            4,
+        )
+        .zip(Colour::PALETTE)
+        {
+            let own = study.measured(at).filter(|(record, _)| key(&record.row) == key(&best.row));
+            let predicted = study
+                .models
+                .iter()
+                .flat_map(|models| models.predict(&conditions.swept(&best.row)).swap_remove(at))
+                .flat_map(|it| it.mean);
+            let (id, mut line) =
+                (study.label(best.ids[0]), Vec::from_iter(levels.iter().copied().zip(predicted)));
+            line.sort_by(|a, b| a.0.total_cmp(&b.0));
+            chart = chart.with(Series::line(&id, line).coloured(colour)).with(
+                Series::points(id, own.map(|(record, value)| (record.row[*column], value)))
+                    .coloured(colour),
+            );
         }
-        @if let Some((promise, recipe)) = study.summary.promise() { p { (promise) " " (recipe) "." } }
-        (page::charts(forecasts.iter().map(|(at, forecast)| chart(study, &drawn, *at, forecast))))
-        p.note {
-            @if !forecasts.is_empty() { "The bars show where the model expects 95 % of new measurements of each recipe. " }
-            "The best of many measurements tends to be a lucky one. To confirm a recipe, ask for a repeat of it."
-        }
-    }
+        chart
+    };
+    settings.measured().iter().enumerate().map(chart).collect()
 }
 
 fn cells(study: &Study, best: &Best) -> Vec<String> {

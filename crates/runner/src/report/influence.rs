@@ -29,20 +29,21 @@ pub fn section(study: &Study) -> Markup {
         return unknown;
     }
     html! {
-        p.note {
-            "All of this is the model's view, not a measurement. Recipes that were tried are changed in one "
-            "thing at a time, over the values tried and only as the rules allow; a mixture's other components "
-            "make room in proportion, so a component's effect includes what it displaces. "
-            "Things that always changed together cannot be told apart."
-        }
-        @for (at, effects) in effects::of(study.campaign, models).iter().enumerate() {
-            (study.heading(at))
-            @match study.usable(at) {
-                Some(validation) => (part(study, at, validation, effects, map::all(study, models, at).into_iter().chain(contour(study, models, at, effects)).collect())),
-                None => (unknown),
+            p.note {
+                "All of this is the model's view, not a measurement. Recipes that were tried are changed in one "
+                "thing at a time, over the values tried and only as the rules allow; a mixture's other components "
+                "make room in proportion, so a component's effect includes what it displaces. "
+                "Things that always changed together cannot be told apart."
+            }
+            @for (at, effects) in effects::of(study.campaign, models).iter().enumerate() {
+                (study.heading(at))
+                @match study.usable(at) {
+                    Some(validation) => (part(study, at, validation, effects, map::all(study, models, at).into_iter().chain(contour(study, models, at, effects)).collect())),
+                    None if study.objectives[at].role == control::Role::Exact => p { "It follows exactly from the inputs." },
+    None => (unknown),
+                }
             }
         }
-    }
 }
 
 fn part(

@@ -33,7 +33,7 @@ pub fn whole(summary: &Summary, sections: &[(&str, Markup)]) -> String {
             body {
                 header {
                     h1 { (settings.name) }
-                    p { "Aims: " (settings.outcomes().iter().map(aim).collect::<Vec<_>>().join("; ")) "." }
+                    p { "Aims: " (settings.outcomes.iter().map(aim).collect::<Vec<_>>().join("; ")) "." }
                     p { (summary.standing()) @if summary.stop.is_some() { " No more recipes will be proposed." } }
                     @for notice in &summary.notices { p.note { (notice.to_string()) } }
                     nav { ol { @for (number, (question, _)) in (1..).zip(sections) {

@@ -86,7 +86,7 @@ impl<'a> Study<'a> {
 
     /// Whether a result lies in today's space, and is known to keep every limit.
     pub fn keeps_limits(&self, record: &Record) -> bool {
-        let mut pairs = self.objectives.iter().zip(&record.outcomes);
+        let mut pairs = self.objectives.iter().zip(&record.values);
         !record.outside && pairs.all(|(objective, &value)| objective.allows(value))
     }
 

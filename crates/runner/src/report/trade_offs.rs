@@ -22,7 +22,7 @@ pub fn section(study: &Study) -> Markup {
     let mut pairs: Vec<(usize, usize)> = (0..count)
         .flat_map(|y| (0..y).map(move |x| (x, y)))
         .filter(|&(x, y)| has_goal(x) || has_goal(y))
-        .filter(|&(x, y)| study.measured(x).any(|one| !one.0.outcomes[y].is_nan()))
+        .filter(|&(x, y)| study.measured(x).any(|one| !one.0.values[y].is_nan()))
         .collect();
     pairs.sort_by_key(|&(x, y)| !(has_goal(x) && has_goal(y)));
     let is_front = goals.len() > 1;
@@ -82,7 +82,7 @@ fn chart(study: &Study, x: usize, y: usize, is_front: bool) -> Chart {
     let (across, up) = (&study.objectives[x], &study.objectives[y]);
     let results = |within: bool| {
         let kept = (study.measured(x)).filter(move |one| study.keeps_limits(one.0) == within);
-        kept.map(|(result, value)| (value, result.outcomes[y]))
+        kept.map(|(result, value)| (value, result.values[y]))
     };
     let (name, count) = if is_front { ("front", usize::MAX) } else { ("best", 1) };
     let leaders = study.leaders.iter().take(count);

@@ -15,28 +15,35 @@ use statrs::function::erf::erf;
 pub fn section(study: &Study) -> Markup {
     let models = match &study.models {
         Ok(models) => models,
-        Err(why) => return html! { p { (why) } },
+        Err(why) => return html! { p { (why) } (guidance(study)) },
     };
     let is_hopeful = (study.validations.iter().flatten()).any(|one| !one.is_refitted);
     html! {
-        @for (at, (model, validation)) in models.outcomes.iter().zip(&study.validations).enumerate() {
-            (study.heading(at))
-            @if let (Some(model), Some(validation)) = (model, validation) {
+            @for (at, (model, validation)) in models.outcomes.iter().zip(&study.validations).enumerate() {
+                (study.heading(at))
+                @if let (Some(model), Some(validation)) = (model, validation) {
 
-                (verdict(validation))
-                (page::charts([parity(&study.objectives[at].name, validation), coverage(validation)]))
-                details { summary { "The kernels" } (clusters(model.surrogate.clusters())) }
-                (suspect_table(study, &validation.suspects))
-            } @else {
-                p { "Fewer than " (FEWEST_RECIPES) " different recipes have this outcome, which is too few to judge a model." }
+                    (verdict(validation))
+                    (page::charts([parity(&study.objectives[at].name, validation), coverage(validation)]))
+                    details { summary { "The kernels" } (clusters(model.surrogate.clusters())) }
+                    (suspect_table(study, &validation.suspects))
+    } @else if study.objectives[at].role == control::Role::Exact {
+        p { "It follows exactly from the inputs, and needs no model." }
+                } @else {
+                    p { "Fewer than " (FEWEST_RECIPES) " different recipes have this outcome, which is too few to judge a model." }
+                }
+            }
+            (guidance(study))
+    p.note {
+                "Each result is predicted by a model that was trained without it. "
+                @if is_hopeful { "The kernel's settings were chosen on all results, which flatters these figures a little. " }
+                "Far from the recipes tried, expect larger errors."
             }
         }
-        p.note {
-            "Each result is predicted by a model that was trained without it. "
-            @if is_hopeful { "The kernel's settings were chosen on all results, which flatters these figures a little. " }
-            "Far from the recipes tried, expect larger errors."
-        }
-    }
+}
+
+fn guidance(study: &Study) -> Markup {
+    html! { @for sentence in crate::analysis::sentences(&study.summary.guidance) { p { (sentence) } } }
 }
 
 fn verdict(validation: &Validation) -> Markup {

@@ -41,6 +41,10 @@ pub fn run(
 ) -> Result<End> {
     campaign.set_oracle(&oracle.identity, &oracle.contents);
     campaign.guard_oracle()?;
+    let mut oracle = oracle;
+    if oracle.menu.is_none() {
+        oracle.menu = crate::reading::menu(campaign.settings(), None)?.0;
+    }
     let settings = campaign.settings().oracle.as_ref();
     let mut run = Run {
         asynchronous: settings.and_then(|oracle| oracle.asynchronous).unwrap_or(false),
@@ -173,9 +177,9 @@ impl Run<'_, '_> {
                 count: self
                     .asynchronous
                     .then(|| unpromised.unwrap_or(free).clamp(1, free.min(MAX_BATCH))),
-                repeat: Vec::new(),
                 menu: self.oracle.menu.as_deref(),
                 top_up: self.asynchronous,
+                ..AskRequest::default()
             },
         )?;
         let (history, columns) =

@@ -21,7 +21,7 @@ pub(super) fn doubts(reader: &Reader, lines: &[Line]) -> Vec<Diagnostic> {
     let history = &reader.campaign.history();
     let mut notices =
         Vec::from_iter(unread_inputs(reader, lines).map(|notice| Code::Unread.says(notice)));
-    for (at, objective) in reader.campaign.settings().outcomes().iter().enumerate() {
+    for (at, objective) in reader.campaign.settings().measured().iter().enumerate() {
         let new_result = |line: &Line| {
             let value = line.cells[at].value();
             let record = line.id.and_then(|id| history.get(id));

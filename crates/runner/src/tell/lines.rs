@@ -23,6 +23,8 @@ pub(super) struct Line {
     pub id: Option<Id>,
     /// The row itself gave the id.
     pub has_id: bool,
+    /// The recipe of which it is a further measurement.
+    pub beside: Option<Id>,
     /// The row has another campaign's id, and so answers none of our open recipes.
     pub is_foreign: bool,
     pub row: Vec<f64>,
@@ -82,6 +84,8 @@ impl<'a> Reader<'a> {
         let block = spare("block").filter(|_| records.iter().any(|record| record.block.is_some()));
         let outside = sheet.titles.iter().position(|title| title == OUTSIDE);
         let own = lead.into_iter().chain([outside]).filter(|_| is_export).chain([id, block]);
+        let own =
+            own.chain(super::derived_names(campaign).into_iter().map(|name| sheet.column(name)));
         own.flatten().for_each(|column| is_used[column] = true);
 
         let notes = Notes::new(sheet, sheet.used_columns().filter(|&column| !is_used[column]));
@@ -133,6 +137,21 @@ impl<'a> Reader<'a> {
         if record.is_none() {
             self.require_recipe(row, id_text)?;
         }
+        if record.is_some_and(|it| it.is_assumed && it.status() == Status::Pending)
+            && cells.iter().any(|cell| matches!(cell, Outcome::Number(_)))
+        {
+            let mut observed = self.campaign.settings().conditions.observed.iter();
+            if let Some(&input) = observed.find(|&&input| {
+                self.recipes.columns[input].is_none_or(|column| sheet::is_blank(row.text(column)))
+            }) {
+                return Err(self.recipes.fault(
+                    row.number,
+                    input,
+                    "it is observed, and has no value; write what it was during the measurement"
+                        .into(),
+                ));
+            }
+        }
         let values = self.recipes.read(row, record.map(|record| &record.row[..]))?;
         if record.is_none() && !id_text.is_empty() {
             notes.insert(EARLIER_ID.to_owned(), id_text.to_owned());
@@ -143,6 +162,7 @@ impl<'a> Reader<'a> {
             number: row.number,
             id,
             has_id: id.is_some(),
+            beside: None,
             is_foreign,
             row: values,
             cells,
@@ -154,7 +174,7 @@ impl<'a> Reader<'a> {
     fn record(&self, row: &Row, id_text: &str, named: Option<Named>) -> Result<Option<&'a Record>> {
         let (history, id) = (&self.campaign.history(), quoted(id_text));
         let fault = match named {
-            Some(Named::Recipe(id)) => return Ok(history.get(id)),
+            Some(Named::Recipe(id)) => return self.in_sweep(row, id),
             _ if self.is_export => return Ok(None),
             Some(Named::Namesake) => {
                 let fault = format!(
@@ -169,6 +189,42 @@ impl<'a> Reader<'a> {
             Some(Named::Foreign) | None => return Ok(None),
         };
         Err(self.id_fault(row.number, fault))
+    }
+
+    /// Of the records that share an id, the one at the row's value of the swept variable.
+    fn in_sweep(&self, row: &Row, id: Id) -> Result<Option<&'a Record>> {
+        let history = self.campaign.history();
+        let all = Vec::from_iter(history.sweep_of(id).filter_map(|id| history.get(id)));
+        let swept = all.get(1).and_then(|other| {
+            (0..other.row.len())
+                .find(|&at| other.row[at] != all[0].row[at] && !other.row[at].is_nan())
+        });
+        let Some(swept) = self
+            .campaign
+            .settings()
+            .conditions
+            .sweep
+            .as_ref()
+            .map(|sweep| sweep.0)
+            .or(swept)
+            .filter(|_| all.len() > 1)
+        else {
+            return Ok(all.first().copied());
+        };
+        let value = self.recipes.columns[swept].and_then(|column| {
+            self.sheet.amount(row, column, |value| all.iter().any(|it| it.row[swept] == value)).ok()
+        });
+        let found = all.iter().find(|record| value.is_some_and(|it| it.value == record.row[swept]));
+        let why = || {
+            format!(
+                "{} has a row for each of {}; write which of them this is",
+                history.label(id),
+                listed(all.iter().map(|it| it.row[swept]))
+            )
+        };
+        found
+            .map(|&record| Some(record))
+            .ok_or_else(|| self.recipes.fault(row.number, swept, why()))
     }
 
     fn require_recipe(&self, row: &Row, id_text: &str) -> Result<()> {

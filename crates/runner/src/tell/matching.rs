@@ -108,6 +108,22 @@ pub(super) fn assign(
     notices
 }
 
+/// Makes a further measurement of each row that would contradict what is known for its id.
+pub(super) fn split_replicates(campaign: &Campaign, lines: &mut [Line]) {
+    let mut seen = FxHashSet::default();
+    for line in
+        lines.iter_mut().filter(|line| line.cells.iter().any(|cell| *cell != Outcome::Blank))
+    {
+        let Some(record) = line.id.and_then(|id| campaign.history().get(id)) else { continue };
+        let filled = line.cells.iter().enumerate().filter(|(_, cell)| **cell != Outcome::Blank);
+        if matches!(effect(&line.cells, record), Effect::Changes(_))
+            || filled.filter(|(at, _)| !seen.insert((record.id, *at))).count() > 0
+        {
+            (line.beside, line.id, line.has_id, line.is_foreign) = (line.id, None, false, true);
+        }
+    }
+}
+
 /// A second row with the same id must add nothing to the first: an id stands for one measurement.
 pub(super) fn without_repeated_ids(reader: &Reader, lines: Vec<Line>) -> Result<Vec<Line>> {
     let (mut kept, mut faults) = (Vec::<Line>::with_capacity(lines.len()), Error::default());
@@ -123,10 +139,9 @@ pub(super) fn without_repeated_ids(reader: &Reader, lines: Vec<Line>) -> Result<
         if first.cells.iter().zip(&line.cells).any(clash) || RowKey(&first.row) != RowKey(&line.row)
         {
             let (id, first) = (reader.campaign.history().label(id), first.number);
-            let message = format!(
-                "{id} is also in row {first}; mend the id, or clear it if this row is a replicate"
-            );
-            faults.push(reader.id_fault(line.number, message));
+            let fault = reader.id_fault(line.number, format!("{id} is also in row {first}"));
+            faults
+                .push(fault.remedy("mend the id, or add {replicates} if the rows are replicates"));
         }
         let filled =
             first.cells.iter_mut().zip(line.cells).filter(|(_, cell)| *cell != Outcome::Blank);

@@ -121,6 +121,9 @@ fn plan_tell(campaign: &Campaign, source: Source, request: &TellRequest) -> Resu
     let reader = Reader::new(campaign, &sheet)?;
     let (mut lines, blank) = reader.lines()?;
     let file = (!matches!(source, Source::Table(_))).then(|| source_name(source));
+    if request.replicates {
+        matching::split_replicates(campaign, &mut lines);
+    }
     let matching_notices = matching::assign(campaign, &mut lines, file.as_deref(), request);
     if lines.iter().any(|line| line.id.is_none()) {
         reader.require_varied_inputs()?;
@@ -133,10 +136,20 @@ fn plan_tell(campaign: &Campaign, source: Source, request: &TellRequest) -> Resu
     Ok(plan)
 }
 
+/// The columns of our sheets that are worked out, and so never read.
+fn derived_names(campaign: &Campaign) -> Vec<&str> {
+    let settings = campaign.settings();
+    let own = [
+        settings.budget.plate.map(|_| crate::export::WELL),
+        settings.references.first().map(|_| crate::export::REFERENCE),
+    ];
+    settings.computed.iter().map(|it| &*it.name).chain(own.into_iter().flatten()).collect()
+}
+
 fn open_results(campaign: &Campaign, source: Source) -> Result<Sheet> {
     let expected = reading::results(
         &campaign.settings().objectives,
-        &RESERVED_NAMES,
+        &[&RESERVED_NAMES[..], &derived_names(campaign)].concat(),
         campaign.history().columns(),
     );
     Sheet::open(source, &expected.spelled(&campaign.settings().spellings))
@@ -173,6 +186,15 @@ pub(super) fn recipe_columns<'a>(
     });
     let mut defaults: Vec<_> = earlier.collect();
     defaults.resize(campaign.settings().space.columns().len(), None);
+    let given = &campaign.settings().conditions;
+    for (column, value) in campaign
+        .conditions()
+        .standard
+        .into_iter()
+        .filter(|it| !for_results && given.sweep.as_ref().is_none_or(|sweep| sweep.0 != it.0))
+    {
+        defaults[column] = Some(value);
+    }
     defaults.extend(campaign.history().dropped_values().iter().copied().map(Some));
     RecipeColumns::find(sheet, &campaign.settings().space, columns, defaults)
 }

@@ -33,6 +33,7 @@ impl Plan {
             plan: Plan { answers: Vec::new(), told: Told { changes, ..Told::default() } },
             objections: Error::default(),
             outside: None,
+            sweeps: Default::default(),
         };
         for line in lines {
             match line.id.and_then(|id| campaign.history().get(id)) {
@@ -56,6 +57,8 @@ struct Planner<'a> {
     request: &'a TellRequest,
     rounding: Rounding<'a>,
     next_id: Id,
+    /// By recipe, the first imported row of its latest sweep, and the values that this has.
+    sweeps: rustc_hash::FxHashMap<Vec<u64>, (Id, Vec<f64>)>,
     plan: Plan,
     /// What only an option lets through.
     objections: Error,
@@ -69,6 +72,8 @@ impl Planner<'_> {
         let (outcomes, failed) =
             (line.cells.iter().map(Outcome::value).collect(), failure(&line.cells));
         let answer = Answer {
+            head: self.head_of(&line),
+            beside: line.beside,
             id: self.next_id,
             row: Some(line.row.into()),
             failed,
@@ -78,6 +83,31 @@ impl Planner<'_> {
         self.next_id += 1;
         self.plan.told.imported += 1;
         self.add(line.number, "imported", answer, outcomes);
+    }
+
+    /// The imported row whose id this one shares, as another value of the same sweep.
+    fn head_of(&mut self, line: &Line) -> Option<Id> {
+        let swept = self
+            .reader
+            .campaign
+            .settings()
+            .conditions
+            .sweep
+            .as_ref()
+            .filter(|_| line.beside.is_none())?
+            .0;
+        let recipe = line.row.iter().enumerate().filter(|(at, _)| {
+            *at != swept && !self.reader.campaign.settings().conditions.observed.contains(at)
+        });
+        let (head, values) = self
+            .sweeps
+            .entry(recipe.map(|(_, value)| value.to_bits()).collect())
+            .or_insert((self.next_id, Vec::new()));
+        if values.contains(&line.row[swept]) {
+            (*head, *values) = (self.next_id, Vec::new());
+        }
+        values.push(line.row[swept]);
+        Some(*head).filter(|&head| head != self.next_id)
     }
 
     fn answer(&mut self, mut line: Line, record: &Record) {
@@ -135,7 +165,7 @@ impl Planner<'_> {
         told.failed += usize::from(answer.failed.is_some());
         let lead = [
             f64::from(number).into(),
-            self.reader.campaign.history().label(answer.id).into(),
+            self.reader.campaign.history().label(answer.head.unwrap_or(answer.id)).into(),
             change.into(),
         ];
         let cell = |&value: &f64| {
@@ -155,7 +185,7 @@ impl Planner<'_> {
                 continue;
             }
             differs = true;
-            if !self.request.as_made {
+            if !self.request.as_made && !campaign.settings().conditions.observed.contains(&at) {
                 let shown =
                     |value| match crate::reading::cell(&campaign.history().columns()[at], value) {
                         Cell::Empty => "nothing".to_owned(),

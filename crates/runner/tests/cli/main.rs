@@ -1,7 +1,9 @@
 //! Tests that type what a user would, at the real binary, each in a folder of its own.
 
+mod advice;
 mod amend;
 mod ask;
+mod bench;
 mod benchmark;
 mod browser;
 mod changed_file;
@@ -15,6 +17,7 @@ mod genacat;
 mod identity;
 mod init;
 mod journal;
+mod knowledge;
 mod lab;
 mod mistakes;
 mod model;
