@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use std::sync::atomic::AtomicBool;
 
 use clap::{Parser, ValueEnum};
-use experiments::{PLOTS, Result, light_genacat, save_panels};
+use experiments::{PLOTS, Result, save_panels};
 use runner::benchmark::{
     self, Benchmark, Comparison, Contender, Control, Entrant, Paired, View, quartiles,
 };
@@ -29,8 +29,7 @@ struct Arguments {
 fn main() -> Result {
     let Arguments { seeds, out } = Arguments::parse();
     std::fs::create_dir_all(&out)?;
-    let mut settings = benchmark::campaign_on(Builtin::Valero)?;
-    settings.strategy = light_genacat();
+    let settings = benchmark::campaign_on(Builtin::Valero)?;
     let contenders = Contender::each(Control::value_variants(), &[true, false]);
     let comparison = Benchmark::new(settings, contenders, seeds, out.clone())?
         .run(&AtomicBool::new(false), |_| {})?;

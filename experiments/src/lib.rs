@@ -2,45 +2,13 @@
 
 use std::path::Path;
 
-use runner::control::{ControlSettings, FirstBatch, Strategy};
 use runner::plot::Chart;
-use surrogate::{ClusterSize, KernelList, ModelKind, SurrogateSettings};
 
 /// The result of an experiment.
 pub type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error + Send + Sync>>;
 
 /// Where the plots are kept.
 pub const PLOTS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/plots");
-
-/// The preset, made light enough for thousands of fits: three kernels, one start, closed-form folds.
-pub fn light_genacat() -> Strategy {
-    let preset = Strategy::genacat();
-    Strategy {
-        control: ControlSettings {
-            population: 200,
-            generations: 10,
-            first_batch: FirstBatch::Random,
-            optimism: 1.0,
-            ..preset.control
-        },
-        surrogate: SurrogateSettings {
-            models: vec![ModelKind::Gp],
-            kernels: KernelList::Several(
-                ["poly2", "se-iso", "matern3-iso"].map(String::from).into(),
-            ),
-            min_cluster_size: ClusterSize::AtLeast(29),
-            max_cluster_size: 10_000,
-            folds: 15,
-            refit_folds: false,
-            starts: 1,
-            priors: false,
-            warp: false,
-            roots: false,
-            ..preset.surrogate
-        },
-        ..preset
-    }
-}
 
 /// Saves charts as one picture, in rows of `columns`.
 pub fn save_panels(path: &Path, columns: usize, panels: impl IntoIterator<Item = Chart>) -> Result {

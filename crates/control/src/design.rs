@@ -3,6 +3,7 @@
 //! From a random sample, each pick is the recipe whose measurement would lower the summed variance
 //! of the sample most, Σⱼ C²ᵢⱼ/(Cᵢᵢ + σ²), under a Gaussian process that has seen the earlier ones.
 //! Recipes with labels that have not been tried come first, those of the longest lists above all.
+//! Every second pick follows a hunch, each in turn, so that the others can judge it.
 
 use gp_core::{Kernel, Profile, Scales};
 use nalgebra::DMatrix;
@@ -23,6 +24,7 @@ pub(crate) struct Design<'a> {
     pub features: &'a Features,
     /// The rows that have been made or picked.
     pub known: Vec<Vec<f64>>,
+    pub hunches: &'a [(String, ga::Expression)],
 }
 
 /// Conditions the covariance on a measurement of entry `index`.
@@ -75,6 +77,20 @@ impl Selector for Design<'_> {
             .into_iter()
             .collect();
         }
+        let follows = |hunch: usize, row: &[f64]| {
+            region.space.value(&self.hunches[hunch].1, row) == Some(1.0)
+        };
+        if sample.len() > SAMPLE && !self.hunches.is_empty() {
+            let more = region.draw(10 * SAMPLE, taken, rng)?;
+            let each = (0..self.hunches.len()).flat_map(|hunch| {
+                more.iter()
+                    .filter(move |it| follows(hunch, &region.space.row(it)))
+                    .take((SAMPLE / 3).div_ceil(self.hunches.len()))
+            });
+            sample = indexmap::IndexSet::<_>::from_iter(each.cloned().chain(sample))
+                .into_iter()
+                .collect();
+        }
         let mut rows: Vec<Vec<f64>> =
             sample.iter().map(|recipe| self.features.row(&region.space, recipe)).collect();
         let mut picked: Vec<usize> =
@@ -100,7 +116,11 @@ impl Selector for Design<'_> {
                     .filter(is_new)
                     .map(|(labels, _)| labels.len().pow(2))
                     .sum();
-                (news, covariance.column(i).norm_squared() / (covariance[(i, i)] + NOISE_VARIANCE))
+                let is_its_turn = !self.hunches.is_empty() && picked.len().is_multiple_of(2);
+                (
+                    (is_its_turn && follows(picked.len() / 2 % self.hunches.len(), &rows[i]), news),
+                    covariance.column(i).norm_squared() / (covariance[(i, i)] + NOISE_VARIANCE),
+                )
             };
             let Some((place, (_, gain))) = open
                 .iter()

@@ -9,7 +9,7 @@ use std::sync::{Arc, OnceLock};
 use nalgebra::DMatrix;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
-use surrogate::{Layout, Surrogate, knob};
+use surrogate::{Layout, Surrogate};
 
 use crate::features::Features;
 use crate::models::fit_outcome;
@@ -18,11 +18,15 @@ use crate::{Evidence, Observation, Search, Strategy};
 
 /// The mean and standard deviation of the slope along the related sources' mean, a screen, and a hunch.
 const TRUST: (f64, f64) = (1.0, 1.0);
-const SCREEN: (f64, f64) = (1.0, 0.8);
-const HUNCH: (f64, f64) = (0.6, 0.5);
-const SPREAD: f64 = 1.0;
+const SCREEN: (f64, f64) = (1.0, 0.5);
+const HUNCH: (f64, f64) = (0.5, 0.4);
+const SPREAD: f64 = 1.2;
+/// A source whose held-out correlation r gives z = r·√n is shrunk by 1 − DOUBT/z².
+const DOUBT: f64 = 3.0;
 /// The share of a source's own miss that counts where it has measured the very recipe.
 const RECALL: f64 = 0.6;
+/// A screen that cannot predict itself still counts if r·√n with the full results is above this.
+const AGREEMENT: f64 = 1.7;
 /// A source with fewer results says nothing.
 const FEWEST: usize = 5;
 
@@ -61,7 +65,7 @@ impl Source {
     }
 
     fn fit(&self, search: &Search) {
-        let width = search.space.columns().len();
+        let (width, ours) = (search.space.columns().len(), &search.evidence.results);
         let (columns, descriptors) =
             (search.space.columns().to_vec(), search.evidence.descriptors.clone());
         let evidence = &Evidence {
@@ -90,9 +94,16 @@ impl Source {
             let held_out = surrogate.held_out().mean.iter().map(|&it| surrogate.warp().apply(it));
             let z = correlation(&Vec::from_iter(scaled.iter().copied().zip(held_out)))
                 * (count as f64).sqrt();
-            let skill = if z > 0.0 { (1.0 - knob("skill", 2.0) / (z * z)).max(0.0) } else { 0.0 };
-            let readings = known().map(|it| key(&it.row, width)).zip(scaled).collect();
-            (skill > 0.0 || self.is_screen).then_some(Learned { surrogate, skill, readings })
+            let skill = if z > 0.0 { (1.0 - DOUBT / (z * z)).max(0.0) } else { 0.0 };
+            let readings: FxHashMap<_, _> =
+                known().map(|it| key(&it.row, width)).zip(scaled).collect();
+            let pairs = ours
+                .iter()
+                .filter_map(|it| Some((*readings.get(&key(&it.row, width))?, it.outcomes[at])));
+            let pairs = Vec::from_iter(pairs.filter(|it| self.is_screen && !it.1.is_nan()));
+            let agrees =
+                pairs.len() >= 4 && correlation(&pairs) * (pairs.len() as f64).sqrt() > AGREEMENT;
+            (skill > 0.0 || agrees).then_some(Learned { surrogate, skill, readings })
         };
         let learned = (0..search.objectives.len()).map(learn).collect();
         self.fitted.set((features, learned)).ok();
@@ -102,20 +113,14 @@ impl Source {
         self.fitted.get().and_then(|(features, all)| Some((features, all[objective].as_ref()?)))
     }
 
-    /// Whether it predicts its own results of an objective at all. False until models have been fitted.
-    pub fn has_skill(&self, objective: usize) -> bool {
-        self.learned(objective).is_some_and(|(_, learned)| learned.skill > 0.0)
-    }
-
     fn says(&self, objective: usize, rows: &[&[f64]], width: usize) -> Option<Vec<f64>> {
         let (features, Learned { surrogate, skill, readings }) = self.learned(objective)?;
         let means = surrogate
             .means(&features.of_rows(rows))
             .into_iter()
             .map(|mean| skill * mean.clamp(-4.0, 4.0));
-        let recall = knob("recall", RECALL);
         let recalled = |(mean, row): (f64, &&[f64])| {
-            readings.get(&key(row, width)).map_or(mean, |reading| mean + recall * (reading - mean))
+            readings.get(&key(row, width)).map_or(mean, |reading| mean + RECALL * (reading - mean))
         };
         Some(means.zip(rows).map(recalled).collect())
     }
@@ -203,23 +208,16 @@ impl Guides {
             layout.push_prior(slope, sd);
         };
         if count > 0.0 {
-            push(&mut mean.iter().copied(), (knob("trust", TRUST.0), knob("trust_sd", TRUST.1)));
+            push(&mut mean.iter().copied(), TRUST);
         }
         for (.., values) in related.iter().filter(|_| count > 1.0) {
             push(
                 &mut values.iter().zip(&mean).map(|(value, mean)| value - mean),
-                (0.0, knob("spread", SPREAD) / count.sqrt()),
+                (0.0, SPREAD / count.sqrt()),
             );
         }
         for (_, kind, values) in others {
-            push(
-                &mut values.into_iter(),
-                if kind == GuideKind::Screen {
-                    (knob("screen", SCREEN.0), knob("screen_sd", SCREEN.1))
-                } else {
-                    (knob("hunch", HUNCH.0), knob("hunch_sd", HUNCH.1))
-                },
-            );
+            push(&mut values.into_iter(), if kind == GuideKind::Screen { SCREEN } else { HUNCH });
         }
         DMatrix::from_vec(rows.len(), x.ncols() + layout.width() - before, entries)
     }

@@ -131,6 +131,12 @@ impl Models {
         )
     }
 
+    /// Whether a source has anything to say of some objective.
+    pub fn heeds(&self, source: &str, row: &[f64]) -> bool {
+        (0..self.objectives.len())
+            .any(|at| self.opinions(at, &[row]).iter().any(|it| it.0 == source))
+    }
+
     /// What each source, screen and hunch expects of an objective at these rows.
     pub fn opinions(
         &self,

@@ -29,9 +29,8 @@ const PARENTS: usize = 24;
 /// The best results, among which the best predicted one is looked for.
 const CONTENDERS: usize = 300;
 
-/// The made-up results of a first batch that is guided, and what the guides are taken to leave open.
+/// The made-up results of a first batch that is guided.
 const PHANTOMS: usize = 48;
-const PHANTOM_VARIANCE: f64 = 0.3;
 
 impl Search<'_> {
     /// Fits the models to all results.
@@ -87,7 +86,7 @@ impl Search<'_> {
         Region { listed: menu.map(standard).or_else(|| space.list(few)), space }
     }
 
-    /// A batch by the guides alone, if they expect anything. The models stand on made-up results that
+    /// A batch by the sources alone, if they expect anything. The models stand on made-up results that
     /// are too noisy to teach them, and so keep their priors.
     fn guided(
         &self,
@@ -96,9 +95,7 @@ impl Search<'_> {
         taken: &Taken,
         rng: &mut Random,
     ) -> Result<Option<Vec<Vec<Recipe>>>, ControlError> {
-        if self.evidence.sources.len() + self.evidence.hunches.len() == 0
-            || self.strategy.control.kind == ControlKind::None
-        {
+        if self.evidence.sources.is_empty() || self.strategy.control.kind == ControlKind::None {
             return Ok(None);
         }
         let (mut strategy, mut evidence) = (self.strategy.clone(), self.evidence.clone());
@@ -111,7 +108,7 @@ impl Search<'_> {
         );
         let guides = crate::guides::Guides::fit(self);
         let has_opinion = |at: usize| {
-            !guides.opinions(at, &[&rows[0]]).is_empty()
+            guides.opinions(at, &[&rows[0]]).iter().any(|it| it.1 != crate::GuideKind::Hunch)
                 && !matches!(self.objectives[at].goal, Some(Goal::Match(_)))
         };
         let unscaled = |(at, it): (usize, &Objective)| Objective {
@@ -135,9 +132,16 @@ impl Search<'_> {
         evidence.pending.extend(made.into_iter().map(|result| result.row));
         strategy.surrogate =
             surrogate::SurrogateSettings { warp: false, roots: false, ..Default::default() };
-        let weight = surrogate::knob("phantom", PHANTOM_VARIANCE);
-strategy.control.optimism = surrogate::knob("phopt", 0.0);
-strategy.prior = surrogate::Prior { wariness: 0.0, edge_loss: 0.0, reach: surrogate::knob("phreach", 0.4), local_variance: weight * strategy.prior.local_variance, additive_variance: weight * strategy.prior.additive_variance, ..strategy.prior };
+        // Without a result, the batch keeps to where the sources point, and spreads out there.
+        strategy.control.optimism = 0.0;
+        strategy.prior = surrogate::Prior {
+            wariness: 0.0,
+            edge_loss: 0.4,
+            reach: 0.35,
+            noise_variance: 0.2,
+            local_variance: 0.6,
+            ..strategy.prior
+        };
         let search =
             Search { objectives: &objectives, strategy: &strategy, evidence: &evidence, ..*self };
         let models = search.fit()?;
@@ -195,7 +199,12 @@ strategy.prior = surrogate::Prior { wariness: 0.0, edge_loss: 0.0, reach: surrog
                 .collect();
             return Ok((
                 fill(
-                    Design { kind: strategy.control.first_batch, features, known },
+                    Design {
+                        kind: strategy.control.first_batch,
+                        features,
+                        known,
+                        hunches: &evidence.hunches,
+                    },
                     region,
                     blocks,
                     shared,

@@ -58,6 +58,17 @@ impl Strategy {
         let direction = objective.gain(1.0).filter(|_| !is_straight);
         (Specification { settings, scale, range: objective.range }, direction.unwrap_or(0.0))
     }
+    /// The published method, light enough for thousands of fits: three kernels, one start, closed-form folds.
+    pub fn light_genacat() -> Self {
+        let mut light = Self::genacat();
+        let kernels =
+            KernelList::Several(["poly2", "se-iso", "matern3-iso"].map(String::from).into());
+        light.surrogate =
+            SurrogateSettings { kernels, refit_folds: false, starts: 1, ..light.surrogate };
+        (light.control.optimism, light.prior.wariness, light.prior.reach) = (1.0, 0.0, 1.0);
+        light
+    }
+
     /// The published method.
     pub fn genacat() -> Self {
         let control = ControlSettings {

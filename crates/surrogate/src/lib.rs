@@ -42,7 +42,7 @@ pub use folds::deal;
 pub use kernel_name::KernelName;
 pub use layout::Layout;
 pub use outliers::Outliers;
-pub use prior::{Prior, knob};
+pub use prior::Prior;
 pub use settings::{ClusterSize, KernelList, ModelKind, SurrogateSettings};
 pub use warp::Warp;
 

@@ -17,7 +17,7 @@ const ROWS: usize = 200;
 pub(crate) const TOLERANCE: f64 = 0.2;
 /// Results whose ends differ by less than this factor are not tried by their logarithm: with a
 /// warp to serve them, and without.
-const DECADES: [f64; 2] = [100.0, 5.0];
+const DECADES: [f64; 2] = [300.0, 5.0];
 
 pub(crate) struct Pilot {
     pub warp: Warp,
@@ -35,13 +35,7 @@ pub(crate) fn run(data: &mut Data, specification: &Specification, seed: u64) -> 
         Some(Scale::Log) => vec![Logarithm::of(data.y.as_slice(), 1.0)],
         None => [None]
             .into_iter()
-            .chain(
-                Logarithm::of(
-                    data.y.as_slice(),
-                    crate::knob("decades", DECADES[usize::from(!settings.warp)]),
-                )
-                .map(Some),
-            )
+            .chain(Logarithm::of(data.y.as_slice(), DECADES[usize::from(!settings.warp)]).map(Some))
             .collect(),
     };
     let mut scaled: Vec<(Data, Warp)> =

@@ -57,50 +57,34 @@ pub struct Prior {
     /// The loss that the search expects at a typical distance from every result.
     pub wariness: f64,
 }
-
-/// Temporary.
-pub fn knob(name: &str, default: f64) -> f64 {
-    static ALL: std::sync::OnceLock<std::collections::HashMap<String, f64>> =
-        std::sync::OnceLock::new();
-    let all = ALL.get_or_init(|| {
-        std::env::var("KNOBS")
-            .unwrap_or_default()
-            .split(',')
-            .filter_map(|it| it.split_once('='))
-            .map(|(a, b)| (a.to_owned(), b.parse().unwrap()))
-            .collect()
-    });
-    all.get(name).copied().unwrap_or(default)
-}
-
 impl Default for Prior {
     fn default() -> Self {
         Self {
-            number_length: knob("number_length", 0.76),
-            label_length: knob("label_length", 1.4),
-            share_length: knob("share_length", 1.8),
-            descriptor_length: knob("descriptor_length", 2.8),
-            common_sd: knob("common_sd", 1.1),
-            own_sd: knob("own_sd", 0.55),
-            local_variance: knob("local_variance", 1.2),
-            additive_variance: knob("additive_variance", 0.2),
-            variance_sd: knob("variance_sd", 0.62),
-            noise_variance: knob("noise_variance", 0.008),
-            noise_sd: knob("noise_sd", 2.1),
-            label_weight: knob("label_weight", 1.4),
-            share_weight: knob("share_weight", 0.47),
-            presence_weight: knob("presence_weight", 0.22),
-            descriptor_weight: knob("descriptor_weight", 1.1),
-            curve_weight: knob("curve_weight", 1.4),
-            curvature_weight: knob("curvature_weight", 0.88),
-            evenness_weight: knob("evenness_weight", 0.61),
-            synergy: knob("synergy", 0.73),
-            edge_loss: knob("edge_loss", 0.52),
-            root_odds: knob("root_odds", 2.2),
-            stretch: knob("stretch", -0.035),
-            stretch_sd: knob("stretch_sd", 1.9),
-            reach: knob("reach", 0.69),
-            wariness: knob("wariness", 0.68),
+            number_length: 0.66,
+            label_length: 1.2,
+            share_length: 2.0,
+            descriptor_length: 2.2,
+            common_sd: 1.0,
+            own_sd: 0.4,
+            local_variance: 1.1,
+            additive_variance: 0.11,
+            variance_sd: 0.56,
+            noise_variance: 0.015,
+            noise_sd: 2.6,
+            label_weight: 1.6,
+            share_weight: 0.43,
+            presence_weight: 0.33,
+            descriptor_weight: 1.6,
+            curve_weight: 2.4,
+            curvature_weight: 0.77,
+            evenness_weight: 0.53,
+            synergy: 0.7,
+            edge_loss: 0.87,
+            root_odds: 3.9,
+            stretch: -0.1,
+            stretch_sd: 2.0,
+            reach: 0.91,
+            wariness: 0.66,
         }
     }
 }

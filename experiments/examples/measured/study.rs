@@ -1,6 +1,6 @@
 //! All trials on one table, and their plots.
 
-use experiments::{Result, light_genacat};
+use experiments::Result;
 use runner::plot::{Axis, Chart, Colour, Series};
 use surrogate::ClusterSize::{self, AtLeast};
 use surrogate::ModelKind::{self, Forest, Gp, Network};
@@ -34,7 +34,7 @@ fn label(clusters: ClusterSize) -> String {
 }
 
 fn settings((kind, min_cluster_size): Model) -> SurrogateSettings {
-    let light = light_genacat().surrogate;
+    let light = runner::control::Strategy::light_genacat().surrogate;
     // A lone network or forest has no contest to win, and each fold would cost it a fit.
     let folds = if kind == Gp { light.folds } else { 2 };
     SurrogateSettings { models: vec![kind], min_cluster_size, folds, ..light }

@@ -204,14 +204,25 @@ fn estimates(
     let pairs = Vec::from_iter(measured.zip(surrogate.held_out().mean.iter().map(|&it| scale(it))));
     let is_believed = super::statistics::correlation(&pairs) * (judged.len() as f64).sqrt() > 3.0;
     let miss = mean(pairs.iter().map(|(a, b)| (a - b).powi(2))).sqrt();
-    let unseen = results.iter().enumerate().filter(|_| sweep.is_none() && analysis.objectives[at].formula.is_none());
-let unseen = FxHashMap::from_iter(unseen.map(|(row, &result)| (RowKey(&analysis.evidence().results[result].row), (surrogate.held_out().mean[row], surrogate.held_out().sd[row]))));
-let known = Vec::from_iter(
+    let unseen = results
+        .iter()
+        .enumerate()
+        .filter(|_| sweep.is_none() && analysis.objectives[at].formula.is_none());
+    let unseen = FxHashMap::from_iter(unseen.map(|(row, &result)| {
+        (
+            RowKey(&analysis.evidence().results[result].row),
+            (surrogate.held_out().mean[row], surrogate.held_out().sd[row]),
+        )
+    }));
+    let known = Vec::from_iter(
         rows().zip(&readings).filter(|(_, values)| values.is_some()).map(|(row, _)| row),
     );
     let (mut beliefs, pooled) =
         (models.beliefs(&known).swap_remove(at).into_iter().flatten(), pooled(&scale));
-    for (estimate, (values, row)) in estimates.iter_mut().zip(readings.into_iter().zip(rows())).filter_map(|(it, rest)| Some((it.as_mut()?, rest)))
+    for (estimate, (values, row)) in estimates
+        .iter_mut()
+        .zip(readings.into_iter().zip(rows()))
+        .filter_map(|(it, rest)| Some((it.as_mut()?, rest)))
     {
         let Some((values, belief)) = values.and_then(|values| Some((values, beliefs.next()?)))
         else {
@@ -234,12 +245,16 @@ let known = Vec::from_iter(
         estimate.error = width((1.0 - pull) * belief.variance.sqrt() + pull * own.sqrt());
         (estimate.noise, estimate.most_noise) = (width(noise), width(miss.max(noise)));
         if is_believed {
-if let Some(&(expected, sd)) = unseen.get(&RowKey(row)).filter(|_| count == 1.0) {
-    let surprise = (scale(estimate.reading) - scale(expected)) / (scale(expected + sd) - scale(expected)).max(scale(expected) - scale(expected - sd));
-    let kept = (STARTLING / surprise).powi(4).min(1.0);
-    estimate.error = estimate.error.max((kept * (1.0 - kept)).sqrt() * (estimate.value - expected).abs());
-    estimate.value -= (1.0 - kept) * (estimate.value - expected);
-}
+            if let Some(&(expected, sd)) = unseen.get(&RowKey(row)).filter(|_| count == 1.0) {
+                let surprise = (scale(estimate.reading) - scale(expected))
+                    / (scale(expected + sd) - scale(expected))
+                        .max(scale(expected) - scale(expected - sd));
+                let kept = (STARTLING / surprise).powi(4).min(1.0);
+                estimate.error = estimate
+                    .error
+                    .max((kept * (1.0 - kept)).sqrt() * (estimate.value - expected).abs());
+                estimate.value -= (1.0 - kept) * (estimate.value - expected);
+            }
             let reach = 2.0 * estimate.noise / count.sqrt();
             estimate.standing = Some(
                 estimate.value + CREDIT * (estimate.reading - estimate.value).clamp(-reach, reach),

@@ -18,8 +18,9 @@ const DRAWS: usize = 1000;
 /// A larger batch is judged by so many of its recipes, and a longer front by so many of its.
 const MOST_RECIPES: usize = 96;
 /// A search picks where its model errs on the high side, so the log odds of the draws are
-/// multiplied by the first of these and shifted by the second. See docs/method.md.
-const CALIBRATION: (f64, f64) = (1.0, 0.0);
+/// multiplied and shifted by these: for noisy results, and for exact ones, whose roughness has shorter
+/// tails than the draws.
+const CALIBRATION: [(f64, f64); 2] = [(0.9, 0.0), (0.65, -0.75)];
 
 /// What the next batch may bring.
 #[derive(Clone, Copy, Debug, serde::Serialize)]
@@ -134,7 +135,8 @@ impl Analysis<'_> {
             (wins, gain) = (wins + f64::from(beyond > 0.0), gain + lead.max(0.0));
         }
         let raw = (wins + 0.5) / (DRAWS + 1) as f64;
-        let odds = (raw / (1.0 - raw)).powf(CALIBRATION.0) * CALIBRATION.1.exp();
+        let (slope, shift) = CALIBRATION[usize::from(self.trusts_readings())];
+        let odds = (raw / (1.0 - raw)).powf(slope) * shift.exp();
         let chance = if batch.is_empty() { 0.0 } else { odds / (1.0 + odds) };
         let gain = (!self.is_front() && !best.is_empty())
             .then_some(gain / DRAWS as f64 * (chance / raw).min(1.0));

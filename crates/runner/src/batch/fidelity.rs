@@ -1,28 +1,31 @@
 //! At which fidelity the next batch is measured.
 //!
-//! Screening gets an allowance, counted in full batches: FIRST to begin with, and LATER·r² for each full
-//! batch since, where r is how well the screen has agreed with the full measurement.
+//! Screening gets an allowance, counted in full batches. It is PROBE until the screen has shown a pattern
+//! or agreed with full results. Then it is FIRST, and LATER·r² more for each full batch, where r is that
+//! agreement. A screen that has shown neither is tried on the first recipes that were measured in full.
 
 use control::statistics::correlation;
-use surrogate::knob;
 
 use crate::analysis::agreement;
-use crate::campaign::Campaign;
+use crate::campaign::{Campaign, Id, RowKey, Status};
 use crate::{Code, Diagnostic};
 
-const FIRST: f64 = 0.7;
-const LATER: f64 = 0.5;
+const PROBE: f64 = 0.3;
+/// The fewest screens that can show a pattern, and the most pairs that are made to test one without.
+const FEWEST: usize = 8;
+const FIRST: f64 = 0.35;
+const LATER: f64 = 0.2;
 /// Fisher's z of the agreement that is expected, and the number of pairs that this counts for.
 const EXPECTED: (f64, f64) = (0.8, 4.0);
 /// Batches take time too, so no more screens than this follow each other.
 const IN_A_ROW: usize = 12;
 
-/// The fidelity to use, cheapest first while its allowance lasts, and why. `is_open` says whether
-/// one has recipes left.
+/// The fidelity to use, cheapest first while its allowance lasts, the only recipes to measure if it is
+/// a test, and why. `is_open` says whether a fidelity has recipes left.
 pub(super) fn choose(
     campaign: &Campaign,
     is_open: impl Fn(usize) -> bool,
-) -> (usize, Option<Diagnostic>) {
+) -> (usize, Vec<Id>, Option<Diagnostic>) {
     let (settings, records) = (campaign.settings(), campaign.history().records());
     let (fidelities, wells) = (&settings.conditions.fidelities, settings.budget.batch as f64);
     let spent = |fidelity: usize| -> f64 {
@@ -43,15 +46,31 @@ pub(super) fn choose(
         let weight = pairs.len().saturating_sub(2) as f64;
         let z = (EXPECTED.0 * EXPECTED.1 + weight * correlation(&pairs).clamp(-0.95, 0.95).atanh())
             / (EXPECTED.1 + weight);
-        let allowance = (knob("first", FIRST) * wells
-            + knob("later", LATER) * z.tanh().max(0.0).powi(2) * spent(0))
-            / order.len() as f64;
+        let is_heeded = records
+            .first()
+            .zip(campaign.models().ok())
+            .is_some_and(|(any, models)| models.heeds(&screen.name, &any.row));
+        let allowance = match is_heeded {
+            true => FIRST * wells + LATER * z.tanh().max(0.0).powi(2) * spent(0),
+            false => (PROBE * wells).max(FEWEST as f64 * screen.cost).min(wells),
+        } / order.len() as f64;
         let cost = screen.cost * screen.batch.unwrap_or(settings.budget.batch) as f64;
         let leaves_a_batch = settings.budget.evaluations.is_none_or(|limit| {
             limit as f64 - campaign.cost() - cost >= wells.min(0.5 * limit as f64)
         });
         let is_due = spent(fidelity) == 0.0 || spent(fidelity) + 0.5 * cost <= allowance;
-        if is_due
+        let tests = if is_heeded || is_due || last_full < campaign.history().batches() {
+            Vec::new()
+        } else {
+            untested(campaign, fidelity)
+        };
+        if leaves_a_batch && !tests.is_empty() {
+            let notice = format!(
+                "This batch measures recipes by `{}` that were measured in full, to see whether it agrees.",
+                screen.name
+            );
+            return (fidelity, tests, Some(Code::Batch.says(notice)));
+        } else if is_due
             && leaves_a_batch
             && campaign.history().batches() - last_full < IN_A_ROW
             && is_open(fidelity)
@@ -63,6 +82,7 @@ pub(super) fn choose(
             };
             return (
                 fidelity,
+                Vec::new(),
                 Some(Code::Batch.says(format!(
                     "This batch is measured by `{}`: it costs {} a recipe, and {trust}.",
                     screen.name, screen.cost
@@ -70,9 +90,36 @@ pub(super) fn choose(
             );
         } else if !leaves_a_batch {
             why = "the rest of the budget is needed for it";
-        } else if z < 0.4 {
+        } else if z < 0.4 || !is_heeded {
             why = "the screen has said little about it";
         }
     }
-    (0, order.first().map(|_| Code::Batch.says(format!("This batch is measured in full: {why}."))))
+    (
+        0,
+        Vec::new(),
+        order.first().map(|_| Code::Batch.says(format!("This batch is measured in full: {why}."))),
+    )
+}
+
+/// Of the first recipes that were measured in full, those that the screen has not seen, if there are enough to judge by.
+fn untested(campaign: &Campaign, fidelity: usize) -> Vec<Id> {
+    let (records, conditions, settings) =
+        (campaign.history().records(), campaign.conditions(), campaign.settings());
+    let screened = Vec::from_iter(
+        records.iter().filter(|it| it.fidelity == fidelity).map(|it| conditions.recipe(&it.row)),
+    );
+    let full = records
+        .iter()
+        .filter(|it| {
+            it.fidelity == 0 && it.status() == Status::Done && it.head.is_none() && !it.outside
+        })
+        .take(FEWEST);
+    let ids = Vec::from_iter(
+        full.filter(|it| {
+            screened.iter().all(|row| RowKey(row) != RowKey(&conditions.recipe(&it.row)))
+        })
+        .map(|it| it.id),
+    );
+    let wells = settings.conditions.fidelities[fidelity].batch.unwrap_or(settings.budget.batch);
+    if ids.len() < wells.min(4) { Vec::new() } else { ids.into_iter().take(wells).collect() }
 }

@@ -41,7 +41,7 @@ pub fn propose(campaign: &Campaign, request: &AskRequest) -> Result<Batch> {
         && request.at.is_empty()
         && settings.strategy.control.confirm;
     let doubts = if may_confirm { analysis.doubts() } else { Vec::new() };
-    let (fidelity, reason) =
+    let (fidelity, tests, reason) =
         fidelity_of(campaign, request, doubts.iter().any(|doubt| doubt.is_target));
     notices.extend(reason.filter(|_| stop.is_none()));
     let (way, menu) =
@@ -59,6 +59,19 @@ pub fn propose(campaign: &Campaign, request: &AskRequest) -> Result<Batch> {
         .map(|limit| ((limit as f64 - campaign.cost()) / way.cost + 1e-6) as usize);
     let mut wells =
         if stop.is_some() { 0 } else { asked.min(left.unwrap_or(asked)) }.max(repeats.len());
+    if !tests.is_empty() && wells > 0 {
+        repeats = tests
+            .iter()
+            .take(wells)
+            .map(|&id| replicate(campaign, id, &[], &conditions))
+            .collect::<Result<_>>()?;
+        repeats.retain(|well| {
+            menu.is_none_or(|menu| space.recipe(&well.row).is_some_and(|it| menu.contains(&it)))
+        });
+        if !repeats.is_empty() {
+            (asked, wells) = (repeats.len(), repeats.len());
+        }
+    }
     let room = wells.saturating_sub(settings.references.len());
     if room > 0 && fidelity == 0 {
         // Where a simulator may have reached the target, one repeat can save the rest of the batch.
@@ -152,7 +165,7 @@ fn fidelity_of(
     campaign: &Campaign,
     request: &AskRequest,
     must_confirm: bool,
-) -> (usize, Option<Diagnostic>) {
+) -> (usize, Vec<Id>, Option<Diagnostic>) {
     let (given, history) = (&campaign.settings().conditions, campaign.history());
     let named = request.at.iter().find(|it| Some(it.0) == given.fidelity).map(|it| it.1 as usize);
     let repeated =
@@ -179,7 +192,10 @@ fn fidelity_of(
         .or(joined)
         .or(full)
         .filter(|&fidelity| fidelity < given.fidelities.len());
-    settled.map_or_else(|| super::fidelity::choose(campaign, is_open), |fidelity| (fidelity, None))
+    settled.map_or_else(
+        || super::fidelity::choose(campaign, is_open),
+        |fidelity| (fidelity, Vec::new(), None),
+    )
 }
 
 fn wells_asked(request: &AskRequest, batch: usize) -> Result<usize> {

@@ -8,7 +8,8 @@ use crate::Result;
 use crate::config::Settings;
 use crate::oracle::Builtin;
 
-/// A campaign of 15 batches of 10 on a builtin function, with the default strategy.
+/// A campaign of 15 batches of 10 on a builtin function, with GENACAT's light settings. Its controls
+/// pick by the model's mean, and stall on the default model, whose mean peaks at the best result.
 pub fn campaign_on(builtin: Builtin) -> Result<Settings> {
     let mut file = match builtin {
         Builtin::Valero => json!({
@@ -35,5 +36,7 @@ pub fn campaign_on(builtin: Builtin) -> Result<Settings> {
     file["seed"] = 1.into();
     file["budget"] = json!({ "batch": 10, "evaluations": 150 });
     file["oracle"] = json!({ "builtin": builtin.to_string() });
-    Settings::from_json(file, Path::new("."))
+    let mut settings = Settings::from_json(file, Path::new("."))?;
+    settings.strategy = control::Strategy::light_genacat();
+    Ok(settings)
 }

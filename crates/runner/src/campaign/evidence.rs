@@ -104,8 +104,10 @@ impl Campaign {
             if let Role::ErrorOf(outcome) = objective.role {
                 let noted = || record.notes.get(&objective.name)?.replace(',', ".").parse().ok();
                 errors.resize(outcome + 1, None);
-                errors[outcome] =
-                    Some(record.outcomes[at]).filter(|sd| !sd.is_nan()).or_else(noted).filter(|sd: &f64| sd.abs() < 1e100);
+                errors[outcome] = Some(record.outcomes[at])
+                    .filter(|sd| !sd.is_nan())
+                    .or_else(noted)
+                    .filter(|sd: &f64| sd.abs() < 1e100);
             }
         }
         errors

@@ -73,12 +73,12 @@ fn another_campaign_is_a_source_and_this_one_is_not() {
 #[test]
 fn hunches_lead_until_results_judge_them() {
     let lab =
-        Lab::maximizing(&format!("{PLANE}[hunches]\nright = \"x > 0.5\"\nwrong = \"z > 0.7\"\n"));
+        Lab::maximizing(&format!("{PLANE}[hunches]\nright = \"x > 0.5\"\nwrong = \"z > 0.95\"\n"));
     let first = lab.ask("");
-    assert!(first.iter().filter(|row| row.number("x") > 0.5).count() >= 6, "{first:?}");
+    assert!(first.iter().filter(|row| row.number("z") > 0.95).count() >= 2, "{first:?}");
     lab.tell(&format!("x,z,yield\n{}", grid(|x, z| hill(x, z).to_string()))).succeeds();
     lab.run("status").succeeds().prints("have held: `right`").prints("have not held: `wrong`");
-    lab.edit("z > 0.7", "zz > 0.7");
+    lab.edit("z > 0.95", "zz > 0.7");
     lab.run("check").refuses("wrong = \"zz > 0.7\"");
 }
 

@@ -160,7 +160,9 @@ fn progress_and_drift_follow_the_results() {
              [budget]\nbatch = 3",
         );
         for (batch, noise) in (0..).zip([0.2, -0.1, -0.2, 0.1, 0.1]) {
-            lab.answer(&lab.ask(""), |row| 10.0 + slope * f64::from(batch) + noise * (0.1 * row.number("T")).cos());
+            lab.answer(&lab.ask(""), |row| {
+                10.0 + slope * f64::from(batch) + noise * (0.1 * row.number("T")).cos()
+            });
         }
         Page::of(&lab).says(progress).says(drift);
     }
