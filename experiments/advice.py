@@ -11,6 +11,7 @@ import subprocess
 import tempfile
 from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -99,15 +100,21 @@ def drift(seed: int) -> Iterator[tuple[str, float]]:
         status, best = lab.status(), max(map(lab.hill, lab.made))
         yield f"{name}: % short of the best made", 100 - 100 * lab.hill(status["best"][0]) / best
         yield f"{name}: corrected", bool(status.get("drift_corrected"))
-        yield f"{name}: evaluations to 97", next((i for i, row in enumerate(lab.made) if lab.hill(row) > 97), 64)
+        yield (
+            f"{name}: evaluations to 97",
+            next((i for i, row in enumerate(lab.made) if lab.hill(row) > 97), 64),
+        )
 
 
 def decades(seed: int) -> Iterator[tuple[str, float]]:
     span = 3 + seed % 8
-    for told, scale in (("as is", lambda power: 10**power), ("as logarithms", lambda power: power)):
-        def power(row: Row, centre: Any) -> float:
-            return span * distance(row, centre)
+    scales: dict[str, Callable[[float], float]] = {"as is": lambda x: 10**x, "as logarithms": float}
 
+    def measure(lab: Lab, scale: Callable[[float], float], row: Row) -> Row:
+        centres = {"y": lab.peak, "z": lab.other}
+        return {name: scale(span * distance(row, at)) for name, at in centres.items()}
+
+    for told, scale in scales.items():
         cases = {
             "minimize": 'y = { goal = "minimize" }',
             "match": f'y = {{ goal = "match", target = {scale(0.3 * span)} }}',
@@ -116,14 +123,16 @@ def decades(seed: int) -> Iterator[tuple[str, float]]:
         }
         for case, objectives in cases.items():
             lab = Lab(seed, objectives)
-            lab.play(6, lambda r, lab=lab, s=scale: {"y": s(power(r, lab.peak)), "z": s(power(r, lab.other))})  # type: ignore[misc]
+            lab.play(6, partial(measure, lab, scale))
             y, z = (np.array([distance(r, at) for r in lab.made]) for at in (lab.peak, lab.other))
             apart = np.linalg.norm(lab.peak - lab.other)
             misses = {
                 "minimize": y.min(),
                 "match": abs(y - 0.3).min(),
                 "limit": z[y <= 0.2].min(initial=1) - max(apart - 0.2, 0),
-                "two goals": np.mean([np.maximum(y - t, z - apart + t).min() for t in np.linspace(0, apart, 9)]),
+                "two goals": np.mean(
+                    [np.maximum(y - t, z - apart + t).min() for t in np.linspace(0, apart, 9)]
+                ),
             }
             yield f"{case}, told {told}: miss", misses[case]
 
@@ -138,7 +147,7 @@ def codes(seed: int) -> Iterator[tuple[str, float]]:
 def outlook(seed: int) -> Iterator[tuple[str, float]]:
     lab, noise = Lab(seed), (1, 3, 10)[seed % 3]
     for number in range(10):
-        status = lab.status() if number else {"outlook": None}
+        status: Row = lab.status() if number else {"outlook": None}
         rows = lab.batch(lambda row: {"y": lab.rng.normal(lab.hill(row), noise)})
         if status["outlook"]:
             low = min(int(5 * status["outlook"]["chance"]), 4) * 20
@@ -146,7 +155,36 @@ def outlook(seed: int) -> Iterator[tuple[str, float]]:
             yield f"said {low:2} to {low + 20} %: came true", came_true
 
 
-TRIALS = {trial.__name__: trial for trial in (luck, target, drift, decades, codes, outlook)}
+def sweep(seed: int) -> Iterator[tuple[str, float]]:
+    """Light-off curves, read with noise at six temperatures. The goal is the conversion at 250."""
+    temperatures = list(range(200, 450, 50)) + [500]
+
+    def conversion(lab: Lab, temperature: float, row: Row) -> float:
+        half = 200 + 250 * distance(row, lab.peak)
+        return float(lab.rng.normal(100 / (1 + np.exp((half - temperature) / 30)), 5))
+
+    swept = Lab(
+        seed,
+        'y = { goal = "maximize", over = 250 }',
+        f"T = {{ values = {temperatures}, swept = true }}",
+    )
+    apart = Lab(
+        seed,
+        "\n".join(
+            f"y{t} = " + ('{ goal = "maximize" }' if t == 250 else "{}") for t in temperatures
+        ),
+    )
+    for name, lab, measure in (
+        ("sweep", swept, lambda r: {"y": conversion(swept, float(r["T"]), r)}),
+        ("own outcomes", apart, lambda r: {f"y{t}": conversion(apart, t, r) for t in temperatures}),
+    ):
+        for _ in range(12):
+            if any(distance(row, lab.peak) <= 0.15 for row in lab.batch(measure)):
+                break
+        yield f"{name}: catalysts until 60 % is truly reached", len({row["id"] for row in lab.made})
+
+
+TRIALS = {trial.__name__: trial for trial in (luck, target, drift, decades, codes, outlook, sweep)}
 
 
 def play(name: str, seed: int) -> list[tuple[str, float]]:
@@ -168,4 +206,6 @@ if __name__ == "__main__":
                 for key, value in pairs:
                     figures.setdefault(key, []).append(value)
         for key, values in sorted(figures.items()):
-            print(f"{name:8} {key:45} {np.mean(values):8.3f} ± {np.std(values) / len(values) ** 0.5:.3f}  n = {len(values)}")
+            print(
+                f"{name:8} {key:45} {np.mean(values):8.3f} ± {np.std(values) / len(values) ** 0.5:.3f}  n = {len(values)}"
+            )

@@ -20,15 +20,22 @@ ASKS = {
     "refitted folds": "[surrogate]\nrefit_folds = true",
     "network": '[surrogate]\nmodels = ["network"]',
     "forest": '[surrogate]\nmodels = ["forest"]',
+    "computed limit": '[computed]\nprice = "x0 * x1 + x2"\n[constraints]\ncap = "price <= 1"',
+    "plate": "plate = [6, 8]",
+    "sweep": "[variables.x7]\nvalues = [0, 0.5, 1]\nswept = true",
+    "observed": "[variables.x7]\nmin = 0\nmax = 1\nobserved = true",
+    "candidates": "",
+    "related work": '[related.other]\nsheet = "other.csv"',
 }
 
 
-def sheet(path: Path, rows: int, goals: list[str]) -> None:
+def sheet(path: Path, rows: int, goals: list[str], levels: int = 10_000) -> None:
     rng = random.Random(rows)
     with path.open("w") as file:
         print(*INPUTS, *goals, sep=",", file=file)
         for _ in range(rows):
             x = [round(rng.random(), 4) for _ in INPUTS]
+            x[-1] = round(x[-1] * levels) / levels
             waves = ((math.sin(3 * v + g) for v in x) for g in range(len(goals)))
             y = [round(sum(wave) + x[0] * x[1] + rng.gauss(0, 0.05), 4) for wave in waves]
             print(*x, *y, sep=",", file=file)
@@ -47,12 +54,14 @@ def campaign(root: str, case: str, results: int) -> tuple[Path, float]:
     """A new campaign's folder, and the time that telling its results took."""
     folder = Path(tempfile.mkdtemp(dir=root))
     goals = ["y1", "y2", "y3"] if case == "three goals" else ["y1"]
-    lines = ["[objectives]", *(f'{g} = {{ goal = "maximize" }}' for g in goals), "[variables]"]
-    for name in INPUTS:
+    lines = ['candidates = "other.csv"'] if case == "candidates" else []
+    lines += ["[objectives]", *(f'{g} = {{ goal = "maximize" }}' for g in goals), "[variables]"]
+    for name in (name for name in INPUTS if f"variables.{name}" not in ASKS[case]):
         shared = ", shared = true" if case == "two blocks" and name == "x0" else ""
         lines.append(f"{name} = {{ min = 0, max = 1{shared} }}")
     (folder / "c.toml").write_text("\n".join([*lines, "[budget]", "batch = 48", ASKS[case]]))
-    sheet(folder / "results.csv", results, goals)
+    sheet(folder / "results.csv", results, goals, 2 if case == "sweep" else 10_000)
+    sheet(folder / "other.csv", results + 1, goals)
     return folder, seconds(folder, "tell", "results.csv")
 
 

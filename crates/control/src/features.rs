@@ -141,7 +141,7 @@ impl Features {
                     continue;
                 }
             };
-            group.extend(about.conditional.then(|| Feature::Is {
+            group.extend(about.conditional.then_some(Feature::Is {
                 column,
                 value: f64::NAN,
                 height: FRAC_1_SQRT_2,

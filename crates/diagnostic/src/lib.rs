@@ -100,7 +100,7 @@ impl Code {
     pub fn says(self, text: impl Display) -> Diagnostic {
         let mut message = text.to_string();
         let is_unquoted = |at: &usize| {
-            !message[*at..].contains('\n') && message[*at..].matches('`').count() % 2 == 0
+            !message[*at..].contains('\n') && message[*at..].matches('`').count().is_multiple_of(2)
         };
         let cut = message.rfind("; ").filter(is_unquoted);
         let remedy = cut.map(|at| Phrase::Text(message.split_off(at)[2..].to_owned()));

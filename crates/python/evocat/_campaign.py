@@ -161,7 +161,13 @@ class Campaign:
             None if add is None or is_file else _table(add),
             add=add if is_file else None,
             at=[f"{name}={value}" for name, value in (at or {}).items()],
-            why=why, count=count, repeat=_ids(repeat), out=out, force=force, fresh=fresh, keep_results=keep_results
+            why=why,
+            count=count,
+            repeat=_ids(repeat),
+            out=out,
+            force=force,
+            fresh=fresh,
+            keep_results=keep_results,
         )
         return _tables.give(batch, frame, self._objectives() if frame else ())
 
@@ -185,8 +191,17 @@ class Campaign:
         """
         is_file = isinstance(results, str | os.PathLike)
         counts, changes = self._do(
-            "tell", None if is_file else _table(results), results=results if is_file else "", sheet=sheet,
-            as_made=as_made, correct=correct, replicates=replicates, outside=outside, dry_run=dry_run, fresh=fresh, keep_results=keep_results,
+            "tell",
+            None if is_file else _table(results),
+            results=results if is_file else "",
+            sheet=sheet,
+            as_made=as_made,
+            correct=correct,
+            replicates=replicates,
+            outside=outside,
+            dry_run=dry_run,
+            fresh=fresh,
+            keep_results=keep_results,
         )
         return cast(Told, {**counts, "changes": changes.records()})
 
@@ -284,7 +299,9 @@ class Campaign:
             source = "" if name else _oracle.source_of(oracle)
             function = (name or _oracle.name_of(oracle), source, evaluate)
         observer = None if progress is None else lambda text: progress(json.loads(text))
-        status, _ = self._do("run", None, function, observer, fresh=fresh, keep_results=keep_results)
+        status, _ = self._do(
+            "run", None, function, observer, fresh=fresh, keep_results=keep_results
+        )
         return cast(Status, status)
 
     def cancel(self, ids: Ids = (), *, all: bool = False) -> list[str]:

@@ -55,6 +55,12 @@ def measured(campaign, measure):
 
 
 @pytest.fixture
+def unnamed():
+    """Rows without their ids, whose letters differ from campaign to campaign."""
+    return lambda rows: [{key: row[key] for key in row if key != "id"} for row in rows]
+
+
+@pytest.fixture
 def runner():
     def runner(*arguments, code=0):
         command = [sys.executable, "-m", "evocat", *arguments, "--config", "lab.toml"]

@@ -20,12 +20,12 @@ def settings():
     return tomllib.loads(Path("lab.toml").read_text())
 
 
-def test_a_batch_is_what_the_command_line_proposes(campaign, runner):
+def test_a_batch_is_what_the_command_line_proposes(campaign, runner, unnamed):
     runner("ask", "--dir", "other", "--out", "batch.csv")
     rows = list(csv.DictReader(Path("batch.csv").read_text().splitlines()))
     batch = campaign.ask()
     assert len(batch) == 6
-    for recipe, row in zip(batch, rows, strict=True):
+    for recipe, row in zip(unnamed(batch), unnamed(rows), strict=True):
         shown = [(key, "" if value is None else str(value)) for key, value in recipe.items()]
         assert shown == [(key, text.lstrip("'")) for key, text in row.items()]
 
@@ -100,11 +100,12 @@ def test_the_options_of_tell(campaign):
 
 
 def test_taking_things_back(measured):
-    assert measured.exclude("lab-0001") == ["lab-0001"]
+    first, second, *_ = (row["id"] for row in measured.export())
+    assert measured.exclude(first) == [first]
     assert measured.status()["excluded"] == 1
-    assert measured.exclude([1], restore=True) == ["lab-0001"]
+    assert measured.exclude([1], restore=True) == [first]
     assert measured.undo() == 6
-    assert measured.cancel(np.int64(2)) == ["lab-0002"]
+    assert measured.cancel(np.int64(2)) == [second]
     assert len(measured.cancel(all=True)) == 5
     with pytest.raises(evocat.InputError, match="not a recipe"):
         measured.cancel("lab-0099")
@@ -127,14 +128,16 @@ def test_the_report_replaces_only_a_report(measured):
 
 def test_a_short_batch_is_logged(campaign, caplog):
     assert len(campaign.ask(20)) == 18
+    assert "Only 18 recipes" in caplog.text
+    caplog.clear()
     assert campaign.ask() == []
-    assert "Proposed 0 recipes" in caplog.text
+    assert "budget of 18 evaluations is spent" in caplog.text
 
 
-def test_a_dict_is_as_good_as_the_file(campaign):
+def test_a_dict_is_as_good_as_the_file(campaign, unnamed):
     given = settings() | {"name": "lab", "seed": None}
     given["budget"]["batch"] = np.int64(6)
-    assert evocat.Campaign(given, dir="other").ask() == campaign.ask()
+    assert unnamed(evocat.Campaign(given, dir="other").ask()) == unnamed(campaign.ask())
 
 
 def test_nameless_dicts_do_not_share_a_journal():

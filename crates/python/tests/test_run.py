@@ -35,7 +35,7 @@ def test_an_empty_reason_beside_results_is_no_failure(campaign, measure):
 
 
 @pytest.mark.parametrize("exception", [ZeroDivisionError, KeyboardInterrupt, SystemExit])
-def test_an_exception_loses_nothing(campaign, measure, exception):
+def test_an_exception_loses_nothing(campaign, measure, exception, unnamed):
     calls = []
 
     def oracle(recipe):
@@ -52,7 +52,7 @@ def test_an_exception_loses_nothing(campaign, measure, exception):
 
     unbroken = evocat.Campaign("lab.toml", dir="unbroken")
     unbroken.run(measure)
-    assert campaign.export() == unbroken.export()
+    assert unnamed(campaign.export()) == unnamed(unbroken.export())
 
 
 def test_an_exception_in_progress_ends_the_run(campaign, measure):

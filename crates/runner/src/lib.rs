@@ -28,4 +28,6 @@ pub mod benchmark;
 
 pub mod commands;
 
+mod serve;
+
 pub mod cli;

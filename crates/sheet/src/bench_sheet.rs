@@ -21,7 +21,7 @@ const ONE_PAGE: (usize, f64) = (50, 150.0);
 const ROWS_MEASURED: usize = 1000;
 
 /// The bytes of the workbook that will be saved as `path`.
-pub(crate) fn workbook(table: &Table, path: &Path) -> Result<Vec<u8>> {
+pub fn workbook(table: &Table, path: &Path) -> Result<Vec<u8>> {
     build(table).map_err(|error| {
         Error::input(format!(
             "{}: the table does not fit a workbook ({error}); write a .csv file",

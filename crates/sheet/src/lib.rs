@@ -22,6 +22,7 @@ mod view;
 mod workbook;
 mod write;
 
+pub use bench_sheet::workbook;
 pub use descriptors::read_descriptors;
 pub use draft::{Draft, Overwrite, sync_folder_of};
 pub use encoding::decode;

@@ -52,7 +52,15 @@ impl<'a> From<&'a Table> for Source<'a> {
     }
 }
 
-impl Source<'_> {
+impl<'a> Source<'a> {
+    /// The same, with this worksheet to read.
+    pub fn with_worksheet(self, worksheet: Option<&'a str>) -> Self {
+        match self {
+            Self::File { path, .. } => Self::File { path, worksheet },
+            Self::Bytes { path, bytes, .. } => Self::Bytes { path, bytes, worksheet },
+            table => table,
+        }
+    }
     /// The name for messages, the cells, the worksheet if there was a choice, and notices.
     pub(crate) fn cells(self, expected: &Expected) -> Result<Loaded> {
         match self {

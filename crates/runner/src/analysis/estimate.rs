@@ -204,6 +204,13 @@ fn estimates(
     let pairs = Vec::from_iter(measured.zip(surrogate.held_out().mean.iter().map(|&it| scale(it))));
     let is_believed = super::statistics::correlation(&pairs) * (judged.len() as f64).sqrt() > 3.0;
     let miss = mean(pairs.iter().map(|(a, b)| (a - b).powi(2))).sqrt();
+    // The wild reading widens the model's own error bars, which the median miss shows.
+    let held_out = surrogate.held_out();
+    let surprises = results.iter().enumerate().map(|(row, &it)| {
+        (corrected(&analysis.evidence().results[it]) - held_out.mean[row]).abs() / held_out.sd[row]
+    });
+    let usual = control::statistics::quantiles(surprises, [0.5])
+        .map_or(1.0, |[median]| (median / 0.675).clamp(0.5, 1.0));
     let unseen = results
         .iter()
         .enumerate()
@@ -249,7 +256,7 @@ fn estimates(
                 let surprise = (scale(estimate.reading) - scale(expected))
                     / (scale(expected + sd) - scale(expected))
                         .max(scale(expected) - scale(expected - sd));
-                let kept = (STARTLING / surprise).powi(4).min(1.0);
+                let kept = (STARTLING * usual / surprise).powi(4).min(1.0);
                 estimate.error = estimate
                     .error
                     .max((kept * (1.0 - kept)).sqrt() * (estimate.value - expected).abs());

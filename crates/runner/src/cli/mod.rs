@@ -52,6 +52,17 @@ struct Cli {
 enum Command {
     #[command(flatten)]
     Request(Request),
+    /// Run campaigns in a browser
+    Serve {
+        /// The folder of the campaigns [default: that of --config, or this one]
+        folder: Option<PathBuf>,
+        /// The port to listen on [default: any that is free]
+        #[arg(long, value_name = "N", default_value_t = 0, hide_default_value = true)]
+        port: u16,
+        /// Do not open a browser
+        #[arg(long)]
+        no_open: bool,
+    },
     /// Print a completion script for a shell
     Completions {
         /// The shell that will read the script
@@ -102,6 +113,22 @@ fn respond(Cli { command, restart, config, dir, .. }: Cli) -> Result<String> {
             return Err(Error::input("put --fresh or --keep-results after the command's name"));
         }
         Some(Command::Request(request)) => request,
+        Some(Command::Serve { .. }) if dir.is_some() => {
+            return Err(Error::input(
+                "the page keeps each campaign's state beside its file; leave --dir out",
+            ));
+        }
+        Some(Command::Serve { folder, port, no_open }) => {
+            let server = crate::serve::Server::bind(folder, config.as_deref(), port)?;
+            print(&server.address)?;
+            notify(["Open this address in a browser. Ctrl-C ends the server."]);
+            if !no_open {
+                let address = server.address.clone();
+                std::thread::spawn(move || webbrowser::open(&address).ok());
+            }
+            server.run();
+            return Ok(String::new());
+        }
         Some(Command::Completions { shell }) => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "runner", &mut script);

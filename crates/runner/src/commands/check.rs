@@ -30,7 +30,7 @@ pub struct Checked<'a> {
 
 /// Finds recipes in the space, or names a smallest set of rules that clash.
 pub fn check(campaign: &Campaign) -> Result<Checked<'_>> {
-    let settings = &*campaign.settings();
+    let settings = campaign.settings();
     let space = &settings.space;
     let mut rng = ChaCha8Rng::seed_from_u64(settings.seed);
     let count = if settings.references.is_empty() && settings.computed.is_empty() {

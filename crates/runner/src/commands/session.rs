@@ -46,6 +46,8 @@ pub trait Frontend: Sync {
 pub enum Config {
     /// In a file.
     File(PathBuf),
+    /// In a text that may be saved as this file.
+    Text(String, PathBuf),
     /// In a value of the file's shape, with paths that start from this folder.
     Json(serde_json::Value, PathBuf),
 }
@@ -99,6 +101,7 @@ impl<'a> Session<'a> {
     pub fn settings(&self) -> Result<Settings> {
         let settings = match &self.config {
             Some(Config::File(path)) => Settings::load(path)?,
+            Some(Config::Text(text, path)) => Settings::from_text(text, path)?,
             Some(Config::Json(value, home)) => Settings::from_json(value.clone(), home)?,
             None => {
                 return Err(Error::input("no campaign is named")

@@ -41,6 +41,10 @@ impl Document {
         Ok(Self { name, text: text.into_owned() })
     }
 
+    pub fn new(name: String, text: String) -> Self {
+        Self { name, text }
+    }
+
     /// The value is written out as a file would be, so it gets the same checks and messages.
     pub fn from_json(mut value: serde_json::Value) -> Result<Self> {
         drop_nulls(&mut value);
@@ -134,6 +138,7 @@ impl Document {
         };
         let span =
             self.text.floor_char_boundary(span.start)..self.text.ceil_char_boundary(span.end);
+        let offset = span.start;
         let before = &self.text[..span.start];
         let (row, column) = (
             before.split('\n').count(),
@@ -147,7 +152,9 @@ impl Document {
             file: self.name.clone(),
             row: Some(row),
             column: Some(column),
-            title: None,
+            title: DeTable::parse(&self.text)
+                .ok()
+                .map(|root| keys_at(root.get_ref(), offset).join(".")),
             excerpt: Some(excerpt),
         };
         Code::Config.says(message).at(place).into()
@@ -159,6 +166,18 @@ fn child<'a, 'i>(node: &'a Spanned<DeValue<'i>>, key: &str) -> Option<&'a Spanne
     let respelled =
         || table.iter().find(|(typed, _)| same_word(typed.get_ref(), key)).map(|(_, value)| value);
     table.get(key).or_else(respelled)
+}
+
+/// The keys that lead to a place in the text.
+fn keys_at(table: &DeTable, offset: usize) -> Vec<String> {
+    let within = |(key, value): (&Spanned<toml::de::DeString>, &Spanned<DeValue>)| {
+        let inner =
+            value.get_ref().as_table().map(|inner| keys_at(inner, offset)).unwrap_or_default();
+        let is_here =
+            !inner.is_empty() || key.span().contains(&offset) || value.span().contains(&offset);
+        is_here.then(|| [vec![key.get_ref().to_string()], inner].concat())
+    };
+    table.iter().filter_map(within).max_by_key(Vec::len).unwrap_or_default()
 }
 
 fn drop_nulls(value: &mut serde_json::Value) {

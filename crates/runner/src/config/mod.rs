@@ -92,7 +92,21 @@ pub enum Value {
 impl Settings {
     /// Reads a campaign file. Its state lives beside it: `catalyst.toml` has `catalyst.run`.
     pub fn load(path: &Path) -> Result<Self> {
-        let source = Document::read(path)?;
+        Self::of_file(Document::read(path)?, path)
+    }
+
+    /// The settings that a file would have if it held this text.
+    pub fn from_text(text: &str, path: &Path) -> Result<Self> {
+        Self::of_file(
+            Document::new(
+                path.file_name().unwrap_or_default().to_string_lossy().into(),
+                text.into(),
+            ),
+            path,
+        )
+    }
+
+    fn of_file(source: Document, path: &Path) -> Result<Self> {
         let path = std::path::absolute(path).map_err(|error| Error::file("find", path, &error))?;
         let stem = path.file_stem().unwrap_or_default().to_string_lossy();
         let mut settings = Self::check(source, &stem, path.parent().unwrap_or(&path))?;

@@ -71,7 +71,7 @@ pub fn check(
         derived.push(Objective { formula: Some(formula), role, unit, ..plain });
     }
     if objectives.is_empty() && !derived.is_empty() {
-        return Err(source.error_at(&["objectives"], "each objective is also the name of a variable or component, or is computed, so nothing is measured; add what is, or rename one"));
+        return Err(source.error_at(&["objectives", &derived[0].name], "each objective is also the name of a variable or component, or is computed, so nothing is measured; add what is, or rename one"));
     }
     let outcomes = [objectives.clone(), derived].concat();
     for (at, name) in outcomes.iter().map(|it| &it.name).enumerate() {

@@ -105,7 +105,7 @@ impl<'a> Prediction<'a> {
         let mut first_slip = None;
         for group in chunks.chunks(2 * rayon::current_num_threads()) {
             let work = |range: &Range<usize>| {
-                self.chunk(range.clone(), &models).map(|it| (render(&it), self.slip(&it)))
+                self.chunk(range.clone(), models).map(|it| (render(&it), self.slip(&it)))
             };
             for done in group.par_iter().map(work).collect::<Vec<_>>() {
                 let (rendered, slip) = done?;

@@ -40,7 +40,7 @@ pub fn predict_to_file<'a>(
     path: &Path,
     overwrite: Overwrite,
 ) -> Result<Predicted> {
-    crate::campaign::protect(&campaign.settings(), path)?;
+    crate::campaign::protect(campaign.settings(), path)?;
     let format = Format::of(path)?;
     let sheet = open_recipes(campaign, source.into())?;
     let may_replace = overwrite == Overwrite::Force

@@ -20,7 +20,8 @@ use slots::Flags;
 use survey::Column;
 
 /// What a column is to the campaign.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub enum Role {
     /// A result of which more is better.
     Maximize,
@@ -40,7 +41,7 @@ impl Role {
 }
 
 /// A column with the role that it was given, or that it seems to have.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, serde::Serialize)]
 pub struct Proposal {
     /// Its title.
     pub name: String,
@@ -222,12 +223,7 @@ impl<'a> Survey<'a> {
         let path = scratch.path().join("draft.toml");
         starter.write(&path, Overwrite::Never)?;
         let campaign = Campaign::read(Settings::load(&path)?)?;
-        let source = match self.source {
-            Source::File { path, .. } => {
-                Source::File { path, worksheet: starter.worksheet.as_deref() }
-            }
-            table => table,
-        };
+        let source = self.source.with_worksheet(starter.worksheet.as_deref());
         let tell = |outside| {
             let request = TellRequest { outside, ..TellRequest::default() };
             preview_tell(&campaign, source, &request)

@@ -194,7 +194,7 @@ fn together(columns: &[&Column], goals: &[&Column]) -> Vec<Verdict> {
             })
         {
             doubt(if verdicts.is_empty() { Role::Input } else { Role::Ignore }, "changes only once")
-        } else if is_trailing && !(is_part(column) && !told_apart) || is_late || is_full_grid {
+        } else if is_trailing && (told_apart || !is_part(column)) || is_late || is_full_grid {
             let is_idle =
                 told_apart && is_trailing && grid <= 4 * rows || is_late && column.distinct > 12;
             doubt(if is_idle { Role::Ignore } else { Role::Input }, "may be chosen or measured")

@@ -220,18 +220,39 @@ fn the_manual_names_every_key() {
 #[test]
 fn the_folders_stand_in_the_layers_that_the_manual_shows() {
     let page = fs::read_to_string(root().join("docs/architecture.md")).unwrap();
-    let lines = page.lines().skip_while(|line| *line != "```text").skip(1).take_while(|line| !line.starts_with('─'));
+    let lines = page
+        .lines()
+        .skip_while(|line| *line != "```text")
+        .skip(1)
+        .take_while(|line| !line.starts_with('─'));
     let layers = Vec::from_iter(lines.map(|line| Vec::from_iter(line[..41].split_whitespace())));
-    let (source, import) = (root().join("crates/runner/src"), regex::Regex::new(r"crate::(\w+)").unwrap());
+    let (source, import) =
+        (root().join("crates/runner/src"), regex::Regex::new(r"crate::(\w+)").unwrap());
     let depth = |name: &str| layers.iter().position(|layer| layer.contains(&name));
     let mut paths = vec![source.clone()];
     while let Some(path) = paths.pop() {
         paths.extend(fs::read_dir(&path).into_iter().flatten().map(|entry| entry.unwrap().path()));
-        let Some(name) = path.strip_prefix(&source).unwrap().iter().next().and_then(|it| it.to_str()?.split('.').next()) else { continue };
+        let Some(name) = path
+            .strip_prefix(&source)
+            .unwrap()
+            .iter()
+            .next()
+            .and_then(|it| it.to_str()?.split('.').next())
+        else {
+            continue;
+        };
         let text = fs::read_to_string(&path).unwrap_or_default();
-        let code = String::from_iter(text.lines().filter(|line| !line.trim_start().starts_with("//")));
-        for used in import.captures_iter(&code).filter(|used| used[1] != *name && depth(&used[1]).is_some()) {
-            assert!(depth(name).is_some() && depth(name) < depth(&used[1]), "{} uses {}", path.display(), &used[1]);
+        let code =
+            String::from_iter(text.lines().filter(|line| !line.trim_start().starts_with("//")));
+        for used in
+            import.captures_iter(&code).filter(|used| used[1] != *name && depth(&used[1]).is_some())
+        {
+            assert!(
+                depth(name).is_some() && depth(name) < depth(&used[1]),
+                "{} uses {}",
+                path.display(),
+                &used[1]
+            );
         }
     }
 }
