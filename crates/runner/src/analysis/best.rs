@@ -138,10 +138,21 @@ impl Analysis<'_> {
 
     /// The recipe with the best readings, where that is not the one that we advise.
     pub fn highest(&self) -> Option<Best> {
+        self.passed_over().map(|recipe| self.to_best(recipe))
+    }
+
+    fn passed_over(&self) -> Option<usize> {
         let highest =
             *self.ranked(false, |recipe, at| Some(self.recipes[recipe].means[at])).first()?;
-        (!self.is_front() && self.by_belief().first() != Some(&highest))
-            .then(|| self.to_best(highest))
+        (!self.is_front() && self.by_belief().first() != Some(&highest)).then_some(highest)
+    }
+
+    /// Whether the best reading is so unlike the rest that the models' hopes hang on it alone.
+    pub(super) fn awaits_repeat(&self) -> bool {
+        self.passed_over().is_some_and(|recipe| {
+            (0..self.objectives.len())
+                .any(|at| self.estimate(recipe, at).is_some_and(|it| it.is_startling))
+        })
     }
 
     /// The recipe that lacks the fewest outcomes and then misses the limits by least, each miss

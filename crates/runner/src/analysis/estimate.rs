@@ -25,6 +25,9 @@ const CREDIT: f64 = 0.3;
 /// A model may bend to one wild reading. So one that the others miss by z standard deviations, more
 /// than this many, keeps only the share (STARTLING/z)⁴ of its effect on its own estimate.
 const STARTLING: f64 = 3.5;
+/// The wild reading also widens the model's error bars. So none counts as wider than this many times
+/// the miss that nine results in ten stay under.
+const WIDEST: f64 = 1.2;
 
 /// One outcome of one recipe, in its own units.
 #[derive(Clone, Copy)]
@@ -40,6 +43,8 @@ pub(crate) struct Estimate {
     pub most_noise: f64,
     /// What it is ranked by; `None` if it is no contender.
     pub standing: Option<f64>,
+    /// Whether it rests on one reading that the other results speak against.
+    pub is_startling: bool,
 }
 
 impl Estimate {
@@ -51,6 +56,7 @@ impl Estimate {
             noise: 0.0,
             most_noise: 0.0,
             standing: Some(value),
+            is_startling: false,
         }
     }
 }
@@ -204,13 +210,8 @@ fn estimates(
     let pairs = Vec::from_iter(measured.zip(surrogate.held_out().mean.iter().map(|&it| scale(it))));
     let is_believed = super::statistics::correlation(&pairs) * (judged.len() as f64).sqrt() > 3.0;
     let miss = mean(pairs.iter().map(|(a, b)| (a - b).powi(2))).sqrt();
-    // The wild reading widens the model's own error bars, which the median miss shows.
-    let held_out = surrogate.held_out();
-    let surprises = results.iter().enumerate().map(|(row, &it)| {
-        (corrected(&analysis.evidence().results[it]) - held_out.mean[row]).abs() / held_out.sd[row]
-    });
-    let usual = control::statistics::quantiles(surprises, [0.5])
-        .map_or(1.0, |[median]| (median / 0.675).clamp(0.5, 1.0));
+    let widest = control::statistics::quantiles(pairs.iter().map(|(a, b)| (a - b).abs()), [0.9])
+        .map_or(f64::MAX, |[miss]| WIDEST * miss.max(1e-9));
     let unseen = results
         .iter()
         .enumerate()
@@ -255,8 +256,10 @@ fn estimates(
             if let Some(&(expected, sd)) = unseen.get(&RowKey(row)).filter(|_| count == 1.0) {
                 let surprise = (scale(estimate.reading) - scale(expected))
                     / (scale(expected + sd) - scale(expected))
-                        .max(scale(expected) - scale(expected - sd));
-                let kept = (STARTLING * usual / surprise).powi(4).min(1.0);
+                        .max(scale(expected) - scale(expected - sd))
+                        .min(widest);
+                let kept = (STARTLING / surprise).powi(4).min(1.0);
+                estimate.is_startling = kept < 0.5;
                 estimate.error = estimate
                     .error
                     .max((kept * (1.0 - kept)).sqrt() * (estimate.value - expected).abs());

@@ -43,12 +43,13 @@ impl Campaign {
             crate::reading::read_menu(self.settings()).ok().and_then(|it| it.0),
         );
         let menu = menu.as_ref().map(|menu| &menu[0][..]);
+        let is_settled = !analysis.awaits_repeat();
         Summary {
             stop: analysis.stop(),
             leaders: analysis.leaders(LEADERS.0),
             highest: analysis.highest(),
-            promising: analysis.promising(menu),
-            outlook: analysis.outlook(menu),
+            promising: is_settled.then(|| analysis.promising(menu)).flatten(),
+            outlook: is_settled.then(|| analysis.outlook(menu)).flatten(),
             guidance: analysis.guidance(),
             notices: self.changes(),
             analysis,
@@ -116,6 +117,9 @@ impl Summary<'_> {
 
     /// Whether another batch is worth making, in a sentence.
     pub fn advice(&self) -> Option<String> {
+        if self.analysis.awaits_repeat() {
+            return Some("Repeat the best reading first: it is unlike all others, and what another batch may bring depends on it.".into());
+        }
         let (Outlook { chance, gain }, analysis) = (self.outlook?, &self.analysis);
         let verdict = match chance {
             0.35.. => "Another batch is worth making",

@@ -36,7 +36,8 @@ fn a_lucky_reading_is_repeated_and_counts_only_once_it_is_confirmed() {
         let status = lab.status();
         assert_eq!((&status["highest"]["x"], &status["stopped"]), (&json!(0.08), &json!(null)));
         assert!(status["best"][0]["estimate"]["yield"].as_f64().unwrap() > 80.0);
-        assert!((status["promising"]["x"].as_f64().unwrap() - 0.7).abs() < 0.15);
+        assert!(status["promising"].is_null() && status["outlook"].is_null());
+        lab.run("status").succeeds().prints("Repeat the best reading first");
         let repeats = Vec::from_iter(
             lab.ask("").into_iter().filter(|row| row.cells(&["x", "z"]) == "0.08,0.88"),
         );

@@ -47,7 +47,9 @@ fn a_torn_last_line_is_ignored_then_set_aside() {
     lab.run("status").succeeds().warns("line 6").prints("2 done");
     assert_eq!(lab.read(JOURNAL), cut);
     lab.run("tell results.csv").succeeds().warns("set aside");
-    assert_eq!(lab.read(JOURNAL), whole);
+    // The last line has another time.
+    let untimed = |text: &str| text.rsplit_once("\"time\"").unwrap().0.to_owned();
+    assert_eq!(untimed(&lab.read(JOURNAL)), untimed(&whole));
     assert_eq!(lab.read("lab.run/torn-1.txt"), cut.lines().last().unwrap());
 }
 

@@ -1,5 +1,6 @@
 //! Reading what a command answered.
 
+use control::{Objective, Role};
 use serde_json::{Map, Value};
 
 use crate::campaign::Verdict;
@@ -25,7 +26,11 @@ fn as_object(text: &str) -> Option<Map<String, Value>> {
 }
 
 /// Reads the results by objective, or says why the text is not an answer.
-pub fn parse(text: &str, format: AnswerFormat, objectives: &[String]) -> Result<Verdict, String> {
+pub fn parse(
+    text: &str,
+    format: AnswerFormat,
+    objectives: &[Objective],
+) -> Result<Verdict, String> {
     let text = text.trim_start_matches('\u{feff}').trim();
     if let Some(object) = as_object(text) {
         return from_object(&object, objectives);
@@ -39,23 +44,24 @@ pub fn parse(text: &str, format: AnswerFormat, objectives: &[String]) -> Result<
             "is the bare number {shown}; to accept that, set `answer = \"number\"` in [oracle]"
         )),
         (AnswerFormat::Json, _) => {
-            let example: Value = objectives.iter().map(|name| (name, 1.5)).collect();
+            let example: Value = objectives.iter().map(|it| (&it.name, 1.5)).collect();
             Err(format!("is not a JSON object such as {example}: {shown}"))
         }
     }
 }
 
-fn from_object(object: &Map<String, Value>, objectives: &[String]) -> Result<Verdict, String> {
-    let is_number = |name: &String| object.get(name).is_some_and(Value::is_number);
+fn from_object(object: &Map<String, Value>, objectives: &[Objective]) -> Result<Verdict, String> {
+    let is_number = |it: &Objective| object.get(&it.name).is_some_and(Value::is_number);
     match object.get("failed").map(unboxed) {
-        _ if objectives.iter().any(|name| name == "failed") => {}
+        _ if objectives.iter().any(|it| it.name == "failed") => {}
         None | Some(Value::Null | Value::Bool(false)) => {}
         Some(Value::Number(flag)) if flag.as_f64() == Some(0.0) => {}
         Some(Value::String(why)) if why.is_empty() && objectives.iter().all(is_number) => {}
         Some(Value::String(why)) => return Ok(Verdict::Failed(excerpt(why))),
         Some(_) => return Ok(Verdict::Failed("no reason given".into())),
     }
-    let value_of = |name: &String| {
+    let value_of = |Objective { name, role, .. }: &Objective| {
+        let is_test = *role == Role::Pass;
         let Some(value) = object.get(name) else {
             let keys = object.keys().cloned().collect::<Vec<_>>().join("`, `");
             return Err(format!("lacks the objective `{name}`; it has `{}`", excerpt(&keys)));
@@ -63,12 +69,12 @@ fn from_object(object: &Map<String, Value>, objectives: &[String]) -> Result<Ver
         match unboxed(value) {
             // JavaScript and Julia write NaN as null.
             Value::Null => Some(f64::NAN),
-            Value::Bool(passed) => Some(f64::from(*passed)),
+            Value::Bool(passed) if is_test => Some(f64::from(*passed)),
             Value::String(text) => number(text).or_else(|| {
                 let at = ["no", "yes", "fail", "pass", "false", "true"]
                     .iter()
                     .position(|it| it.eq_ignore_ascii_case(text));
-                at.map(|at| (at % 2) as f64)
+                at.filter(|_| is_test).map(|at| (at % 2) as f64)
             }),
             other => other.as_f64(),
         }
@@ -121,7 +127,8 @@ mod tests {
     use serde_json::json;
 
     fn read(text: &str, format: AnswerFormat) -> Result<Value, String> {
-        parse(text, format, &["y".into()]).map(|verdict| json!(verdict))
+        parse(text, format, &[Objective { name: "y".into(), ..Objective::default() }])
+            .map(|verdict| json!(verdict))
     }
 
     #[test]
@@ -156,6 +163,7 @@ mod tests {
             ("42", "answer = \"number\""),
             (r#"{"Y": 1}"#, "lacks the objective `y`; it has `Y`"),
             (r#"{"y": true}"#, "not a number"),
+            (r#"{"y": "fail"}"#, "not a number"),
             (r#"{"y": [1, 2]}"#, "not a number"),
             ("{'y': 1}", r#"such as {"y":1.5}"#),
         ] {

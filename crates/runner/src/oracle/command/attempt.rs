@@ -9,7 +9,10 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
+use control::Objective;
+
 use super::{answer, arguments, log};
+
 use crate::campaign::Verdict;
 use crate::oracle::{AnswerFormat, Task};
 use crate::{Error, Result};
@@ -36,7 +39,7 @@ pub struct Protocol {
     pub evaluations: PathBuf,
     pub timeout: Option<Duration>,
     pub format: AnswerFormat,
-    pub objectives: Vec<String>,
+    pub objectives: Vec<Objective>,
 }
 
 /// How an attempt ended.

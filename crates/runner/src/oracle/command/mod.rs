@@ -97,7 +97,7 @@ fn protocol(oracle: &OracleSettings, settings: &Settings) -> Result<Protocol> {
         evaluations: settings.state.join("evaluations"),
         timeout: oracle.timeout.map(Duration::from_secs_f64),
         format,
-        objectives: settings.objectives.iter().map(|objective| objective.name.clone()).collect(),
+        objectives: settings.objectives.clone(),
     })
 }
 
