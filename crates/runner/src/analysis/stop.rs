@@ -37,6 +37,8 @@ impl fmt::Display for Stop {
 const MOST_MAKINGS: usize = 6;
 /// A reading this many times the noise above its estimate is either luck or a discovery.
 const SURPRISE: f64 = 2.0;
+/// Standard errors of margin for a target. Many recipes are tried against it, and the luckiest is tested first.
+const MARGIN: f64 = 2.6;
 
 /// A recipe that is worth a repeat.
 pub(crate) struct Doubt {
@@ -86,20 +88,21 @@ impl Analysis<'_> {
         recipes.filter(|&recipe| self.meets(|at| self.estimate(recipe, at), |it| (it.reading, 0.0)))
     }
 
-    /// One reading must be clear of the target by twice the worst noise. Replicates must put the
-    /// recipe above it, and surely within half the noise of it.
+    /// The estimate must be above the target, and surely within half the noise of it. A single reading
+    /// must also be clear of it by twice the worst noise.
     fn has_reached(&self, recipe: usize) -> bool {
         let estimate = |at: usize| self.beliefs().estimates[at][recipe];
         let is_single = self.recipes[recipe].makings().count() == 1
             && self.campaign.settings().strategy.control.confirm;
+        let is_sure =
+            || self.meets(estimate, |it| (it.value, (0.5 * it.noise - MARGIN * it.error).min(0.0)));
         match self.is_exact {
             Some(true) => true,
             None if self.trusts_readings() && !is_single => true,
             _ if is_single => {
-                self.meets(estimate, |it| (it.reading, -2.0 * it.most_noise))
-                    && self.meets(estimate, |it| (it.value, 0.0))
+                self.meets(estimate, |it| (it.reading, -2.0 * it.most_noise)) && is_sure()
             }
-            _ => self.meets(estimate, |it| (it.value, (0.5 * it.noise - 1.65 * it.error).min(0.0))),
+            _ => is_sure(),
         }
     }
 
