@@ -156,32 +156,31 @@ def outlook(seed: int) -> Iterator[tuple[str, float]]:
 
 
 def sweep(seed: int) -> Iterator[tuple[str, float]]:
-    """Light-off curves, read with noise at six temperatures. The goal is the conversion at 250."""
-    temperatures = list(range(200, 450, 50)) + [500]
+    """Light-off curves, read with noise at six temperatures."""
+    temperatures = [200, 250, 300, 350, 400, 500]
+    swept = f"T = {{ values = {temperatures}, swept = true }}"
 
-    def conversion(lab: Lab, temperature: float, row: Row) -> float:
+    def measure(lab: Lab, row: Row) -> Row:
+        points = {"y": float(row["T"])} if "T" in row else {f"y{t}": t for t in temperatures}
         half = 200 + 250 * distance(row, lab.peak)
-        return float(lab.rng.normal(100 / (1 + np.exp((half - temperature) / 30)), 5))
+        curve = {name: 100 / (1 + np.exp((half - t) / 30)) for name, t in points.items()}
+        return {name: lab.rng.normal(value, 5) for name, value in curve.items()}
 
-    swept = Lab(
-        seed,
-        'y = { goal = "maximize", over = 250 }',
-        f"T = {{ values = {temperatures}, swept = true }}",
-    )
-    apart = Lab(
-        seed,
-        "\n".join(
-            f"y{t} = " + ('{ goal = "maximize" }' if t == 250 else "{}") for t in temperatures
-        ),
-    )
-    for name, lab, measure in (
-        ("sweep", swept, lambda r: {"y": conversion(swept, float(r["T"]), r)}),
-        ("own outcomes", apart, lambda r: {f"y{t}": conversion(apart, t, r) for t in temperatures}),
-    ):
+    def apart(goals: list[int]) -> str:
+        lines = (MAXIMIZE[1:] if t in goals else " = {}" for t in temperatures)
+        return "\n".join(f"y{t}{line}" for t, line in zip(temperatures, lines, strict=True))
+
+    labs = {
+        "whole curve, swept": Lab(seed, 'y = { goal = "maximize", over = "mean" }', swept),
+        "whole curve, apart": Lab(seed, apart(temperatures)),
+        "at 250, swept": Lab(seed, 'y = { goal = "maximize", over = 250 }', swept),
+        "at 250, apart": Lab(seed, apart([250])),
+    }
+    for name, lab in labs.items():
         for _ in range(12):
-            if any(distance(row, lab.peak) <= 0.15 for row in lab.batch(measure)):
+            if any(distance(row, lab.peak) <= 0.15 for row in lab.batch(partial(measure, lab))):
                 break
-        yield f"{name}: catalysts until 60 % is truly reached", len({row["id"] for row in lab.made})
+        yield f"{name}: catalysts", len({row["id"] for row in lab.made})
 
 
 TRIALS = {trial.__name__: trial for trial in (luck, target, drift, decades, codes, outlook, sweep)}
