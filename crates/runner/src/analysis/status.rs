@@ -36,6 +36,10 @@ pub struct Summary<'a> {
 }
 
 impl Campaign {
+    /// How many recipes have this status. A sweep's rows count as one.
+    pub(crate) fn count(&self, status: Status) -> usize {
+        self.history().with_status(status).filter(|record| record.head.is_none()).count()
+    }
     /// Where the campaign stands. This fits the models.
     pub fn summary(&self) -> Summary<'_> {
         let (analysis, menu) = (
@@ -91,12 +95,7 @@ pub(crate) fn shown(objective: &Objective, value: f64, error: Option<f64>) -> St
 impl Summary<'_> {
     /// How many recipes have this status.
     pub fn count(&self, status: Status) -> usize {
-        self.analysis
-            .campaign
-            .history()
-            .with_status(status)
-            .filter(|record| record.head.is_none())
-            .count()
+        self.analysis.campaign.count(status)
     }
 
     /// Lines on the counts and the budget.

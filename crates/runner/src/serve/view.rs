@@ -8,9 +8,7 @@ use crate::campaign::{Campaign, Status, describe};
 use crate::{batch, export};
 
 pub fn counts(campaign: &Campaign) -> Value {
-    let count = |status| {
-        campaign.history().with_status(status).filter(|record| record.head.is_none()).count()
-    };
+    let count = |status| campaign.count(status);
     json!({ "done": count(Status::Done), "pending": count(Status::Pending), "failed": count(Status::Failed), "batches": campaign.history().batches() })
 }
 
