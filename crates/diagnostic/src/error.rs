@@ -106,7 +106,15 @@ impl Error {
     pub fn file(action: &str, path: &Path, error: &io::Error) -> Self {
         use io::ErrorKind::*;
         let problem = format!("cannot {action} {}", path.display());
+        // Windows' sharing and lock violations have no kind of their own.
+        let is_held = cfg!(windows) && matches!(error.raw_os_error(), Some(32 | 33));
         match error.kind() {
+            _ if is_held => Self::other(format!(
+                "{problem}: another program, such as Excel, has it open; close it there and try again"
+            )),
+            InvalidFilename => Self::input(format!(
+                "{problem}: the name is too long, or has a character that is not allowed"
+            )),
             NotFound | NotADirectory => Self::input(format!("{problem}: no such file or folder")),
             IsADirectory => Self::input(format!("{problem}: it is a folder, not a file")),
             StorageFull | QuotaExceeded | FileTooLarge => Self::other(format!(

@@ -2,13 +2,15 @@
 
 from typing import TYPE_CHECKING
 
-from . import _native
+from . import _native, _supervisor
 from ._campaign import Campaign, Status, Told
 from ._errors import Error, InputError
 
 # `Regressor` is left out, so that `from evocat import *` works without scikit-learn.
 __all__ = ["Campaign", "Error", "InputError", "Status", "Told"]
 __version__ = _native.VERSION
+
+_supervisor.register()
 
 if TYPE_CHECKING:
     from ._regressor import Regressor as Regressor

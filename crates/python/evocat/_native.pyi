@@ -7,6 +7,7 @@ __all__ = ["VERSION", "Campaign", "Model", "Table", "main"]
 VERSION: str
 
 def main(arguments: list[str]) -> int: ...
+def supervise_with(words: list[str]) -> None: ...
 
 @final
 class Table:

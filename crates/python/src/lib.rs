@@ -24,6 +24,12 @@ mod _native {
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");
 
+    /// Names the words that run `main` in a new process, which then supervises a command oracle.
+    #[pyfunction]
+    fn supervise_with(words: Vec<OsString>) {
+        runner::oracle::supervise_with(words);
+    }
+
     /// Runs a command line of `runner`, and returns its exit code.
     #[pyfunction]
     fn main(py: Python, arguments: Vec<OsString>) -> u8 {

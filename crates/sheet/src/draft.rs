@@ -35,12 +35,20 @@ impl Draft {
     /// An empty draft beside `path`.
     pub fn new(path: &Path, overwrite: Overwrite) -> Result<Draft> {
         let shown = path.display();
+        check_name(path)?;
         if path.is_dir() {
             return Err(Error::input(format!("{shown} is a folder; give the name of a file")));
         }
         if overwrite == Overwrite::Never && path.exists() {
             let fault = Code::Exists.says(format!("{shown} already exists and may hold your work"));
             return Err(fault.remedy("choose another name, or add {force} to replace it").into());
+        }
+        // Found out now, this costs no batch its sheet.
+        if cfg!(windows) && path.exists() {
+            File::options()
+                .write(true)
+                .open(path)
+                .map_err(|error| Error::file("write", path, &error))?;
         }
         // Made as any new file is, not private as temporary files are: colleagues open it on a shared drive.
         let file =
@@ -74,6 +82,25 @@ impl Draft {
         sync_folder_of(&self.path);
         Ok(())
     }
+}
+
+/// On Windows, refuses a name that would mean a device or a part of another file.
+pub fn check_name(path: &Path) -> Result<()> {
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    match cfg!(windows) && is_reserved(&name) {
+        true => {
+            Err(Error::input(format!("Windows allows no file named {name}; choose another name")))
+        }
+        false => Ok(()),
+    }
+}
+
+fn is_reserved(name: &str) -> bool {
+    let stem = name.split('.').next().unwrap_or(name).trim_end().to_uppercase();
+    let port = stem.strip_prefix("COM").or(stem.strip_prefix("LPT"));
+    ["CON", "PRN", "AUX", "NUL", "CONIN$", "CONOUT$"].contains(&&*stem)
+        || port.is_some_and(|number| number.chars().count() == 1 && "123456789¹²³".contains(number))
+        || name.contains(['<', '>', ':', '"', '|', '?', '*'])
 }
 
 fn folder_of(path: &Path) -> &Path {

@@ -24,7 +24,7 @@ mod write;
 
 pub use bench_sheet::workbook;
 pub use descriptors::read_descriptors;
-pub use draft::{Draft, Overwrite, sync_folder_of};
+pub use draft::{Draft, Overwrite, check_name, sync_folder_of};
 pub use encoding::decode;
 pub use grid::{MAX_COLUMNS, Row};
 pub use header::{Expected, adds_unit, fold};

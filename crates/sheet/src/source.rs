@@ -66,7 +66,9 @@ impl<'a> Source<'a> {
         match self {
             Source::File { path, worksheet } => {
                 let bytes = contents(path).map_err(|error| Error::file("read", path, &error))?;
-                load(path, bytes.as_deref(), worksheet, expected)
+                let mut loaded = load(path, bytes.as_deref(), worksheet, expected)?;
+                loaded.3.extend(unsaved(path));
+                Ok(loaded)
             }
             Source::Bytes { path, bytes, worksheet } => {
                 load(path, Some(bytes), worksheet, expected)
@@ -120,6 +122,13 @@ fn load(
         Some(chosen.name),
         others.into_iter().collect(),
     ))
+}
+
+/// Excel keeps a file `~$NAME` beside a workbook for as long as it is open.
+fn unsaved(path: &Path) -> Option<Diagnostic> {
+    let name = path.file_name()?.to_str()?;
+    let notice = format!("{name} is open in Excel, so it is read as it was last saved.");
+    path.with_file_name(format!("~${name}")).exists().then(|| Code::Unread.says(notice))
 }
 
 /// `None` past the limit. A pipe has no length, so reading stops there too.

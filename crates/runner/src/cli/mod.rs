@@ -2,6 +2,7 @@
 //!
 //! Results go to standard output; progress and notices go to standard error.
 
+pub mod desktop;
 mod init;
 mod terminal;
 
@@ -56,7 +57,7 @@ enum Command {
     Serve {
         /// The folder of the campaigns [default: that of --config, or this one]
         folder: Option<PathBuf>,
-        /// The port to listen on [default: any that is free]
+        /// The port to listen on [default: one that is free]
         #[arg(long, value_name = "N", default_value_t = 0, hide_default_value = true)]
         port: u16,
         /// Do not open a browser
@@ -68,6 +69,9 @@ enum Command {
         /// The shell that will read the script
         shell: clap_complete::Shell,
     },
+    /// Run one attempt of a command oracle; runner starts this itself
+    #[command(hide = true)]
+    Supervise(crate::oracle::Supervisor),
 }
 
 /// Runs a command line, the program's name first, and returns the exit code.
@@ -129,6 +133,9 @@ fn respond(Cli { command, restart, config, dir, .. }: Cli) -> Result<String> {
             server.run();
             return Ok(String::new());
         }
+        Some(Command::Supervise(supervisor)) => {
+            return supervisor.run().map(|()| String::new()).map_err(Error::other);
+        }
         Some(Command::Completions { shell }) => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "runner", &mut script);
@@ -183,12 +190,15 @@ fn print(text: &str) -> Result<()> {
     }
 }
 
-/// A word as a shell must be given it.
+/// A word as this system's shells must be given it.
 fn quoted(word: &str) -> String {
-    match word.chars().all(|it| it.is_alphanumeric() || "_-.,:/%+".contains(it)) && !word.is_empty()
-    {
-        true => word.to_owned(),
-        false => shlex::try_quote(word).map_or_else(|_| word.to_owned(), String::from),
+    let plain = if cfg!(windows) { "_-.:/+\\" } else { "_-.,:/%+" };
+    if !word.is_empty() && word.chars().all(|it| it.is_alphanumeric() || plain.contains(it)) {
+        word.to_owned()
+    } else if cfg!(windows) {
+        format!("\"{}\"", word.replace('"', "\"\""))
+    } else {
+        shlex::try_quote(word).map_or_else(|_| word.to_owned(), String::from)
     }
 }
 

@@ -22,6 +22,7 @@ pub struct CampaignFile {
     #[serde(default)]
     pub seed: u64,
     /// A sheet of recipes. Only its rows are proposed.
+    #[serde(default, deserialize_with = "super::paths::optional")]
     pub candidates: Option<PathBuf>,
     /// Quantities that follow from the inputs or the outcomes by a formula.
     #[serde(default)]
@@ -92,8 +93,10 @@ pub struct Computed {
 #[serde(deny_unknown_fields)]
 pub struct Related {
     /// Another campaign's file.
+    #[serde(default, deserialize_with = "super::paths::optional")]
     pub campaign: Option<PathBuf>,
     /// A sheet of results.
+    #[serde(default, deserialize_with = "super::paths::optional")]
     pub sheet: Option<PathBuf>,
     /// The worksheet to read, if the workbook has several that fit.
     pub worksheet: Option<String>,
@@ -196,6 +199,7 @@ pub struct Variable {
     #[serde(default)]
     pub observed: bool,
     /// A sheet with a row of numbers for each choice, which says which are alike.
+    #[serde(default, deserialize_with = "super::paths::optional")]
     pub descriptors: Option<PathBuf>,
     /// For sheets that have a column of 0 and 1 for each choice: their titles, in the choices' order.
     pub flags: Option<Vec<String>>,
@@ -231,6 +235,7 @@ pub struct Mixture {
     /// The dosing resolution, counted from 0. Default: about a millionth of the total.
     pub step: Option<f64>,
     /// A sheet with a row of numbers for each component, which says which are alike.
+    #[serde(default, deserialize_with = "super::paths::optional")]
     pub descriptors: Option<PathBuf>,
 }
 

@@ -8,6 +8,7 @@ mod file;
 mod lenient;
 mod objectives;
 mod oracle;
+mod paths;
 mod references;
 mod space;
 mod strategy;
@@ -24,9 +25,13 @@ use document::Document;
 use file::CampaignFile;
 pub use file::Related;
 pub use oracle::{AnswerFormat, Builtin, OnCrash, OracleSettings, SlurmAmount, SlurmSettings};
+pub(crate) use paths::with_slashes;
 pub use references::Reference;
 use sheet::Spelling;
 pub(crate) use space::RESERVED_NAMES;
+
+/// The characters that a folder's name cannot have.
+const UNFIT: &str = if cfg!(windows) { "/\\:*?\"<>|" } else { "/\\" };
 
 /// A campaign file that has been read and checked.
 #[derive(Clone)]
@@ -216,7 +221,7 @@ impl Settings {
             reads: described.cloned().chain(used).map(|file| home.join(file)).collect(),
             spellings: space::spellings(&file, &source)?,
             seed: file.seed,
-            state: home.join(format!("{}.run", name.replace(['/', '\\'], "_"))),
+            state: home.join(format!("{}.run", name.replace(|it| UNFIT.contains(it), "_"))),
             home: home.to_owned(),
             earlier: space::earlier(&file, &source)?,
             descriptors: space::descriptors(&file, &space, home, &source)?,

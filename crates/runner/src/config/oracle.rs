@@ -1,14 +1,17 @@
 //! The `[oracle]` table of a campaign file.
 
 use std::fmt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf, is_separator};
 use std::time::Duration;
 
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use super::paths;
+
 /// The endings of files that a command reads and does not write.
-const SCRIPTS: [&str; 10] = ["py", "sh", "bash", "R", "r", "jl", "m", "pl", "awk", "js"];
+const SCRIPTS: [&str; 13] =
+    ["py", "sh", "bash", "R", "r", "jl", "m", "pl", "awk", "js", "bat", "cmd", "ps1"];
 
 /// A key of the table (`slurm.cpus` for one in `[oracle.slurm]`) and what is wrong with it.
 type Complaint = (&'static str, String);
@@ -20,12 +23,13 @@ pub struct OracleSettings {
     /// A test function that comes with runner.
     pub builtin: Option<Builtin>,
     /// A sheet of measured results to replay. Only its rows are proposed.
+    #[serde(default, deserialize_with = "paths::optional")]
     pub table: Option<PathBuf>,
     /// A program and its arguments, run once per recipe. `{home}` is the campaign file's folder
     /// and `{name}` the value of a variable or component.
     pub command: Option<Vec<String>>,
     /// Further files that decide the command's answers, such as modules that its script imports.
-    #[serde(default)]
+    #[serde(default, deserialize_with = "paths::list")]
     pub uses: Vec<String>,
     /// What the command's last line of output holds. Default: "json".
     pub answer: Option<AnswerFormat>,
@@ -157,6 +161,16 @@ impl OracleSettings {
             let advice = "start with the program, as in [\"python3\", \"{home}/sim.py\"]";
             return Err(("command", advice.into()));
         }
+        let is_escaped = |word: &String| {
+            word.split("{home}")
+                .skip(1)
+                .any(|rest| rest.starts_with(['\u{8}', '\u{c}', '\r', '\t', '\u{1b}']))
+        };
+        if command.is_some_and(|words| {
+            words[0].contains(char::is_control) || words.iter().any(is_escaped)
+        }) {
+            return Err(("command", paths::ESCAPED.into()));
+        }
         at_least_one("workers", self.workers)?;
         at_least_one("max_errors_in_a_row", self.max_errors_in_a_row)?;
         at_least_one("max_errors", self.max_errors)?;
@@ -173,11 +187,14 @@ impl OracleSettings {
             // A word may be `--input=PATH`, or a whole line for a shell.
             let pieces = word.split([' ', '=', ';', '"', '\'', '<', '>', '|', '&', '(', ')']);
             for piece in [word.as_str()].into_iter().chain(pieces) {
-                let is_path = piece.starts_with('/') || position == 0 && piece.contains('/');
-                let file = piece.strip_prefix("{home}/").or(is_path.then_some(piece));
+                let is_path =
+                    Path::new(piece).has_root() || position == 0 && piece.contains(is_separator);
+                let beside =
+                    piece.strip_prefix("{home}").and_then(|it| it.strip_prefix(is_separator));
+                let file = beside.or(is_path.then_some(piece)).map(paths::with_slashes);
                 let is_script =
                     piece.rsplit_once('.').is_some_and(|(_, end)| SCRIPTS.contains(&end));
-                files.extend(file.map(|file| (file.to_owned(), position == 0 || is_script)));
+                files.extend(file.map(|file| (file, position == 0 || is_script)));
             }
         }
         files.sort();

@@ -1,7 +1,6 @@
 //! Oracles: what turns a recipe into results.
 
 mod builtin;
-#[cfg(unix)]
 mod command;
 mod evaluator;
 mod files;
@@ -15,6 +14,8 @@ use crate::config::{AnswerFormat, OnCrash, OracleSettings, SlurmSettings};
 use crate::reading::{Replayed, contents};
 use crate::{Diagnostic, Error, Result};
 pub use builtin::Response;
+pub(crate) use command::Supervisor;
+pub use command::supervise_with;
 pub use evaluator::Task;
 pub(crate) use evaluator::{Evaluator, Report};
 pub(crate) use files::Watched;
@@ -136,21 +137,5 @@ fn verdict_of(values: Vec<f64>) -> Verdict {
     match values.iter().find(|value| !value.is_finite()) {
         Some(value) => Verdict::Failed(format!("the result was {value}")),
         None => Verdict::Done(values.into()),
-    }
-}
-
-/// Commands need process groups and `/bin/sh`. The rest of runner does not.
-#[cfg(not(unix))]
-mod command {
-    use super::{Evaluator, OracleSettings, Result, Settings};
-
-    const ADVICE: &str = "a command as the oracle needs Linux or macOS; on Windows, use WSL";
-
-    pub fn evaluator(_: &OracleSettings, settings: &Settings) -> Result<Box<dyn Evaluator>> {
-        Err(settings.error_at(&["oracle", "command"], ADVICE))
-    }
-
-    pub fn hints(_: &OracleSettings, _: &Settings) -> Result<Vec<crate::Diagnostic>> {
-        Ok(vec![crate::Code::Oracle.says(ADVICE)])
     }
 }

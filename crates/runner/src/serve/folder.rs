@@ -4,6 +4,7 @@ use std::path::{Component, Path, PathBuf};
 
 use toml::{Table, Value};
 
+use crate::config::with_slashes;
 use crate::{Error, Result};
 
 /// The keys of a campaign file whose values are paths.
@@ -14,7 +15,7 @@ pub struct Folder(pub PathBuf);
 impl Folder {
     pub fn new(path: &Path) -> Result<Self> {
         std::fs::read_dir(path)
-            .and_then(|_| path.canonicalize())
+            .and_then(|_| dunce::canonicalize(path))
             .map(Self)
             .map_err(|error| Error::file("serve", path, &error))
     }
@@ -44,6 +45,7 @@ impl Folder {
                 "a campaign's name has 1 to 100 characters, does not start with a point, and has none of / \\ : * ? \" < > |",
             ));
         }
+        sheet::check_name(Path::new(&format!("{name}.toml")))?;
         let (file, state) =
             (self.0.join(format!("{name}.toml")), self.0.join(format!("{name}.run")));
         let kept =
@@ -68,13 +70,8 @@ impl Folder {
                 .map_or(std::slice::from_ref(value), Vec::as_slice)
                 .iter()
                 .filter(|it| !it.is_table() && PATH_KEYS.contains(&&*key));
-            for path in items.map(|item| {
-                home.join(if let Value::String(text) = item {
-                    text.clone()
-                } else {
-                    item.to_string()
-                })
-            }) {
+            let typed = |item: &Value| item.as_str().map_or_else(|| item.to_string(), String::from);
+            for path in items.map(|item| home.join(with_slashes(&typed(item)))) {
                 self.confine(&path)?;
                 if key == "campaign" && depth > 0 && path.is_file() {
                     self.confine(&path.with_extension("run").join("journal.jsonl"))?;
@@ -92,7 +89,8 @@ impl Folder {
                 .is_ok_and(|rest| rest.components().any(|it| it == Component::ParentDir))
         };
         match present.is_some_and(|present| {
-            !climbs(present) && present.canonicalize().is_ok_and(|real| real.starts_with(&self.0))
+            let real = present.canonicalize().ok().zip(self.0.canonicalize().ok());
+            !climbs(present) && real.is_some_and(|(real, folder)| real.starts_with(folder))
         }) {
             true => Ok(()),
             false => Err(Error::input(format!(

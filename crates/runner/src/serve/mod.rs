@@ -31,6 +31,11 @@ const SCRIPT: &str = concat!(
     include_str!("page/main.js"),
 );
 
+/// A browser keeps half-typed results by port, so a folder gets the same one at each start.
+fn usual_port(folder: &Path) -> u16 {
+    20_000 + (crc32fast::hash(folder.as_os_str().as_encoded_bytes()) % 10_000) as u16
+}
+
 pub struct Server {
     /// Where the page is, token included.
     pub address: String,
@@ -47,7 +52,11 @@ impl Server {
             .filter(|it| !it.as_os_str().is_empty())
             .map(Path::to_owned);
         let folder = Folder::new(&folder.or(beside).unwrap_or(".".into()))?;
-        let listener = tiny_http::Server::http(("127.0.0.1", port));
+        let listen = |port: u16| tiny_http::Server::http(("127.0.0.1", port));
+        let listener = match port {
+            0 => listen(usual_port(&folder.0)).or_else(|_| listen(0)),
+            port => listen(port),
+        };
         let listener = listener.map_err(|error| {
             Error::other(format!("cannot listen on port {port}: {error}"))
                 .remedy("choose another with {port}")
@@ -70,6 +79,11 @@ impl Server {
     pub fn run(&self) {
         std::thread::scope(|scope| {
             for mut request in self.listener.incoming_requests() {
+                // tiny_http would set this much memory aside to skip the body.
+                if request.body_length().is_some_and(|length| length > 100 * LARGEST_UPLOAD) {
+                    std::mem::forget(request);
+                    continue;
+                }
                 let answer = move || {
                     let Reply { status, kind, body } = self.reply(&mut request);
                     let policy =

@@ -55,8 +55,8 @@ fn the_seed_decides_the_recipes_and_the_thread_count_does_not() {
         let lab =
             Lab::new(&format!("seed = {seed}\n{MAXIMIZE_YIELD}{LINE}y = {{ min = 0, max = 1 }}"));
         let round = |_| {
-            lab.run_after(&format!("export RAYON_NUM_THREADS={threads}"), "ask --count 1 --force")
-                .succeeds();
+            let mut ask = lab.command("ask --count 1 --force");
+            crate::lab::Outcome::of(ask.env("RAYON_NUM_THREADS", threads.to_string())).succeeds();
             let rows = lab.rows("batch.csv");
             lab.answer(&rows, |row| row.number("y") - (row.number("x") / 30.0 - 1.0).powi(2));
             rows[0].cells(&["x", "y"])
@@ -94,6 +94,7 @@ fn nothing_is_recorded_if_the_sheet_cannot_be_written() {
     let lab = Lab::maximizing(LINE);
     lab.run("ask --out missing/batch.csv").refuses("missing");
     lab.run("ask --out batch.pdf").refuses(".csv");
+    #[cfg(unix)]
     lab.run_after("trap '' XFSZ; ulimit -f 1", "ask --count 200").exits(1).warns("batch.csv");
     assert!(!lab.path("batch.csv").exists() && !lab.path(JOURNAL).exists());
 }

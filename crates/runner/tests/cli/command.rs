@@ -6,8 +6,8 @@ use std::process::Command;
 
 use nix::sys::signal::Signal;
 
-use crate::lab::Lab;
-use crate::rig::{ANSWER, WAIT, wait_until};
+use crate::lab::{Lab, wait_until};
+use crate::rig::{ANSWER, WAIT};
 
 /// Starts children that ignore SIGTERM, one of them outside the group, and lists them in `pids`.
 const FORK: &str = r#"

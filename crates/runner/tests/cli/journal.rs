@@ -168,6 +168,7 @@ fn of_two_writers_that_found_no_journal_only_the_first_writes() {
 }
 
 #[test]
+#[cfg(unix)]
 fn a_full_disk_records_nothing_and_loses_nothing() {
     let lab = campaign();
     let before = lab.read(JOURNAL);

@@ -4,6 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::LazyLock;
+use std::time::{Duration, Instant};
 
 use indexmap::IndexMap;
 use regex::{Captures, Regex};
@@ -27,12 +28,23 @@ pub fn unlettered(text: &str) -> String {
     LETTERS.replace_all(text, "$1").into()
 }
 
+/// The deadline only keeps a broken test from hanging.
+#[track_caller]
+pub fn wait_until(mut holds: impl FnMut() -> bool) {
+    let began = Instant::now();
+    while !holds() {
+        assert!(began.elapsed() < Duration::from_secs(240), "waited in vain");
+        std::thread::sleep(Duration::from_millis(20));
+    }
+}
+
 /// The campaign is called `lab`, so its ids are `lab-0001` and so on, each with its letters.
 pub struct Lab(TempDir);
 
 impl Lab {
     pub fn empty() -> Self {
-        Self(TempDir::new().unwrap())
+        // As a folder is named on Windows. Elsewhere, tests that care name theirs so.
+        Self(TempDir::with_prefix(if cfg!(windows) { "Jürgen Ødegård " } else { ".tmp" }).unwrap())
     }
 
     pub fn new(config: &str) -> Self {
@@ -96,14 +108,19 @@ impl Lab {
     }
 
     /// As [`Self::run`], in a shell that first runs `setup`, such as `ulimit -f 1`.
+    #[cfg(unix)]
     pub fn run_after(&self, setup: &str, words: &str) -> Outcome {
         let script = format!("{setup}; exec \"$0\" {words} --config {CONFIG}");
         Outcome::of(Command::new("sh").current_dir(self.folder()).args(["-c", &script, RUNNER]))
     }
 
-    /// As [`Self::run`], killed past 1 GB of memory or 20 seconds of CPU time.
+    /// As [`Self::run`]; on Unix it is killed past 1 GB of memory or 20 seconds of CPU time.
     pub fn run_capped(&self, words: &str) -> Outcome {
-        self.run_after("ulimit -d 1000000; ulimit -t 20; export RAYON_NUM_THREADS=2", words)
+        #[cfg(unix)]
+        return self
+            .run_after("ulimit -d 1000000; ulimit -t 20; export RAYON_NUM_THREADS=2", words);
+        #[cfg(windows)]
+        self.run(words)
     }
 
     /// The rows of the sheet that `ask` writes, with further words such as `--count 3`.

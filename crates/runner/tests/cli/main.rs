@@ -30,9 +30,11 @@ mod resume;
 mod rig;
 mod run;
 mod search;
+mod serve;
 mod sheets;
 #[cfg(unix)]
 mod slurm;
 mod spaces;
 mod status;
 mod tell;
+mod windows;

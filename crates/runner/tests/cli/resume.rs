@@ -6,8 +6,8 @@ use std::time::{Duration, Instant};
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
-use crate::lab::Lab;
-use crate::rig::{ANSWER, WAIT, wait_until};
+use crate::lab::{Lab, wait_until};
+use crate::rig::{ANSWER, WAIT};
 
 #[test]
 fn a_killed_run_resumes_to_the_same_recipes() {

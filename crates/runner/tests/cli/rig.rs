@@ -2,13 +2,11 @@
 
 use std::fs::{self, File};
 use std::process::{Child, Command, Stdio};
-use std::thread::sleep;
-use std::time::{Duration, Instant};
 
 use nix::sys::signal::{Signal, kill};
 use nix::unistd::Pid;
 
-use crate::lab::{Lab, Outcome};
+use crate::lab::{Lab, Outcome, wait_until};
 
 /// A line of a script: the answer, a parabola in `x`.
 pub const ANSWER: &str = r#"echo "{\"yield\": $((x * (700 - x)))}""#;
@@ -141,15 +139,5 @@ impl Drop for Background<'_> {
     fn drop(&mut self) {
         self.child.kill().ok();
         self.child.wait().ok();
-    }
-}
-
-/// The deadline only keeps a broken test from hanging.
-#[track_caller]
-pub fn wait_until(mut holds: impl FnMut() -> bool) {
-    let began = Instant::now();
-    while !holds() {
-        assert!(began.elapsed() < Duration::from_secs(240), "waited in vain");
-        sleep(Duration::from_millis(20));
     }
 }

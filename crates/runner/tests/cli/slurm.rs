@@ -7,8 +7,8 @@ use std::{env, fs};
 
 use nix::sys::signal::Signal;
 
-use crate::lab::{JOURNAL, Lab, Outcome};
-use crate::rig::{ANSWER, WAIT, wait_until};
+use crate::lab::{JOURNAL, Lab, Outcome, wait_until};
+use crate::rig::{ANSWER, WAIT};
 
 const SLURM: &str = "[oracle.slurm]\npoll = 0.3\nfile_delay = 5\n";
 

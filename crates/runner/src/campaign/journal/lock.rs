@@ -14,15 +14,23 @@ impl Lock {
     pub fn take(folder: &Path) -> Result<Self> {
         fs::create_dir_all(folder)
             .map_err(|error| Error::file("create the folder", folder, &error))?;
-        let file = File::options().create(true).append(true).open(folder.join("lock"));
+        // Windows locks no file that is open only for appending.
+        let file =
+            File::options().create(true).write(true).truncate(false).open(folder.join("lock"));
         let file = file.map_err(|error| Error::file("write in", folder, &error))?;
+        let shown = folder.display();
         match lock_soon(&file) {
             Ok(()) => Ok(Self(file)),
-            Err(TryLockError::WouldBlock) => Err(Code::Locked.says(format!("another runner holds the lock on {}", folder.display()))
-.remedy("wait for it to end, or stop it. `status`, `export` and `predict` work meanwhile.").into()),
-Err(TryLockError::Error(error)) => Err(Error::other(format!("cannot lock {}: {error}", folder.display()))
-.remedy("with {dir}, keep the state on a file system that has locks")),
-}
+            Err(TryLockError::WouldBlock) => {
+                let remedy = "wait for it to end, or stop it. `status`, `export` and `predict` work meanwhile.";
+                let fault = Code::Locked.says(format!("another runner holds the lock on {shown}"));
+                Err(fault.remedy(remedy).into())
+            }
+            Err(TryLockError::Error(error)) => {
+                let fault = Error::other(format!("cannot lock {shown}: {error}"));
+                Err(fault.remedy("with {dir}, keep the state on a file system that has locks"))
+            }
+        }
     }
 }
 

@@ -1,11 +1,12 @@
 //! The journal on disk: JSON lines that are only ever appended, by one writer at a time.
 
+mod conflict;
 mod line;
 mod lock;
 mod read;
 
 use std::fs::{self, File};
-use std::io::{self, Write};
+use std::io::{self, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError, Weak};
 
@@ -130,7 +131,8 @@ impl Journal {
 
     fn extend(&mut self, text: &[u8]) -> io::Result<()> {
         let length = self.end.length;
-        let mut file = File::options().create(length == 0).append(true).open(self.path())?;
+        // Windows cannot shorten a file that is open only for appending.
+        let mut file = File::options().create(length == 0).write(true).open(self.path())?;
         if file.metadata()?.len() != length + self.end.torn.len() as u64 {
             return Err(io::Error::other(
                 "another program has changed it since it was read; try again",
@@ -150,6 +152,7 @@ impl Journal {
             sync_folder_of(&self.path());
             sync_folder_of(&self.folder);
         }
+        file.seek(SeekFrom::Start(length))?;
         file.write_all(text).and_then(|()| file.sync_data()).inspect_err(|_| {
             // If this fails too, what is left is a torn line, which the next reader ignores.
             file.set_len(length).ok();

@@ -3,7 +3,7 @@
 use std::io::ErrorKind;
 
 use super::line::{FORMAT, Flaw, Header, Numbered};
-use super::{End, Journal};
+use super::{Access, End, Journal, conflict};
 use crate::{Code, Error, Result};
 
 impl Journal {
@@ -14,6 +14,13 @@ impl Journal {
             Err(error) if error.kind() == ErrorKind::NotFound => Vec::new(),
             text => text.map_err(|error| Error::file("read", &path, &error))?,
         };
+        if let Some(conflict) = conflict::find(&self.folder, &text) {
+            // A batch that ignored the other computer's would repeat its experiments.
+            match self.access.lock().as_deref() {
+                Ok(Access::Read) => self.notices.push(conflict),
+                _ => return Err(conflict.into()),
+            }
+        }
         self.end = End::default();
         let mut entries = Vec::new();
         let (mut rest, mut buffer, mut number) = (&text[..], Vec::new(), 0);

@@ -1,8 +1,7 @@
 //! The command line: `{home}` and `{name}` in its words.
 
 use std::env;
-use std::os::unix::fs::MetadataExt;
-use std::path::Path;
+use std::path::{Path, is_separator};
 
 use serde_json::{Map, Value};
 
@@ -31,7 +30,7 @@ pub fn fill(command: &[String], home: &Path, params: &Map<String, Value>) -> Vec
         filled
     };
     let mut words: Vec<_> = command.iter().map(fill_word).collect();
-    if words[0].contains('/') {
+    if words[0].contains(is_separator) {
         words[0] = home.join(&words[0]).display().to_string();
     }
     words
@@ -42,7 +41,8 @@ pub fn warnings(command: &[String], home: &Path, names: &[&str]) -> Vec<String> 
     let mut warnings = Vec::new();
     for (position, word) in command.iter().enumerate() {
         let path = word.rsplit('=').next().unwrap_or(word);
-        let is_resolved = Path::new(path).is_absolute() || (position == 0 && path.contains('/'));
+        let is_resolved =
+            Path::new(path).is_absolute() || (position == 0 && path.contains(is_separator));
         let is_named = path.chars().any(char::is_alphanumeric);
         if !is_resolved && is_named && home.join(path).exists() {
             warnings.push(format!(
@@ -72,13 +72,12 @@ pub fn program_fault(command: &[String], home: &Path) -> Option<String> {
     let program = fill(command, home, &Map::new()).swap_remove(0);
     let search_path = env::var_os("PATH").unwrap_or_default();
     // Joining an absolute path gives that path.
-    let found: Vec<_> = env::split_paths(&search_path)
-        .filter_map(|folder| folder.join(&program).metadata().ok())
-        .collect();
-    if program.contains('{') || found.iter().any(|file| file.is_file() && file.mode() & 0o111 != 0)
-    {
+    let is_there = env::split_paths(&search_path).any(|folder| folder.join(&program).exists());
+    if program.contains('{') || which::which(&program).is_ok() {
         None
-    } else if !found.is_empty() {
+    } else if is_there && cfg!(windows) {
+        Some(format!("`{program}` is no program; name its interpreter first, such as \"python\""))
+    } else if is_there {
         Some(format!(
             "`{program}` is not executable; use `chmod +x`, or name its interpreter first"
         ))
@@ -102,7 +101,8 @@ mod tests {
         let command = ["bin/sim", "{home}/in", "-T={T}", "{label}", "{off}", "{'y': {T}} {x}{"];
         let words =
             fill(&command.map(String::from), Path::new("/lab"), params.as_object().unwrap());
-        assert_eq!(words, ["/lab/bin/sim", "/lab/in", "-T=650", "{T} $x", "", "{'y': 650} {x}{"]);
+        assert_eq!(Path::new(&words[0]), Path::new("/lab/bin/sim"));
+        assert_eq!(words[1..], ["/lab/in", "-T=650", "{T} $x", "", "{'y': 650} {x}{"]);
     }
 
     #[test]

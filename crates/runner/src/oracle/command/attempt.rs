@@ -1,15 +1,16 @@
 //! One attempt at one recipe: a folder, `evaluations/<id>/<number>`.
 //!
-//! A small script in the folder runs the command and writes down its exit status. So the folder
-//! alone tells how the attempt ended, whether or not runner was alive to see it.
+//! The command's supervisor, or on a cluster's node a small script, writes down its exit status. So
+//! the folder alone tells how the attempt ended, whether or not runner was alive to see it.
 
 use std::fs::{self, File};
 use std::io::Read;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
 use control::Objective;
+use serde_json::Value;
 
 use super::{answer, arguments, log};
 
@@ -23,8 +24,13 @@ pub const EXIT_STATUS: &str = "exit-status";
 pub const STDOUT: &str = "stdout.log";
 /// Says why an attempt was given up. One that has it is never looked at again.
 pub const ERROR: &str = "error.txt";
-const STDERR: &str = "stderr.log";
-const PARAMS: &str = "params.json";
+/// Tells the supervisor to end the command.
+pub const STOP: &str = "stop";
+pub const STDERR: &str = "stderr.log";
+pub const PARAMS: &str = "params.json";
+
+/// The status of a Windows program that was ended by Ctrl-C, or at a shutdown.
+const CONTROL_C_EXIT: i32 = 0xC000_013A_u32 as i32;
 
 const MAX_RESULTS_BYTES: u64 = 4 << 20;
 const LINES_SHOWN: usize = 15;
@@ -83,7 +89,7 @@ impl Attempt {
         let attempt = Self::at(task.clone(), protocol.attempts_at(task), protocol);
         let is_open = task.resumed
             && attempt.read(ERROR).is_none()
-            && attempt.read(PARAMS)? == attempt.params()
+            && attempt.read(PARAMS)?.parse::<Value>().ok()?.as_object() == Some(&task.params)
             && attempt.read(SCRIPT)?.starts_with(&attempt.heading());
         is_open.then_some(attempt)
     }
@@ -93,8 +99,18 @@ impl Attempt {
         Self { task, number, folder, faults: 0, protocol: Arc::clone(protocol) }
     }
 
+    /// In ASCII, which a program reads right whatever it takes the encoding to be.
     fn params(&self) -> String {
-        format!("{}\n", serde_json::json!(self.task.params))
+        let escaped = |unit: u16| match u8::try_from(unit) {
+            Ok(byte) if byte.is_ascii() => char::from(byte).to_string(),
+            _ => format!("\\u{unit:04x}"),
+        };
+        format!("{}\n", serde_json::json!(self.task.params)).encode_utf16().map(escaped).collect()
+    }
+
+    /// The program and its arguments.
+    pub fn words(&self) -> Vec<String> {
+        arguments::fill(&self.protocol.command, &self.protocol.home, &self.task.params)
     }
 
     fn heading(&self) -> String {
@@ -103,8 +119,7 @@ impl Attempt {
 
     /// Every word is quoted, so the shell passes it on without reading it.
     fn script(&self) -> Result<String> {
-        let words = arguments::fill(&self.protocol.command, &self.protocol.home, &self.task.params);
-        let words: Vec<_> = words.iter().map(|word| quote(word)).collect::<Result<_>>()?;
+        let words: Vec<_> = self.words().iter().map(|word| quote(word)).collect::<Result<_>>()?;
         Ok(format!(
             "{heading}export EVOCAT_ID={label}\n\
              (exec {words}) <{PARAMS} >>{STDOUT} 2>>{STDERR}\n\
@@ -123,12 +138,17 @@ impl Attempt {
         fs::write(&path, text).map_err(|error| Error::file("write", &path, &error))
     }
 
-    /// The start of a file, if there is one. Opening a pipe of that name would hang.
+    /// The text of one of our own files, if it is there.
     pub fn read(&self, name: &str) -> Option<String> {
+        String::from_utf8(self.bytes(name)?).ok()
+    }
+
+    /// The start of a file. Opening a pipe of that name would hang.
+    fn bytes(&self, name: &str) -> Option<Vec<u8>> {
         let path = Some(self.folder.join(name)).filter(|path| path.is_file())?;
         let mut bytes = Vec::new();
         File::open(path).ok()?.take(MAX_RESULTS_BYTES).read_to_end(&mut bytes).ok()?;
-        Some(String::from_utf8_lossy(&bytes).into_owned())
+        Some(bytes)
     }
 
     pub fn timeout(&self) -> Option<Duration> {
@@ -152,18 +172,21 @@ impl Attempt {
             0 => self.answer().map_or_else(Ending::Crashed, Ending::Answered),
             126 | 127 => Ending::Lost("the command could not be started".into()),
             // Hang-up, interrupt and terminate come from outside, as in a shutdown.
-            129 | 130 | 143 => Ending::Lost("the command was stopped from outside".into()),
-            status => Ending::Crashed(match nix::sys::signal::Signal::try_from(status - 128) {
-                Ok(signal) => format!("the command ended with status {status} ({signal})"),
-                Err(_) => format!("the command ended with status {status}"),
-            }),
+            129 | 130 | 143 | CONTROL_C_EXIT => {
+                Ending::Lost("the command was stopped from outside".into())
+            }
+            status => {
+                Ending::Crashed(format!("the command ended with status {}", explained(status)))
+            }
         })
     }
 
     fn answer(&self) -> Result<Verdict, String> {
-        let (results, output) = (self.read(RESULTS), log::tail(&self.folder.join(STDOUT)));
+        let (bytes, output) = (self.bytes(RESULTS), log::tail(&self.folder.join(STDOUT)));
+        let results = bytes.as_deref().map(sheet::decode).transpose();
+        let results = results.map_err(|why| format!("in {RESULTS}, {why}"))?;
         let (source, text, limit) = match &results {
-            Some(text) => (RESULTS, text.as_str(), MAX_RESULTS_BYTES),
+            Some((text, _)) => (RESULTS, &**text, MAX_RESULTS_BYTES),
             None if output.trim().is_empty() => {
                 return Err(format!("the command printed nothing and wrote no {RESULTS}"));
             }
@@ -178,15 +201,6 @@ impl Attempt {
                 false => format!("{source} {fault}"),
             }
         })
-    }
-
-    /// Applies [`log::hollow`] or [`log::shorten`] to both logs. A log that stays long does no harm.
-    pub fn tend_logs(&self, tend: fn(&Path) -> std::io::Result<()>) {
-        for name in [STDOUT, STDERR] {
-            if let Err(error) = tend(&self.folder.join(name)) {
-                tracing::trace!(%error, name, "left a log as it is");
-            }
-        }
     }
 
     /// The ends of both logs, for the screen.
@@ -211,6 +225,15 @@ impl Protocol {
     fn attempts_at(&self, task: &Task) -> usize {
         (1..).take_while(|&attempt| self.folder(task, attempt).exists()).count()
     }
+}
+
+/// An exit status with its signal's name, or in the hexadecimal by which Windows' faults are known.
+fn explained(status: i32) -> String {
+    #[cfg(unix)]
+    if let Ok(signal) = nix::sys::signal::Signal::try_from(status.saturating_sub(128)) {
+        return format!("{status} ({signal})");
+    }
+    if status < 0 { format!("{status:#X}") } else { status.to_string() }
 }
 
 /// A name that is safe as a file's and as a job's.

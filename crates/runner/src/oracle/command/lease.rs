@@ -1,22 +1,27 @@
 //! Telling whether a process that an earlier run started is still alive.
 //!
-//! The process gets a locked file as its standard input. The lock ends with it, and unlike a
-//! process id it cannot come to mean another process after a reboot.
+//! The process holds a lock on a file. The lock ends with it, and unlike a process id it cannot come
+//! to mean another process after a reboot.
 
 use std::fs::{File, TryLockError};
+use std::io;
 use std::path::Path;
 
-use crate::{Error, Result};
-
-/// The file to give to the process.
-pub fn take(path: &Path) -> Result<File> {
-    File::open(path)
-        .and_then(|file| file.lock_shared().map(|()| file))
-        .map_err(|error| Error::file("lock", path, &error))
+/// The lease lasts as long as the file is open. On Unix it can be handed to a child.
+pub fn take(path: &Path) -> io::Result<File> {
+    let file = File::open(path)?;
+    file.lock_shared()?;
+    Ok(file)
 }
 
-pub fn is_held(path: &Path) -> bool {
+/// Whether nobody holds the lease. If so, `meanwhile` runs before anybody can take it.
+pub fn has_lapsed(path: &Path, meanwhile: impl FnOnce()) -> bool {
     // NFS grants an exclusive lock only on a file that is open for writing.
     let file = File::options().write(true).open(path);
-    file.is_ok_and(|file| matches!(file.try_lock(), Err(TryLockError::WouldBlock)))
+    let is_held =
+        file.as_ref().is_ok_and(|it| matches!(it.try_lock(), Err(TryLockError::WouldBlock)));
+    if !is_held {
+        meanwhile();
+    }
+    !is_held
 }

@@ -1,18 +1,15 @@
 //! Attempts as processes on this machine, each watched by a thread.
 
-use std::io::{self, Read};
-use std::os::fd::OwnedFd;
-use std::os::unix::net::UnixStream;
-use std::os::unix::process::CommandExt;
-use std::process::{Child, Command, Stdio};
+use std::io;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{Receiver, Sender, channel};
-use std::thread;
+use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
-use super::attempt::{Attempt, Ending, SCRIPT};
-use super::{Engine, LINGER, MOMENT, News, lease, log, processes};
+use super::attempt::{Attempt, Ending, SCRIPT, STOP};
+use super::supervisor::Supervisor;
+use super::{Engine, MOMENT, News, lease, pause};
 use crate::{Error, Result};
 
 pub struct Local {
@@ -22,12 +19,8 @@ pub struct Local {
     receiver: Receiver<News>,
 }
 
-/// The shell that runs an attempt's script.
-struct Shell {
-    child: Child,
-    /// The shell holds the other end. Reading it is a wait that can time out.
-    lifeline: UnixStream,
-}
+/// A supervisor that this run started.
+type Started = JoinHandle<io::Result<()>>;
 
 impl Local {
     pub fn new() -> Self {
@@ -35,11 +28,11 @@ impl Local {
         Self { halted: Arc::default(), running: 0, sender, receiver }
     }
 
-    fn watch(&mut self, attempt: Attempt, shell: Option<Shell>) {
+    fn watch(&mut self, attempt: Attempt, supervisor: Option<Started>) {
         let (halted, sender) = (self.halted.clone(), self.sender.clone());
         self.running += 1;
         thread::spawn(move || {
-            let ending = wait(&attempt, shell, &halted);
+            let ending = wait(&attempt, supervisor.as_ref(), &halted);
             sender.send(News::Ended(Box::new(attempt), ending))
         });
     }
@@ -47,11 +40,12 @@ impl Local {
 
 impl Engine for Local {
     fn launch(&mut self, attempt: Attempt) -> Result<()> {
-        let lease = lease::take(&attempt.folder.join(SCRIPT))?;
-        let shell = Shell::spawn(&attempt, lease.into()).map_err(|error| {
-            Error::other(format!("cannot start a process: {error}; try fewer `workers`"))
-        })?;
-        self.watch(attempt, Some(shell));
+        let (folder, id) = (attempt.folder.clone(), attempt.task.label.clone());
+        let supervisor =
+            Supervisor { folder, id, words: attempt.words() }.start().map_err(|error| {
+                Error::other(format!("cannot start a process: {error}; try fewer `workers`"))
+            })?;
+        self.watch(attempt, Some(supervisor));
         Ok(())
     }
 
@@ -78,67 +72,41 @@ impl Drop for Local {
     }
 }
 
-impl Shell {
-    /// The shell leads a process group, and at its end kills whatever is left in it. First it waits
-    /// for the command's children, which hold the pipe of `$()`.
-    fn spawn(attempt: &Attempt, lease: Stdio) -> io::Result<Self> {
-        let (lifeline, far_end) = UnixStream::pair()?;
-        lifeline.set_read_timeout(Some(MOMENT))?;
-        let child = Command::new("/bin/sh")
-            .args(["-c", &format!(": $(exec 9>&1; . ./{SCRIPT}); kill -s KILL 0")])
-            .current_dir(&attempt.folder)
-            .env(processes::MARK, &attempt.folder)
-            .stdin(lease)
-            .stdout(OwnedFd::from(far_end))
-            .stderr(Stdio::null())
-            .process_group(0)
-            .spawn()?;
-        Ok(Self { child, lifeline })
-    }
-}
-
-/// Waits for an attempt to end, or ends it. Without a shell, it is one that an earlier run started.
-fn wait(attempt: &Attempt, mut shell: Option<Shell>, halted: &AtomicBool) -> Ending {
+/// Waits for an attempt to end, or has it ended. Without a supervisor, an earlier run started it.
+fn wait(attempt: &Attempt, supervisor: Option<&Started>, halted: &AtomicBool) -> Ending {
     let began = Instant::now();
-    let head_start = if shell.is_some() { Duration::ZERO } else { attempt.age() };
-    let mut exited = None;
-    let otherwise = loop {
-        match &mut shell {
-            Some(shell) => {
-                if shell.lifeline.read(&mut [0]).is_ok() {
-                    break Ending::Lost("the command was killed from outside".into());
-                }
-            }
-            None if lease::is_held(&attempt.folder.join(SCRIPT)) => thread::sleep(MOMENT),
-            None => break Ending::Unfinished,
-        }
-        if attempt.exit_status().is_some() {
-            if exited.get_or_insert_with(Instant::now).elapsed() < LINGER {
-                continue;
-            }
-            match &shell {
-                Some(shell) => processes::kill_group(&shell.child),
-                None => processes::end(&attempt.folder, None),
-            }
-            break Ending::Unfinished;
-        }
-        if halted.load(Ordering::Relaxed) {
-            break Ending::Unfinished;
-        }
-        if let Some(timeout) =
-            attempt.timeout().filter(|&timeout| head_start + began.elapsed() >= timeout)
-        {
-            break Ending::timed_out(timeout);
-        }
-        attempt.tend_logs(log::hollow);
+    let head_start = if supervisor.is_some() { Duration::ZERO } else { attempt.age() };
+    let is_over = || match supervisor {
+        Some(supervisor) => supervisor.is_finished(),
+        // One that is only now starting must run nothing, since the recipe gets a new attempt.
+        None => lease::has_lapsed(&attempt.folder.join(SCRIPT), || drop(attempt.write(STOP, ""))),
     };
-    let ending = attempt.ending().unwrap_or_else(|| {
-        processes::end(&attempt.folder, shell.as_ref().map(|shell| &shell.child));
-        otherwise
-    });
-    if let Some(mut shell) = shell {
-        // This only reaps it: the command's status is in the folder.
-        let _ = shell.child.wait();
+    let reason_to_stop = || match halted.load(Ordering::Relaxed) {
+        true => Some(Ending::Unfinished),
+        false => attempt
+            .timeout()
+            .filter(|&it| head_start + began.elapsed() >= it)
+            .map(Ending::timed_out),
+    };
+    let mut stopped = None;
+    while !is_over() {
+        if stopped.is_none()
+            && let Some(reason) = reason_to_stop()
+        {
+            // A command that cannot be told to stop, as on a full disk, is left to the next run.
+            if attempt.write(STOP, "").is_err() {
+                return reason;
+            }
+            stopped = Some(reason);
+        }
+        pause(began);
     }
-    ending
+    attempt.ending().or(stopped).unwrap_or_else(|| {
+        #[cfg(unix)]
+        super::strays::end(&attempt.folder, None);
+        match supervisor {
+            Some(_) => Ending::Lost("the command was killed from outside".into()),
+            None => Ending::Unfinished,
+        }
+    })
 }

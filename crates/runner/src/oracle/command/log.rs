@@ -5,10 +5,21 @@ use std::fs::{self, File};
 use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::Path;
 
+use super::attempt::{STDERR, STDOUT};
+
 /// Bytes kept at either end.
 pub const KEPT: u64 = 1 << 20;
 /// A log is left whole up to this size.
 const LONG: u64 = 4 * KEPT;
+
+/// Applies [`hollow`] or [`shorten`] to both logs in a folder. A log that stays long does no harm.
+pub fn tend(folder: &Path, tend: fn(&Path) -> io::Result<()>) {
+    for name in [STDOUT, STDERR] {
+        if let Err(error) = tend(&folder.join(name)) {
+            tracing::trace!(%error, name, "left a log as it is");
+        }
+    }
+}
 
 /// The end of a log, as far as it is kept.
 pub fn tail(path: &Path) -> String {

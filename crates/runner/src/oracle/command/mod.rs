@@ -6,15 +6,19 @@ mod attempt;
 mod lease;
 mod local;
 mod log;
-mod processes;
 mod slurm;
+#[cfg(unix)]
+mod strays;
+mod supervisor;
+mod tree;
 
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use self::attempt::{Attempt, Ending, Protocol};
 use self::local::Local;
 use self::slurm::Slurm;
+pub use self::supervisor::{Supervisor, supervise_with};
 use super::{AnswerFormat, Evaluator, OnCrash, OracleSettings, Report, Task};
 use crate::Code;
 use crate::Result;
@@ -25,6 +29,11 @@ use crate::config::Settings;
 const MOMENT: Duration = Duration::from_millis(50);
 /// How long the children of a command that has exited may go on: a `tee` may still have the answer.
 const LINGER: Duration = Duration::from_millis(500);
+
+/// Sleeps for a small part of the time waited so far, so that a quick command is not held up.
+fn pause(since: Instant) {
+    std::thread::sleep((since.elapsed() / 50).clamp(Duration::from_millis(1), MOMENT));
+}
 
 /// Where attempts run.
 trait Engine {
@@ -54,6 +63,10 @@ struct CommandOracle {
 pub fn evaluator(oracle: &OracleSettings, settings: &Settings) -> Result<Box<dyn Evaluator>> {
     let protocol = protocol(oracle, settings)?;
     let (engine, workers): (Box<dyn Engine>, _) = match &oracle.slurm {
+        Some(_) if cfg!(windows) => {
+            let advice = "Slurm needs Linux; run this campaign on the cluster";
+            return Err(settings.error_at(&["oracle", "slurm"], advice));
+        }
         Some(slurm) => (Box::new(Slurm::new(slurm, settings)), settings.budget.batch),
         None => {
             if let Some(fault) = arguments::program_fault(&protocol.command, &protocol.home) {
@@ -107,7 +120,7 @@ impl CommandOracle {
     }
 
     fn judge(&mut self, attempt: Attempt, ending: Ending, reports: &mut Vec<Report>) -> Result<()> {
-        attempt.tend_logs(log::shorten);
+        log::tend(&attempt.folder, log::shorten);
         let (id, label) = (attempt.task.id, &attempt.task.label);
         let finished = |verdict, log| Report::Finished { id, verdict, log };
         match ending {
@@ -170,7 +183,7 @@ impl Evaluator for CommandOracle {
         let report = |news| match news {
             News::Other(report) => Some(report),
             News::Ended(attempt, ending) => {
-                attempt.tend_logs(log::shorten);
+                log::tend(&attempt.folder, log::shorten);
                 let Ending::Answered(verdict) = ending else {
                     return None;
                 };

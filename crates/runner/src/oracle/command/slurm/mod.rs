@@ -99,7 +99,8 @@ impl Slurm {
         fs::create_dir_all(&self.folder)
             .and_then(|()| fs::write(&path, script))
             .map_err(|error| Error::file("write", &path, &error))?;
-        let reply = client::submit(lease::take(&path)?, &name, count, &self.options, &self.folder)?;
+        let lease = lease::take(&path).map_err(|error| Error::file("lock", &path, &error))?;
+        let reply = client::submit(lease, &name, count, &self.options, &self.folder)?;
         let reply = reply.map(|jobs| {
             let jobs = tasks.iter_mut().zip(jobs).map(|(task, job)| learn(task, job)).collect();
             self.news.push(News::Other(Report::Submitted(jobs)));
@@ -121,7 +122,7 @@ impl Slurm {
             self.ticketed.iter().map(|task| task.place.name.as_str()).collect();
         let names = Vec::from_iter(names);
         // The sbatch of a run that was killed may still be talking to the controller.
-        if names.iter().any(|name| lease::is_held(&self.script_path(name))) {
+        if names.iter().any(|name| !lease::has_lapsed(&self.script_path(name), || ())) {
             return Ok(());
         }
         match if names.is_empty() { Ok(HashMap::new()) } else { client::queue(&names)? } {
@@ -150,7 +151,7 @@ impl Slurm {
             } else if let Some(ending) = task.ending(state.as_deref(), self.file_delay) {
                 ended.push(News::Ended(Box::new(task.attempt), ending));
             } else {
-                task.attempt.tend_logs(log::hollow);
+                log::tend(&task.attempt.folder, log::hollow);
                 self.ticketed.push(task);
             }
         }
