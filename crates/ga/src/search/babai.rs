@@ -8,6 +8,7 @@ use rand::Rng;
 use rand::seq::IndexedRandom;
 
 use super::line::Line;
+use super::vector::{dot, subtract};
 use crate::Space;
 use crate::space::formula::Formula;
 
@@ -17,7 +18,9 @@ const FEWEST_EQUALITIES: usize = 2;
 const MOST_COLUMNS: usize = 200;
 /// Rounds of rounding and pushing back inside the limits.
 const ROUNDS: usize = 60;
+/// W, where one step of the coarsest column has the length 1.
 const WEIGHT: f64 = 1e4;
+/// LLL's δ: the nearer to 1, the shorter the basis.
 const LOVASZ: f64 = 0.99;
 
 #[derive(Debug)]
@@ -33,16 +36,6 @@ pub struct Lattice {
     planes: Vec<(Vec<f64>, Vec<f64>)>,
     /// By column of the space, the moves that change it and keep all equalities.
     lines: Vec<Vec<Line>>,
-}
-
-fn dot(a: &[f64], b: &[f64]) -> f64 {
-    a.iter().zip(b).map(|(a, b)| a * b).sum()
-}
-
-fn subtract(vector: &mut [f64], times: f64, other: &[f64]) {
-    if times != 0.0 {
-        vector.iter_mut().zip(other).for_each(|(entry, other)| *entry -= times * other);
-    }
 }
 
 impl Lattice {
@@ -80,16 +73,17 @@ impl Lattice {
         let lines = vec![Vec::new(); space.grids.len()];
         let mut lattice = Self { columns, rows, scales, basis, planes: Vec::new(), lines };
         lattice.reduce()?;
-        for vector in lattice
-            .basis
-            .iter()
-            .filter(|it| it[lattice.columns.len()..].iter().all(|it| *it == 0.0))
-        {
-            let moving = lattice.columns.iter().zip(vector).filter(|(_, pace)| **pace != 0.0);
-            let line = Line(moving.map(|(&column, &pace)| (column, pace as i64)).collect());
+        for line in lattice.kernel() {
             line.0.iter().for_each(|&(column, _)| lattice.lines[column].push(line.clone()));
         }
         Some(lattice)
+    }
+
+    /// The basis vectors that change no equality.
+    fn kernel(&self) -> Vec<Line> {
+        let keeps_all =
+            |vector: &&Vec<f64>| vector[self.columns.len()..].iter().all(|it| *it == 0.0);
+        self.basis.iter().filter(keeps_all).map(|it| Line::with_paces(&self.columns, it)).collect()
     }
 
     /// LLL (Lenstra, Lenstra and Lovász 1982). `None` if rounding errors keep it from ending.
@@ -148,21 +142,23 @@ impl Lattice {
                 let past =
                     (edge - step).saturating_add((edge - step).signum() * (round / 4) as i64);
                 is_inside &= limits.allow(step);
-                *aim =
-                    if limits.allow(step) { step } else { limits.clamp(edge.saturating_add(past)) }
-                        as f64;
+                let next =
+                    if limits.allow(step) { step } else { limits.clamp(edge.saturating_add(past)) };
+                *aim = next as f64;
             }
             if rest[aim.len()..].iter().any(|miss| *miss != 0.0) {
                 return false;
             }
             if is_inside {
                 let mut found = steps.to_vec();
-                self.columns
-                    .iter()
-                    .zip(&aim)
-                    .for_each(|(&column, &step)| found[column] = step as i64);
+                for (&column, &step) in self.columns.iter().zip(&aim) {
+                    found[column] = step as i64;
+                }
                 let holds = space.mixtures.iter().all(|it| it.holds(&found) || !it.holds(steps));
-                return holds.then(|| steps.copy_from_slice(&found)).is_some();
+                if holds {
+                    steps.copy_from_slice(&found);
+                }
+                return holds;
             }
         }
         false
@@ -192,5 +188,37 @@ impl Space {
     /// The same, unless rounding would leave millionths of components that nobody could dose.
     pub(crate) fn coarse_lattice(&self) -> Option<&Lattice> {
         self.mixtures.iter().all(|mixture| !mixture.allows_traces).then(|| self.lattice())?
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use rand::SeedableRng;
+    use rand_chacha::ChaCha8Rng;
+
+    use super::*;
+    use crate::search::equalities::Equalities;
+
+    #[test]
+    fn its_moves_and_projections_give_what_brute_force_finds() {
+        let mut projected = 0;
+        for seed in 0..40 {
+            let rng = &mut ChaCha8Rng::seed_from_u64(seed);
+            let case = Equalities::random(rng);
+            let lattice = case.space.lattice().unwrap();
+            assert_eq!(case.reached_by(&lattice.kernel()), case.solutions, "seed {seed}");
+
+            let start = case.space.grids.iter().map(|grid| rng.random_range(0..=grid.top));
+            let start = Vec::from_iter(start);
+            let mut steps = start.clone();
+            if lattice.project(&case.space, &mut steps) {
+                assert!(case.solutions.contains(&steps), "seed {seed}");
+                projected += 1;
+            } else {
+                assert_eq!(steps, start, "seed {seed}");
+            }
+        }
+        // Rounding may miss a solution in a corner, but seldom.
+        assert!(projected >= 36, "{projected}");
     }
 }

@@ -63,7 +63,8 @@ impl Space {
         missing == 0
     }
 
-    /// Drops and adds components until their number is allowed and their limits can reach the total.
+    /// Drops and adds components until their number is allowed and their limits can reach the
+    /// total.
     fn fit_components(
         &self,
         mixture: &Mixture,
@@ -112,7 +113,8 @@ impl Space {
         false
     }
 
-    /// Adds `missing` steps to `columns` in proportion to their amounts, and returns what did not fit.
+    /// Adds `missing` steps to `columns` in proportion to their amounts,
+    /// and returns what did not fit.
     fn spread(
         &self,
         mut missing: i64,

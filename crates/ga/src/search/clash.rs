@@ -2,7 +2,8 @@
 //!
 //! A recipe that meets some of the demands breaks others, and every clash has one of those. So ever
 //! larger sets are tried that have a demand of each such recipe, and the first that clashes is a
-//! smallest one. If that takes too long, QuickXplain (Junker 2004) finds one with no demand to spare.
+//! smallest one. If that takes too long,
+//! QuickXplain (Junker 2004) finds one with no demand to spare.
 
 use dashu_ratio::RBig;
 use rand::Rng;
@@ -213,7 +214,8 @@ impl<R: Rng> Trials<'_, R> {
     }
 }
 
-/// The candidates that are needed for a clash, given that `kept` and all of them do clash, and `kept` alone does not.
+/// The candidates that are needed for a clash, given that `kept` and all of them do clash,
+/// and `kept` alone does not.
 fn explain(
     kept: &mut Vec<Demand>,
     candidates: &[Demand],

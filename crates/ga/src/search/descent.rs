@@ -1,4 +1,5 @@
-//! Repair for linear rules that pull against each other, where mending one at a time goes in circles.
+//! Repair for linear rules that pull against each other,
+//! where mending one at a time goes in circles.
 //!
 //! It lowers E = Σ vᵢ², with vᵢ the distance beyond rule i's plane. A move is a random trade, which
 //! may bring a component in or take one out, and its length is a Newton step on E.
@@ -46,7 +47,8 @@ struct Descent<'a> {
 }
 
 impl Space {
-    /// Brings a recipe with sound mixtures nearer to its linear rules, and breaks no other rule on balance.
+    /// Brings a recipe with sound mixtures nearer to its linear rules,
+    /// and breaks no other rule on balance.
     /// Gives the work that it took.
     pub(super) fn descend(&self, steps: &mut [i64], rng: &mut impl Rng) -> usize {
         let mut descent = Descent::new(self, steps);
@@ -118,22 +120,14 @@ impl<'a> Descent<'a> {
         }
         let newton = -slope / curvature * rng.random_range(0.5..1.5);
         let line = Line::trade(column, partner);
-        let (moves, is_leap) = self.allowed_moves(
-            &line,
-            newton.abs().ceil().min(MOST_UNITS as f64).copysign(newton) as i64,
-            steps,
-            rng,
-        )?;
+        let wanted = newton.abs().ceil().min(MOST_UNITS as f64).copysign(newton) as i64;
+        let (moves, is_leap) = self.allowed_moves(&line, wanted, steps, rng)?;
 
-        let after = |&(index, rise): &(usize, f64)| self.planes[index].excess + rise * moves as f64;
-        let change: f64 = self
-            .rises
-            .iter()
-            .map(|rise| {
-                self.planes[rise.0].energy(after(rise))
-                    - self.planes[rise.0].energy(self.planes[rise.0].excess)
-            })
-            .sum();
+        let change_of = |&(index, rise): &(usize, f64)| {
+            let plane = &self.planes[index];
+            plane.energy(plane.excess + rise * moves as f64) - plane.energy(plane.excess)
+        };
+        let change: f64 = self.rises.iter().map(change_of).sum();
         if change >= if is_leap { energy * UPHILL * rng.random::<f64>().powi(2) } else { 0.0 } {
             return None;
         }
@@ -166,7 +160,8 @@ impl<'a> Descent<'a> {
         self.rises.extend(falling.map(|&(index, weight)| (index, -weight)));
     }
 
-    /// A number of moves near `wanted` that keeps limits and mixtures, and whether it changes the components.
+    /// A number of moves near `wanted` that keeps limits and mixtures,
+    /// and whether it changes the components.
     fn allowed_moves(
         &self,
         line: &Line,

@@ -1,14 +1,15 @@
 //! Whole-step moves that leave totals and equalities as they are.
 //!
 //! With the rows A that must not change, such a move is a whole-number solution of A·v = 0. A
-//! patch of columns grows from a seed until there is one. Euclid's algorithm on columns then gives a
-//! basis of all of them, and pairwise (Lagrange) reduction makes that basis short.
+//! patch of columns grows from a seed until there is one. Euclid's algorithm on columns then gives
+//! a basis of all of them, and pairwise (Lagrange) reduction makes that basis short.
 
 use rand::Rng;
 use rand::seq::IndexedRandom;
 use smallvec::{SmallVec, smallvec};
 
 use super::line::{Columns, Line};
+use super::vector::{dot, subtract};
 use crate::Space;
 use crate::space::formula::{Linear, Reads};
 use crate::space::mixture::Mixture;
@@ -16,6 +17,7 @@ use crate::space::mixture::Mixture;
 const MOST_COLUMNS: usize = 64;
 /// A move that this many spare directions do not give is unlikely to exist.
 const MOST_SPARE: usize = 5;
+/// The most inequalities that one move holds.
 const MOST_GRIPPED: usize = 4;
 /// Vectors are whole numbers in floats, and stay exact below this.
 const LONGEST: f64 = 1e13;
@@ -71,7 +73,7 @@ impl<'a> Patch<'a> {
             let mut basis = self.kernel()?;
             let goal = self.goal.map(|goal| self.slopes(Row::Plane(goal)));
             let is_useful =
-                |vector: &Vector| goal.as_ref().is_none_or(|slopes| rise(slopes, vector) != 0.0);
+                |vector: &Vector| goal.as_ref().is_none_or(|slopes| dot(slopes, vector) != 0.0);
             // A patch larger than it must be often has shorter vectors.
             let is_hopeless = basis.len() > MOST_SPARE;
             let is_enough = basis.iter().any(is_useful) && rng.random_bool(0.6);
@@ -229,15 +231,16 @@ impl<'a> Patch<'a> {
         }
     }
 
-    /// Takes whole multiples of `others` off a vector while that makes it shorter, measured in shares of each range.
+    /// Takes whole multiples of `others` off a vector while that makes it shorter,
+    /// measured in shares of each range.
     fn shorten(&self, vector: &mut Vector, others: &[Vector]) -> bool {
-        let dot = |a: &[f64], b: &[f64]| {
+        let scaled_dot = |a: &[f64], b: &[f64]| {
             a.iter().zip(b).zip(&self.scales).map(|((a, b), scale)| a * b * scale).sum::<f64>()
         };
         for round in 0..32 {
             let mut changed = false;
             for other in others.iter().filter(|other| !other.is_empty()) {
-                let overlap = dot(vector, other) / dot(other, other);
+                let overlap = scaled_dot(vector, other) / scaled_dot(other, other);
                 if overlap.abs() > 0.501 {
                     subtract(vector, overlap.round(), other);
                     changed = true;
@@ -251,15 +254,15 @@ impl<'a> Patch<'a> {
     }
 
     fn to_line(&self, vector: &Vector) -> Option<Line> {
-        let moving = self.columns.iter().zip(vector).filter(|(_, pace)| **pace != 0.0);
-        let line = Line(moving.map(|(&column, &pace)| (column, pace as i64)).collect());
+        let line = Line::with_paces(&self.columns, vector);
         (!line.0.is_empty() && vector.iter().all(|pace| pace.abs() <= LONGEST)).then_some(line)
     }
 }
 
-/// Recombines the basis so that one vector alone changes a row, and takes that one out, with its rise.
+/// Recombines the basis so that one vector alone changes a row, and takes that one out,
+/// with its rise.
 fn eliminate(slopes: &[f64], basis: &mut Vec<Vector>) -> Option<(Vector, f64)> {
-    let mut rises: Vector = basis.iter().map(|vector| rise(slopes, vector)).collect();
+    let mut rises: Vector = basis.iter().map(|vector| dot(slopes, vector)).collect();
     loop {
         let rising = (0..rises.len()).filter(|&i| rises[i] != 0.0);
         let least = rising.min_by(|&a, &b| rises[a].abs().total_cmp(&rises[b].abs()))?;
@@ -278,10 +281,29 @@ fn eliminate(slopes: &[f64], basis: &mut Vec<Vector>) -> Option<(Vector, f64)> {
     }
 }
 
-fn rise(slopes: &[f64], vector: &[f64]) -> f64 {
-    slopes.iter().zip(vector).map(|(slope, entry)| slope * entry).sum()
-}
+#[cfg(test)]
+mod tests {
+    use rand::SeedableRng;
+    use rand_chacha::ChaCha8Rng;
 
-fn subtract(vector: &mut [f64], times: f64, other: &[f64]) {
-    vector.iter_mut().zip(other).for_each(|(entry, other)| *entry -= times * other);
+    use super::*;
+    use crate::search::equalities::Equalities;
+
+    #[test]
+    fn its_moves_give_what_brute_force_finds() {
+        for seed in 0..40 {
+            let rng = &mut ChaCha8Rng::seed_from_u64(seed);
+            let case = Equalities::random(rng);
+            let start = case.solutions.first().unwrap();
+            let mut patch = Patch::new(&case.space, 0.0, None);
+            (0..start.len()).for_each(|column| patch.add(column, start, rng));
+            let mut basis = patch.kernel().unwrap();
+            patch.reduce(&mut basis);
+            let lines = Vec::from_iter(basis.iter().filter_map(|vector| patch.to_line(vector)));
+            assert_eq!(case.reached_by(&lines), case.solutions, "seed {seed}");
+
+            let grown = Patch::new(&case.space, 0.0, None).line(0, start, rng).unwrap();
+            assert!(case.reached_by(&[grown]).is_subset(&case.solutions), "seed {seed}");
+        }
+    }
 }

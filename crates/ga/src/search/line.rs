@@ -21,6 +21,12 @@ impl Line {
         }
     }
 
+    /// The direction with a whole pace for each of these columns; those at 0 are left out.
+    pub fn with_paces(columns: &[usize], paces: &[f64]) -> Self {
+        let moving = columns.iter().zip(paces).filter(|(_, pace)| **pace != 0.0);
+        Self(moving.map(|(&column, &pace)| (column, pace as i64)).collect())
+    }
+
     #[inline]
     pub fn advance(&self, steps: &mut [i64], moves: i64) {
         for &(column, pace) in &self.0 {
@@ -41,7 +47,8 @@ impl Space {
         (0..steps.len()).filter(|&column| self.is_free(column, steps)).collect()
     }
 
-    /// How many moves back (≤ 0) and forth stay within the columns' limits and the mixtures' totals.
+    /// How many moves back (≤ 0) and forth stay within the columns' limits and the mixtures'
+    /// totals.
     pub(super) fn chord(&self, line: &Line, steps: &[i64]) -> (i64, i64) {
         let (mut back, mut forth) = (i64::MIN, i64::MAX);
         let mut confine = |at: i64, pace: i64, (low, high): (i64, i64)| {

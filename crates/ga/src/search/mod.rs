@@ -8,12 +8,15 @@ pub(crate) mod babai;
 mod balance;
 mod clash;
 mod descent;
+#[cfg(test)]
+mod equalities;
 mod lattice;
 mod line;
 mod program;
 mod repair;
 mod sample;
 mod solver;
+mod vector;
 mod walk;
 
 pub use line::Columns;

@@ -16,7 +16,8 @@ const MOST_FAILURES: usize = 8;
 /// It does so too once its repairs have read this many terms, and so many more for each recipe.
 const REPAIR_WORK: usize = 200_000_000;
 const REPAIR_WORK_EACH: usize = 100_000;
-/// The columns in which a recipe strays from a known one; fewer if checks read more terms than this.
+/// The columns in which a recipe strays from a known one;
+/// fewer if checks read more terms than this.
 const STRAYS: usize = 8;
 const STRAY_WORK: usize = 100_000;
 

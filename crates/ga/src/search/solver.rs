@@ -5,7 +5,6 @@ use std::ops::ControlFlow;
 use rand::Rng;
 
 use super::program::{Answer, Program};
-
 use crate::count::Region;
 use crate::{Recipe, Space};
 

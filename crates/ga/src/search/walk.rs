@@ -50,7 +50,8 @@ impl Space {
             })
     }
 
-    /// A normal step of at least `least` moves. If a rule bars the way at once, it tries along that rule's face.
+    /// A normal step of at least `least` moves.
+    /// If a rule bars the way at once, it tries along that rule's face.
     fn shift(
         &self,
         column: usize,
@@ -108,7 +109,8 @@ impl Space {
         true
     }
 
-    /// Hit-and-run over those of `columns` that are free: afterwards they are uniform in the polyhedron.
+    /// Hit-and-run over those of `columns` that are free:
+    /// afterwards they are uniform in the polyhedron.
     pub(crate) fn mix(
         &self,
         columns: impl IntoIterator<Item = usize>,
@@ -138,8 +140,9 @@ impl Space {
         }
     }
 
-    /// Jumps to a uniform point of a random line. The chord shrinks past each infeasible draw, as in
-    /// slice sampling (Neal 2003), which keeps the uniform distribution on any shape. False if it stayed.
+    /// Jumps to a uniform point of a random line. The chord shrinks past each infeasible draw, as
+    /// in slice sampling (Neal 2003), which keeps the uniform distribution on any shape. False if
+    /// it stayed.
     pub(crate) fn scatter(
         &self,
         column: usize,
@@ -195,7 +198,8 @@ impl Space {
         log10
     }
 
-    /// A direction for a free column that keeps totals and equalities, and inequalities by the chance `grip`.
+    /// A direction for a free column that keeps totals and equalities,
+    /// and inequalities by the chance `grip`.
     fn line_near(
         &self,
         column: usize,

@@ -8,7 +8,8 @@ use crate::space::grid::Shape;
 
 /// Grids with more steps are first solved as continuous, and rounded afterwards.
 const COARSE: i64 = 1_000;
-/// The cost of moving a column across its range, large enough that one step is above the solver's tolerance.
+/// The cost of moving a column across its range,
+/// large enough that one step is above the solver's tolerance.
 const FULL_RANGE: f64 = 1e3;
 
 #[derive(Clone)]

@@ -71,16 +71,10 @@ impl<'a> Program<'a> {
             {
                 continue;
             }
-            let amounts: Terms = mixture
-                .columns
-                .clone()
-                .flat_map(|column| program.read(column, Reads::Steps))
-                .collect();
-            let count: Terms = mixture
-                .columns
-                .clone()
-                .flat_map(|column| program.read(column, Reads::From(1)))
-                .collect();
+            let mut sum = |reads: Reads| -> Terms {
+                mixture.columns.clone().flat_map(|column| program.read(column, reads)).collect()
+            };
+            let (amounts, count) = (sum(Reads::Steps), sum(Reads::From(1)));
             program.between(&amounts, mixture.total.0 as f64, mixture.total.1 as f64, None);
             program.between(&count, mixture.count.0 as f64, mixture.count.1 as f64, None);
         }
@@ -93,8 +87,8 @@ impl<'a> Program<'a> {
         options.node_limit = Some(NODES as u64);
         options.mip_gap = 1.0;
         options.int_tol = 1e-9;
-        // A proof does not report its nodes, so they are paid for in instalments. A pivot reads about
-        // every row and variable, and nodes differ a hundredfold in how many they take.
+        // A proof does not report its nodes, so they are paid for in instalments. A pivot reads
+        // about every row and variable, and nodes differ a hundredfold in how many they take.
         let mut paid_pivots = 0;
         let mut pay = |pivots: u64| {
             let unpaid = (pivots - std::mem::replace(&mut paid_pivots, pivots)) as usize;

@@ -1,4 +1,5 @@
-//! Mends a linear comparison: by trades within the polyhedron, and failing that by other components.
+//! Mends a linear comparison:
+//! by trades within the polyhedron, and failing that by other components.
 
 use rand::Rng;
 use rand::seq::{IndexedRandom, SliceRandom};
@@ -43,7 +44,8 @@ impl<'a, R: Rng> Repair<'a, R> {
             .collect()
     }
 
-    /// Moves that keep the other equalities. Like the next two, it says whether the comparison holds now.
+    /// Moves that keep the other equalities.
+    /// Like the next two, it says whether the comparison holds now.
     fn push_along_lattice(&mut self, linear: &'a Linear) -> bool {
         let seeds = self.seeds(linear);
         for _ in 0..2 * seeds.len() {
@@ -85,7 +87,8 @@ impl<'a, R: Rng> Repair<'a, R> {
         gap.is_none()
     }
 
-    /// Solves for the remainder that single trades leave of an equality, since it is no multiple of theirs.
+    /// Solves for the remainder that single trades leave of an equality,
+    /// since it is no multiple of theirs.
     fn close_gap(&mut self, linear: &'a Linear) -> bool {
         if !linear.is_equality || linear.exact.is_some() {
             return false;

@@ -1,7 +1,8 @@
 //! Leads any recipe to a feasible one nearby, by mending one broken rule after another.
 //!
 //! Of an `or`, the branch that is nearest to holding is mended. Columns that were just changed are
-//! spared, so that two rules do not undo each other, and the choices get more random with each pass.
+//! spared, so that two rules do not undo each other,
+//! and the choices get more random with each pass.
 
 mod linear;
 
@@ -28,7 +29,8 @@ impl Space {
         Repair::new(self, steps, keep, rng).passes()
     }
 
-    /// A longer repair, for when there is no feasible recipe to fall back on. Its work is added to `spent`.
+    /// A longer repair, for when there is no feasible recipe to fall back on.
+    /// Its work is added to `spent`.
     pub(super) fn repair_patiently(
         &self,
         steps: &mut [i64],
