@@ -1,4 +1,5 @@
-//! Optimises a made-up catalyst with a closure as its fitness: `cargo run -p ga --example formulation`.
+//! Optimises a made-up catalyst with a closure as its fitness:
+//! `cargo run -p ga --example formulation`.
 
 use ga::{
     Domain, GaSettings, Kind, MixtureSpec, RuleSpec, Space, SpaceError, SpaceSpec, VariableSpec,

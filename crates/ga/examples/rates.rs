@@ -47,15 +47,14 @@ fn time_space(name: &str, spec: SpaceSpec) {
     let sphere = |row: &[f64]| -row.iter().map(|x| (x - 0.3) * (x - 0.3)).sum::<f64>();
     let evolution =
         seconds(|| GaSettings::default().evolve(&space, POPULATION, GENERATIONS, sphere, rng));
+    let nudge_all = |rng: &mut ChaCha8Rng| {
+        Vec::from_iter(sample.iter().map(|recipe| space.nudge(recipe, 0.1, rng)))
+    };
     println!(
         "{name:24}{:14.0}{:11.2}{:11.2}{:10.2}{:10.2}{:10.2}",
         (POPULATION * (GENERATIONS + 1)) as f64 / evolution,
         1e6 * seconds(|| space.sample(POPULATION, rng)) / POPULATION as f64,
-        1e6 * seconds(|| sample
-            .iter()
-            .map(|recipe| space.nudge(recipe, 0.1, rng))
-            .collect::<Vec<_>>())
-            / POPULATION as f64,
+        1e6 * seconds(|| nudge_all(rng)) / POPULATION as f64,
         1e3 * seconds(|| Space::new(spec.clone())),
         1e3 * seconds(|| space.list(20_000)),
         1e3 * seconds(|| space.size(rng)),

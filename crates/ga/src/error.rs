@@ -47,7 +47,8 @@ pub enum SpaceError {
     },
     /// It is proved that no recipe exists.
     #[error(
-        "the space is impossible: within the variables' ranges, no recipe meets all of\n  - {}\nLoosen or remove one of them.{}",
+        "the space is impossible: within the variables' ranges, no recipe meets all of\n  \
+         - {}\nLoosen or remove one of them.{}",
         clash.join("\n  - "),
         if clash.iter().any(|demand| demand.contains("==")) { EXACTNESS } else { "" }
     )]
@@ -57,8 +58,8 @@ pub enum SpaceError {
     },
     /// No recipe was found, and no proof that there is none.
     #[error(
-        "the search gave up: it found no recipe that obeys every rule, and no proof that there is none. \
-         Try a narrow range in place of an equality, or rounder numbers in the rules."
+        "the search gave up: it found no recipe that obeys every rule, and no proof that there \
+         is none. Try a narrow range in place of an equality, or rounder numbers in the rules."
     )]
     GaveUp,
 }

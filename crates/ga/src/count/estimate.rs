@@ -25,7 +25,7 @@ const ENOUGH: usize = 10;
 const BANDS: [f64; 3] = [0.003, 0.03, 0.3];
 /// The recipes from which [`Space::estimate_by_sample`] judges.
 const SAMPLE: usize = 32;
-
+/// A side with less than this chance is not tried unless it is drawn.
 const RARE: f64 = 0.01;
 
 #[derive(Clone, Copy)]
@@ -129,7 +129,8 @@ impl Region<'_> {
         })
     }
 
-    /// log₁₀ of one over the chance of a random path, or `None` at a dead end or if it takes too long.
+    /// log₁₀ of one over the chance of a random path,
+    /// or `None` at a dead end or if it takes too long.
     pub(super) fn dive(&mut self, group: &[usize], rng: &mut impl Rng) -> Option<f64> {
         let start = self.mark();
         let mut order = group.to_vec();
@@ -167,7 +168,8 @@ impl Region<'_> {
             sides.reverse();
         }
         // A side that is plainly empty makes the other certain. A rare side is not tried ahead, as
-        // filling a mixture's last place has consequences for every rule; if it fails, so does the path.
+        // filling a mixture's last place has consequences for every rule;
+        // if it fails, so does the path.
         let [(chosen, chance), (other, other_chance)] = sides;
         let mark = self.mark();
         let has_other = other_chance < RARE || self.decide(column, other.0, other.1);

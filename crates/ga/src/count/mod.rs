@@ -19,7 +19,8 @@ const MOST_COUNTED: usize = 100_000;
 const MOST_EXACT: u64 = 1_000_000_000;
 /// The terms that a count may read on dead ends.
 const PATIENCE: usize = 20_000_000;
-/// An unbiased estimate is 10^this too high with a chance of at most 10^−this (Markov's inequality).
+/// An unbiased estimate is 10^this too high with a chance of at most 10^−this (Markov's
+/// inequality).
 const CERTAIN: f64 = 8.0;
 
 /// The number of recipes in a space.
@@ -118,7 +119,8 @@ impl Space {
 impl Region<'_> {
     /// Whether the group is one variable that no rule reads.
     fn is_plain(&self, group: &[usize]) -> bool {
-        matches!(*group, [column] if column < self.space.variable_count() && self.space.ties.formulas[column].is_empty())
+        let [column] = *group else { return false };
+        column < self.space.variable_count() && self.space.ties.formulas[column].is_empty()
     }
 
     /// The number of a group's points, if it is at most `limit`.
@@ -132,11 +134,9 @@ impl Region<'_> {
         let mut rng = ChaCha8Rng::seed_from_u64(0);
         let patience = PATIENCE / self.crowd;
         let deadline = self.work.get() + patience;
-        if (0..4)
-            .map_while(|_| (self.work.get() < deadline).then(|| self.dive(group, &mut rng)))
-            .flatten()
-            .any(|log10| log10 > (limit as f64 + 1.0).log10() + CERTAIN)
-        {
+        let dives =
+            (0..4).map_while(|_| (self.work.get() < deadline).then(|| self.dive(group, &mut rng)));
+        if dives.flatten().any(|log10| log10 > (limit as f64 + 1.0).log10() + CERTAIN) {
             return None;
         }
         let mut count = 0;

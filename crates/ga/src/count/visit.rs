@@ -6,6 +6,7 @@ use super::region::{Region, distinct};
 
 /// A point that takes no more halvings than this has cost no patience.
 const FAIR_HALVINGS: usize = 8;
+/// However large its group, no point is forgiven more work than this.
 const HIGHEST_PRICE: usize = 20_000;
 
 impl Region<'_> {

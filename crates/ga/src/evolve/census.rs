@@ -60,7 +60,8 @@ impl Census {
     }
 }
 
-/// Hashes the discrete part: labels, what is present or on, and the first branch of each `or` that holds.
+/// Hashes the discrete part:
+/// labels, what is present or on, and the first branch of each `or` that holds.
 fn polyhedron(space: &Space, steps: &[i64]) -> u64 {
     let mut hasher = FxHasher::default();
     let (variables, components) = steps.split_at(space.variable_count());

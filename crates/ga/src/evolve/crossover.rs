@@ -10,7 +10,8 @@ use crate::space::OFF;
 use crate::space::mixture::Mixture;
 
 impl Crossover {
-    /// For parents from different polyhedra: labels and components come from either, with their amounts.
+    /// For parents from different polyhedra:
+    /// labels and components come from either, with their amounts.
     pub(super) fn across(self, space: &Space, child: &mut [i64], mate: &[i64], rng: &mut impl Rng) {
         if self == Self::OnePoint {
             return one_point(child, mate, rng);

@@ -26,7 +26,8 @@ pub struct Individual {
 }
 
 impl GaSettings {
-    /// Evolves a random population of `size` for some generations, and returns the last, best first.
+    /// Evolves a random population of `size` for some generations, and returns the last,
+    /// best first.
     pub fn evolve(
         &self,
         space: &Space,

@@ -49,7 +49,8 @@ impl<'a> Selector<'a> {
         }
     }
 
-    /// One of the rising `ranks`. The first level has selected already, so this only leans to the better.
+    /// One of the rising `ranks`.
+    /// The first level has selected already, so this only leans to the better.
     pub fn pick_among(&self, ranks: &[usize], rng: &mut impl Rng) -> usize {
         ranks[linear_rank(ranks.len(), rng)]
     }

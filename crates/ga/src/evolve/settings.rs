@@ -23,8 +23,8 @@ pub struct GaSettings {
     pub mutation_size: f64,
     /// The share of children in which a label changes, or a component is swapped, added or dropped.
     pub discrete_mutation_rate: f64,
-    /// The largest share of the next generation that the best parents can keep: 0 replaces them all,
-    /// and 1 keeps the best of parents and children together.
+    /// The largest share of the next generation that the best parents can keep: 0 replaces them
+    /// all, and 1 keeps the best of parents and children together.
     pub elitism: f64,
     /// Where a child's amounts come from if nobody lives in its polyhedron.
     pub fill: Fill,
@@ -62,7 +62,8 @@ pub enum Crossover {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum Mutation {
-    /// A normal step whose size is drawn for each child, from half the range down to the finest detail.
+    /// A normal step whose size is drawn for each child,
+    /// from half the range down to the finest detail.
     Multiscale,
     /// A normal step of `mutation_size`.
     Gaussian,

@@ -1,8 +1,8 @@
 //! The names and labels that a rule can use, and what to say about one that it cannot.
 
-use diagnostic::wording::nearest;
 use std::ops::Range;
 
+use diagnostic::wording::nearest;
 use rustc_hash::FxHashMap;
 
 use crate::{Column, Kind};

@@ -44,7 +44,8 @@ impl Operand<'_> {
                 "a number is needed here, and this is true or false; count(…) gives a number"
             }
             Value::Labelled(_) => {
-                "a number is needed here, and this has labels; compare it with one in quotes, by == or !="
+                "a number is needed here, and this has labels; compare it with one in quotes, \
+                 by == or !="
             }
             Value::Text(_) => {
                 "a number is needed here, and this is text; a name with odd signs goes in backticks"

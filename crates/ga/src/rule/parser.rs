@@ -252,7 +252,8 @@ impl<'a> Parser<'a> {
             return Err(Fault::at(
                 span,
                 format!(
-                    "there is no function `{function}`; there are has, count, min, max, abs, sqrt, ln and exp"
+                    "there is no function `{function}`; \
+                     there are has, count, min, max, abs, sqrt, ln and exp"
                 ),
             ));
         }
@@ -379,7 +380,8 @@ impl<'a> Parser<'a> {
                 "; numbers take a decimal point, as in 0.5"
             }
             (Some(Token::Number(_)), Token::Word(_) | Token::Name(_) | Token::Sign('(')) => {
-                "; a product needs `*`, a number takes no unit, and a name that starts with a digit goes in backticks"
+                "; a product needs `*`, a number takes no unit, and a name that starts with a \
+                 digit goes in backticks"
             }
             (Some(Token::Relation(_)), Token::Relation(_)) => {
                 "; the comparisons are <=, >=, ==, !=, < and >"

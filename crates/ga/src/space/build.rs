@@ -5,6 +5,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashSet;
 
 use super::compile::Compiler;
+use super::domain::read_domain;
 use super::formula::Formula;
 use super::grid::Grid;
 use super::mixture::Mixture;
@@ -12,7 +13,7 @@ use super::ties::Ties;
 use super::{Column, Kind, Limits, OFF, Source, Space, Switch};
 use crate::error::Fault;
 use crate::rule::{self, Condition, Names};
-use crate::{Domain, Part, SpaceError, SpaceSpec};
+use crate::{Part, SpaceError, SpaceSpec};
 
 const MOST_COLUMNS: usize = 2_000;
 const MOST_RULES: usize = 10_000;
@@ -28,35 +29,8 @@ impl Space {
             let message = format!("there are {} rules, and the limit is 10,000", spec.rules.len());
             return Err(Fault::new(message).of(Part::Rule(rule.name.clone())));
         }
-        let names = Names::new(
-            &columns,
-            spec.mixtures.iter().zip(&mixtures).map(|(s, m)| (&*s.name, m.columns.clone())),
-        );
+        let (whens, rules) = parse_conditions(&spec, &names(&columns, &spec, &mixtures))?;
         let compiler = Compiler::new(&columns, &grids);
-
-        let mut terms = 0;
-        let mut parse = |text: &str| {
-            let condition = rule::parse(text, &names)?;
-            terms += condition.columns().len();
-            let advice = "with mixtures written out, the rules up to here pass the limit of 5,000,000 terms in all";
-            if terms > MOST_TERMS { Err(Fault::new(advice)) } else { Ok(condition) }
-        };
-        let mut whens = Vec::new();
-        for variable in &spec.variables {
-            let when = variable.when.as_deref().map(&mut parse).transpose();
-            let when =
-                when.and_then(|when| match when.as_ref().is_some_and(Condition::is_curved) {
-                    true => Err(Fault::new(
-                        "a `when` must be linear, with no product or function of variables",
-                    )),
-                    false => Ok(when),
-                });
-            whens.push(when.map_err(|fault| fault.of(Part::When(variable.name.clone())))?);
-        }
-        let mut rules = Vec::new();
-        for rule in &spec.rules {
-            rules.push(parse(&rule.text).map_err(|fault| fault.of(Part::Rule(rule.name.clone())))?);
-        }
 
         let mut switches = Vec::new();
         let mut demands = Vec::new();
@@ -96,10 +70,9 @@ impl Space {
             lattice: Arc::default(),
         })
     }
-}
 
-impl Space {
-    /// Parses a formula or a condition. It may read `more` numbers, which follow the columns in a row.
+    /// Parses a formula or a condition.
+    /// It may read `more` numbers, which follow the columns in a row.
     pub fn parse(
         &self,
         name: &str,
@@ -112,18 +85,46 @@ impl Space {
             conditional: false,
         };
         let columns = Vec::from_iter(self.columns().iter().cloned().chain(more.iter().map(number)));
-        let names = Names::new(
-            &columns,
-            self.spec()
-                .mixtures
-                .iter()
-                .zip(&self.mixtures)
-                .map(|(s, m)| (&*s.name, m.columns.clone())),
-        );
+        let names = names(&columns, self.spec(), &self.mixtures);
         rule::parse_formula(text, &names)
             .map(crate::Expression)
             .map_err(|fault| fault.of(Part::Rule(name.into())))
     }
+}
+
+fn names<'a>(columns: &'a [Column], spec: &'a SpaceSpec, mixtures: &[Mixture]) -> Names<'a> {
+    let places = mixtures.iter().map(|mixture| mixture.columns.clone());
+    Names::new(columns, spec.mixtures.iter().map(|mixture| &*mixture.name).zip(places))
+}
+
+/// Each variable's `when`, and the rules.
+fn parse_conditions(
+    spec: &SpaceSpec,
+    names: &Names,
+) -> Result<(Vec<Option<Condition>>, Vec<Condition>), SpaceError> {
+    let mut terms = 0;
+    let mut parse = |text: &str| {
+        let condition = rule::parse(text, names)?;
+        terms += condition.columns().len();
+        let advice = "with mixtures written out, the rules up to here pass the limit of \
+                      5,000,000 terms in all";
+        if terms > MOST_TERMS { Err(Fault::new(advice)) } else { Ok(condition) }
+    };
+    let mut whens = Vec::new();
+    for variable in &spec.variables {
+        let blame = |fault: Fault| fault.of(Part::When(variable.name.clone()));
+        let when = variable.when.as_deref().map(&mut parse).transpose().map_err(blame)?;
+        if when.as_ref().is_some_and(Condition::is_curved) {
+            let message = "a `when` must be linear, with no product or function of variables";
+            return Err(blame(Fault::new(message)));
+        }
+        whens.push(when);
+    }
+    let mut rules = Vec::new();
+    for rule in &spec.rules {
+        rules.push(parse(&rule.text).map_err(|fault| fault.of(Part::Rule(rule.name.clone())))?);
+    }
+    Ok((whens, rules))
 }
 
 /// The columns of a space, before any rule is read.
@@ -187,80 +188,6 @@ impl Layout {
     }
 }
 
-/// Keeps products of a space's numbers and a rule's well inside what an `f64` holds.
-pub(super) fn check_number(key: &'static str, value: f64) -> Result<(), Fault> {
-    if value == 0.0 || (1e-100..=1e100).contains(&value.abs()) {
-        return Ok(());
-    }
-    Err(Fault::key(
-        key,
-        format!("`{key}` is {value:e}; it must be 0 or between 1e-100 and 1e100 in size"),
-    ))
-}
-
-fn read_domain(domain: &Domain) -> Result<(Kind, Grid), Fault> {
-    match *domain {
-        Domain::Range { min, max, step, log } => {
-            Ok((Kind::Number { min, max, log }, read_range(min, max, step, log)?))
-        }
-        Domain::Values(ref values) => {
-            values.iter().try_for_each(|&value| check_number("values", value))?;
-            // Adding zero turns -0 into 0.
-            let mut rising: Vec<f64> = values.iter().map(|value| value + 0.0).collect();
-            rising.sort_by(f64::total_cmp);
-            if let Some(pair) = rising.windows(2).find(|pair| pair[0] == pair[1]) {
-                return Err(Fault::key("values", format!("{} is listed twice", pair[0])));
-            }
-            let (Some(&min), Some(&max)) = (rising.first(), rising.last()) else {
-                return Err(Fault::key("values", "`values` is empty; list at least one number"));
-            };
-            Ok((Kind::Number { min, max, log: false }, Grid::listed(rising)))
-        }
-        Domain::Choices(ref choices) => {
-            let mut seen = FxHashSet::default();
-            if let Some(choice) = choices.iter().find(|choice| !seen.insert(*choice)) {
-                return Err(Fault::key("choices", format!("'{choice}' is listed twice")));
-            }
-            if choices.is_empty() {
-                return Err(Fault::key("choices", "`choices` is empty; list at least one label"));
-            }
-            if choices.iter().any(|choice| choice.trim().is_empty()) {
-                return Err(Fault::key(
-                    "choices",
-                    "a label is blank, which a sheet cannot show; call it 'none', say",
-                ));
-            }
-            Ok((Kind::Label { choices: choices.clone() }, Grid::labels(choices.len())))
-        }
-    }
-}
-
-fn read_range(min: f64, max: f64, step: Option<f64>, log: bool) -> Result<Grid, Fault> {
-    check_number("min", min)?;
-    check_number("max", max)?;
-    if min > max {
-        return Err(Fault::key("min", format!("lower bound {min} is above upper bound {max}")));
-    }
-    if log && min <= 0.0 {
-        return Err(Fault::key("min", format!("a log scale needs `min` above 0, and it is {min}")));
-    }
-    let Some(step) = step else {
-        return if log { Grid::six_digits(min, max) } else { Grid::fine(min, max) };
-    };
-    check_number("step", step)?;
-    if step <= 0.0 {
-        return Err(Fault::key("step", "`step` must be above 0"));
-    }
-    let grid = Grid::stepped(min, max, step)?;
-    if grid.top == 0 && min < max {
-        return Err(Fault::key(
-            "step",
-            format!("`step` {step} is wider than the range from {min} to {max}"),
-        ));
-    }
-    Ok(Grid { log, ..grid })
-}
-
 /// The `when`s, each after those of the variables that it reads.
 fn in_order_of_need<'a>(
     whens: &'a [Option<Condition>],
@@ -277,7 +204,8 @@ fn in_order_of_need<'a>(
             match needs[column].iter().find(|&&need| waiting[need]) {
                 Some(need) if chain.contains(need) => {
                     let message = format!(
-                        "it reads `{}`, whose own `when` depends on `{}`; a variable cannot switch itself on",
+                        "it reads `{}`, whose own `when` depends on `{}`; \
+                         a variable cannot switch itself on",
                         columns[*need].name, columns[column].name
                     );
                     return Err(Fault::new(message).of(Part::When(columns[column].name.clone())));

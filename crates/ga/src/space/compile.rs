@@ -63,7 +63,8 @@ impl<'a> Compiler<'a> {
         Formula::Within { column, low, high }
     }
 
-    /// One branch for each run of neighbouring labels that are, or are not, among the rising `picks`.
+    /// One branch for each run of neighbouring labels that are, or are not,
+    /// among the rising `picks`.
     fn among(&self, column: usize, picks: &[usize], inside: bool) -> Formula {
         let mut branches = Vec::new();
         let mut after_last = 0;
@@ -221,7 +222,8 @@ fn join(parts: impl IntoIterator<Item = Formula>, all: bool) -> Formula {
     if all { Formula::all(parts) } else { Formula::any(parts) }
 }
 
-/// Euclid's algorithm on fractions; `None` once the numbers are too far apart for the result to be of use.
+/// Euclid's algorithm on fractions;
+/// `None` once the numbers are too far apart for the result to be of use.
 fn common_divisor(mut a: RBig, mut b: RBig) -> Option<RBig> {
     if !a.is_zero() && (&b / &a).denominator().is_one() {
         return Some(a);

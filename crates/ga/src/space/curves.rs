@@ -1,15 +1,19 @@
 //! Every way to a recipe, with the rules that are not linear.
 //!
-//! The searches know only the flat rules. What they give is sifted here, and where too little is left,
-//! random steps go down the rules' breach.
+//! The searches know only the flat rules. What they give is sifted here, and where too little is
+//! left, random steps go down the rules' breach.
 
 use rand::Rng;
 
 use crate::rule::{Condition, Relation};
 use crate::{Recipe, Size, Space, SpaceError};
 
-/// The steps of one descent, and the descents that may fail before any succeeds.
-const DESCENT: (usize, usize) = (400, 60);
+/// The steps of one descent.
+const DESCENT_STEPS: usize = 400;
+/// The descents that may fail before any succeeds.
+const MOST_FAILURES: usize = 60;
+/// The recipes from which the share that obeys the rules is estimated.
+const SURVEYED: usize = 2_000;
 /// A space is listed and sifted if the flat rules leave at most so many recipes.
 const SIFTED: usize = 50_000;
 
@@ -20,35 +24,29 @@ impl Space {
             return self.sample_flat(count, rng);
         }
         let (mut kept, starts): (Vec<_>, Vec<_>) = self
-            .sample_flat(4 * count + DESCENT.1, rng)?
+            .sample_flat(4 * count + MOST_FAILURES, rng)?
             .into_iter()
             .partition(|it| self.keeps_curves(it));
         for (tried, start) in starts.into_iter().enumerate() {
-            if kept.len() >= count || kept.is_empty() && tried > DESCENT.1 {
+            if kept.len() >= count || kept.is_empty() && tried > MOST_FAILURES {
                 break;
             }
             kept.extend(self.descend_to_curves(start, rng));
         }
         if kept.is_empty() && count > 0 {
-            let curved = self
-                .spec()
-                .rules
-                .iter()
-                .zip(&self.source.rules)
-                .filter(|(_, rule)| rule.is_curved());
             kept = self.list(SIFTED).ok_or(SpaceError::GaveUp)?;
             if kept.is_empty() {
-                return Err(SpaceError::Impossible {
-                    clash: curved
-                        .map(|(spec, _)| format!("rule `{}`: {}", spec.name, spec.text))
-                        .collect(),
-                });
+                let rules = self.spec().rules.iter().zip(&self.source.rules);
+                let curved = rules.filter(|(_, rule)| rule.is_curved());
+                let clash = curved.map(|(spec, _)| format!("rule `{}`: {}", spec.name, spec.text));
+                return Err(SpaceError::Impossible { clash: clash.collect() });
             }
         }
         Ok(kept.into_iter().cycle().take(count).collect())
     }
 
-    /// A feasible recipe near a row, which may be off the grid or break rules; `None` if none was found.
+    /// A feasible recipe near a row, which may be off the grid or break rules;
+    /// `None` if none was found.
     pub fn nearest(&self, row: &[f64], rng: &mut impl Rng) -> Option<Recipe> {
         self.descend_to_curves(self.nearest_flat(row, rng)?, rng)
     }
@@ -58,8 +56,8 @@ impl Space {
         self.touch_up_flat(row, rng).filter(|recipe| self.keeps_curves(recipe))
     }
 
-    /// A feasible neighbour with the same labels and components, by normal steps of `reach` times the
-    /// ranges. It may be the recipe itself.
+    /// A feasible neighbour with the same labels and components, by normal steps of `reach` times
+    /// the ranges. It may be the recipe itself.
     pub fn nudge(&self, recipe: &Recipe, reach: f64, rng: &mut impl Rng) -> Recipe {
         Some(self.nudge_flat(recipe, reach, rng))
             .filter(|it| self.keeps_curves(it))
@@ -81,16 +79,12 @@ impl Space {
             Size::Exact(count) => (count as f64).log10(),
             Size::About { log10 } | Size::AtLeast { log10 } => log10,
         };
-        let kept = self
-            .sample_flat(2000, rng)
-            .unwrap_or_default()
-            .iter()
-            .filter(|it| self.keeps_curves(it))
-            .count();
-        self.list(SIFTED)
-            .map_or(Size::About { log10: log10 + ((kept as f64 + 0.5) / 2000.0).log10() }, |all| {
-                Size::Exact(all.len() as _)
-            })
+        let sample = self.sample_flat(SURVEYED, rng).unwrap_or_default();
+        let kept = sample.iter().filter(|it| self.keeps_curves(it)).count();
+        match self.list(SIFTED) {
+            Some(all) => Size::Exact(all.len() as u64),
+            None => Size::About { log10: log10 + ((kept as f64 + 0.5) / SURVEYED as f64).log10() },
+        }
     }
 
     pub(crate) fn keeps_curves(&self, recipe: &Recipe) -> bool {
@@ -111,10 +105,8 @@ impl Space {
                 parts.iter().map(|part| self.breach_of(part, row)).fold(1e3, f64::min)
             }
             Condition::Curve(left, relation, right) if *relation != Relation::Unequal => {
-                1e-9 + (left.value(row, &|_| false) - right.value(row, &|_| false))
-                    .abs()
-                    .ln_1p()
-                    .min(1e3)
+                let gap = left.value(row, &|_| false) - right.value(row, &|_| false);
+                1e-9 + gap.abs().ln_1p().min(1e3)
             }
             _ => 1.0,
         }
@@ -122,7 +114,7 @@ impl Space {
 
     fn descend_to_curves(&self, mut recipe: Recipe, rng: &mut impl Rng) -> Option<Recipe> {
         let mut breach = if self.keeps_curves(&recipe) { 0.0 } else { self.breach(&recipe) };
-        for _ in 0..DESCENT.0 {
+        for _ in 0..DESCENT_STEPS {
             if breach == 0.0 {
                 break;
             }

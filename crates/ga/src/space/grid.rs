@@ -51,7 +51,8 @@ impl Grid {
         let [origin, last, step] =
             [min, max, step].map(|x| decimal::floor(&(decimal::exact(x) / &unit)));
         if origin.abs().max(last.abs()) >= MOST_UNITS {
-            let message = "its values would need more than 15 digits; use a coarser `step` or rounder numbers";
+            let message = "its values would need more than 15 digits; \
+                           use a coarser `step` or rounder numbers";
             return Err(Fault::key("step", message));
         }
         Ok(Self {

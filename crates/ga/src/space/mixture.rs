@@ -5,7 +5,7 @@ use std::ops::Range;
 use rand::Rng;
 use rand::seq::IndexedRandom;
 
-use super::build::check_number;
+use super::domain::check_number;
 use super::grid::{Grid, fine_place};
 use crate::MixtureSpec;
 use crate::decimal::{self, exact};
@@ -84,8 +84,8 @@ impl Mixture {
 
 /// The smallest and the largest amount of a component that is present, in steps.
 pub(super) fn amounts(spec: &MixtureSpec, component: &str, grid: &Grid) -> (i64, i64) {
-    let ((min, max), in_steps) =
-        (spec.bounds(component), |amount| exact(amount) / exact(grid.step()));
+    let (min, max) = spec.bounds(component);
+    let in_steps = |amount| exact(amount) / exact(grid.step());
     (
         min.map_or(1, |min| decimal::ceil(&in_steps(min)).max(1)),
         max.map_or(grid.top, |max| decimal::floor(&in_steps(max)).min(grid.top)),

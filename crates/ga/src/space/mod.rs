@@ -3,6 +3,7 @@
 mod build;
 mod compile;
 mod curves;
+mod domain;
 pub(crate) mod formula;
 pub(crate) mod grid;
 pub(crate) mod ledger;
@@ -77,7 +78,8 @@ pub enum Kind {
     },
 }
 
-/// What one column may hold, whatever the others do: `low..=high`, or `away` unless it is `required`.
+/// What one column may hold, whatever the others do:
+/// `low..=high`, or `away` unless it is `required`.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Limits {
     pub low: i64,

@@ -78,16 +78,14 @@ impl Ties {
         }
         for (index, formula) in formulas.iter().enumerate() {
             let columns = formula.columns();
-            let is_plain = matches!(formula, Formula::Linear(linear)
-                if !linear.is_equality && !linear.terms.iter().any(|term| matches!(term.reads, Reads::From(_))));
-            let plane = formula.as_plane();
+            let (plane, is_pivotal) = (formula.as_plane(), !is_plain(formula));
             for term in plane.iter().flat_map(|plane| &plane.terms) {
                 ties.weights[term.column].push((index, term.weight));
             }
             ties.weight += columns.len();
             for &column in &columns {
                 ties.costs[column] += if plane.is_some() { 1 } else { columns.len() };
-                ties.is_pivotal[column] |= !is_plain;
+                ties.is_pivotal[column] |= is_pivotal;
                 ties.formulas[column].push(index);
                 let (a, b) = (leader(&mut leaders, column), leader(&mut leaders, columns[0]));
                 leaders[a.max(b)] = a.min(b);
@@ -111,6 +109,12 @@ impl Ties {
         ties.groups.retain(|group| !group.is_empty());
         ties
     }
+}
+
+/// Whether a formula is one inequality of amounts, with no count in it.
+fn is_plain(formula: &Formula) -> bool {
+    let Formula::Linear(linear) = formula else { return false };
+    !linear.is_equality && !linear.terms.iter().any(|term| matches!(term.reads, Reads::From(_)))
 }
 
 /// The root of a union-find tree, halving the path on the way.

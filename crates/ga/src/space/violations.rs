@@ -13,8 +13,8 @@ const NOISE: f64 = 1e-12;
 impl Space {
     /// Everything that is wrong with a row, in words for the user; empty if it is feasible.
     ///
-    /// Numbers count as the decimals that they print as. Where no `step` is given, any number in the
-    /// range is right.
+    /// Numbers count as the decimals that they print as.
+    /// Where no `step` is given, any number in the range is right.
     ///
     /// # Panics
     /// If the row is shorter than [`columns`](Self::columns).

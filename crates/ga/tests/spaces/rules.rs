@@ -149,9 +149,23 @@ fn survives(text: &str) {
 
 const NUMBER: &str =
     r"(Pt|In|metals|température|`feed ratio`|count\(Pt, support\)|0|0\.25|1e99|1e-99|[0-9]{1,20})";
+const TOKENS: &str = concat!(
+    "((Pt|In|support|binder|metals|'SiO2'|has|count|if|then|not|and|or|in|",
+    r"<=|==|!=|[-+*/<>,()\[\]`']|0|2\.5) ?){0,12}"
+);
+
+fn arithmetic() -> impl Strategy<Value = String> {
+    let side = |signs: usize| format!("{NUMBER}([-+*/]{NUMBER}){{0,{signs}}}");
+    proptest::string::string_regex(&format!("{}(<|<=|==|!=){}", side(4), side(2))).unwrap()
+}
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 1000, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+    #![proptest_config(ProptestConfig {
+        cases: 1000,
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    })]
 
     #[test]
     fn any_text_gets_an_answer(text in any::<String>()) {
@@ -159,16 +173,12 @@ proptest! {
     }
 
     #[test]
-    fn any_string_of_tokens_gets_an_answer(
-        text in r"((Pt|In|support|binder|metals|'SiO2'|has|count|if|then|not|and|or|in|<=|==|!=|[-+*/<>,()\[\]`']|0|2\.5) ?){0,12}"
-    ) {
+    fn any_string_of_tokens_gets_an_answer(text in TOKENS) {
         survives(&text);
     }
 
     #[test]
-    fn any_arithmetic_gets_an_answer(
-        text in proptest::string::string_regex(&format!("{NUMBER}([-+*/]{NUMBER}){{0,4}}(<|<=|==|!=){NUMBER}([-+*/]{NUMBER}){{0,2}}")).unwrap()
-    ) {
+    fn any_arithmetic_gets_an_answer(text in arithmetic()) {
         survives(&text);
     }
 }
