@@ -9,6 +9,7 @@ use super::study::Study;
 use crate::analysis::drift::{Track, Trend, tracks};
 
 const MOST_CHARTS: usize = 12;
+const HEADINGS: [&str; 4] = ["reference", "measured", "change per batch (95\u{a0}%)", "scatter"];
 
 pub fn section(study: &Study) -> Markup {
     let (tracks, corrections) = (tracks(study.campaign), study.summary.corrections());
@@ -19,24 +20,13 @@ pub fn section(study: &Study) -> Markup {
             .filter(|(_, trend)| trend.as_ref().is_some_and(Trend::is_drift))
             .map(|(track, _)| &track.name),
     );
-    let rows = pairs().map(|(track, trend)| {
-        let [change, scatter] = trend.as_ref().map_or(["–", "–"].map(String::from), |trend| {
-            let beside = trend.reach.max(trend.slope.abs() / 100.0);
-            let [slope, reach] = [trend.slope, trend.reach].map(|v| rounded_beside(v, beside));
-            [format!("{slope} ± {reach}"), rounded_beside(trend.scatter, trend.scatter.max(beside))]
-        });
-        let count =
-            match (track.groups.values().map(Vec::len).sum::<usize>(), track.centred().len()) {
-                (all, compared) if all > compared.max(1) => format!("{all}, {compared} comparable"),
-                (all, _) => all.to_string(),
-            };
-        [track.name.clone(), count, change, scatter]
-    });
+    let rows = pairs().map(|(track, trend)| row(track, trend.as_ref()));
     let is_shifted = tracks.iter().any(|track| track.groups.len() > 1);
     html! {
         @if !drifting.is_empty() { p.warning { strong { "Drift in " (listed(&drifting)) "." } } }
         @for correction in &corrections { p { (correction) } }
         @if !corrections.is_empty() {
+            // The corrections above are the verdict.
         } @else if !drifting.is_empty() {
             p { "It is too slight or too uncertain for the model to correct." }
         } @else if study.campaign.settings().references.is_empty() && tracks.is_empty() {
@@ -46,16 +36,40 @@ pub fn section(study: &Study) -> Markup {
         } @else if trends.iter().any(Option::is_some) {
             p { strong { "No steady drift shows in the references." } }
         } @else if is_shifted {
-            p { "The references could not be compared: their blocks had different values of the shared variables." }
+            p {
+                "The references could not be compared: their blocks had different values of the "
+                "shared variables."
+            }
         } @else {
-            p { "It is too early to judge drift: a reference must be measured about four times under the same conditions." }
+            p {
+                "It is too early to judge drift: a reference must be measured about four times "
+                "under the same conditions."
+            }
         }
-        @if !tracks.is_empty() { (page::table(["reference", "measured", "change per batch (95\u{a0}%)", "scatter"], rows)) }
+        @if !tracks.is_empty() { (page::table(HEADINGS, rows)) }
         @if is_shifted {
-            p.note { "A reference takes its block's shared values. It is compared only with its other makings at the same values, and the charts show its gap to their mean." }
+            p.note {
+                "A reference takes its block's shared values. It is compared only with its other "
+                "makings at the same values, and the charts show its gap to their mean."
+            }
         }
         (page::charts(tracks.iter().take(MOST_CHARTS).filter_map(chart)))
     }
+}
+
+/// A cell under each of the [`HEADINGS`].
+fn row(track: &Track, trend: Option<&Trend>) -> [String; 4] {
+    let [change, scatter] = trend.map_or(["–", "–"].map(String::from), |trend| {
+        let beside = trend.reach.max(trend.slope.abs() / 100.0);
+        let [slope, reach] = [trend.slope, trend.reach].map(|v| rounded_beside(v, beside));
+        [format!("{slope} ± {reach}"), rounded_beside(trend.scatter, trend.scatter.max(beside))]
+    });
+    let all: usize = track.groups.values().map(Vec::len).sum();
+    let count = match track.centred().len() {
+        compared if all > compared.max(1) => format!("{all}, {compared} comparable"),
+        _ => all.to_string(),
+    };
+    [track.name.clone(), count, change, scatter]
 }
 
 fn chart(track: &Track) -> Option<Chart> {

@@ -29,18 +29,25 @@ pub fn section(study: &Study) -> Markup {
             p { "No recipe has failed." }
         } @else {
             p {
-                strong { (failed.len()) " of " (counted(study.results.len(), "recipe")) " failed (" (percent(share)) ")." }
+                strong {
+                    (failed.len()) " of " (counted(study.results.len(), "recipe"))
+                    " failed (" (percent(share)) ")."
+                }
                 @for pattern in patterns(study) { " " (pattern) }
             }
             (reasons(study, &failed, |record| &record.failed))
             (page::charts(by_batch(study)))
         }
         @if !errors.is_empty() {
-            p { (counted(errors.len(), "evaluation")) " ended in an error of the oracle. That spends no budget, and the model learns nothing from it." }
+            p {
+                (counted(errors.len(), "evaluation")) " ended in an error of the oracle. "
+                "That spends no budget, and the model learns nothing from it."
+            }
             (reasons(study, &errors, |record| &record.error))
         }
         @if !excluded.is_empty() {
-            p { "Excluded, and left out of this page: " (listed(excluded.iter().map(|record| study.label(record.id)))) "." }
+            @let ids = excluded.iter().map(|record| study.label(record.id));
+            p { "Excluded, and left out of this page: " (listed(ids)) "." }
         }
     }
 }
@@ -103,7 +110,8 @@ impl Tally {
 }
 
 /// Sentences on the conditions that best separate failures from the rest. Each is looked for among
-/// the recipes that the earlier ones leave, or whatever went along with the first would be blamed too.
+/// the recipes that the earlier ones leave,
+/// or whatever went along with the first would be blamed too.
 fn patterns(study: &Study) -> Vec<String> {
     let columns = study.campaign.history().columns();
     let mut left = study.results.clone();

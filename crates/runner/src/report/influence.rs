@@ -9,6 +9,7 @@ use super::study::Study;
 use crate::analysis::effects::{self, Effect};
 use crate::analysis::statistics::{ends, percent};
 use crate::analysis::validation::{Trust, Validation};
+use control::Models;
 use diagnostic::wording::{counted, listed, rounded_beside};
 use plot::{Axis, Chart, Colour, Series};
 
@@ -29,90 +30,127 @@ pub fn section(study: &Study) -> Markup {
         return unknown;
     }
     html! {
-            p.note {
-                "All of this is the model's view, not a measurement. Recipes that were tried are changed in one "
-                "thing at a time, over the values tried and only as the rules allow; a mixture's other components "
-                "make room in proportion, so a component's effect includes what it displaces. "
-                "Things that always changed together cannot be told apart."
-            }
-            @for (at, effects) in effects::of(study.campaign, models).iter().enumerate() {
-                (study.heading(at))
-                @match study.usable(at) {
-                    Some(validation) => (part(study, at, validation, effects, map::all(study, models, at).into_iter().chain(contour(study, models, at, effects)).collect())),
-                    None if study.objectives[at].role == control::Role::Exact => p { "It follows exactly from the inputs." },
-    None => (unknown),
-                }
+        p.note {
+            "All of this is the model's view, not a measurement. Recipes that were tried are "
+            "changed in one thing at a time, over the values tried and only as the rules allow; a "
+            "mixture's other components make room in proportion, so a component's effect includes "
+            "what it displaces. Things that always changed together cannot be told apart."
+        }
+        @for (at, effects) in effects::of(study.campaign, models).iter().enumerate() {
+            (study.heading(at))
+            @if let Some(validation) = study.usable(at) {
+                (part(study, models, at, validation, effects))
+            } @else if study.objectives[at].role == control::Role::Exact {
+                p { "It follows exactly from the inputs." }
+            } @else {
+                (unknown)
             }
         }
+    }
 }
 
+/// What matters for one objective. Its `effects` come with the most important first.
 fn part(
     study: &Study,
+    models: &Models,
     at: usize,
     validation: &Validation,
     effects: &[Effect],
-    maps: Vec<Markup>,
 ) -> Markup {
     let columns = study.campaign.settings().space.columns();
-    let outcome = &study.objectives[at].name;
-    let name = |effect: &Effect| &columns[effect.column].name;
-    let error = validation.error;
-    let clear = (effects.iter()).filter(|one| one.importance > effects[0].importance / 3.0);
-    let clear: Vec<_> = clear.take(3).map(name).collect();
+    let (outcome, miss) = (&study.objectives[at].name, validation.error);
+    html! {
+        (headline(columns, effects, outcome, validation))
+        (directions(columns, &effects[..effects.len().min(OPEN)], outcome, miss))
+        div.charts {
+            @if !effects.is_empty() { (importance(columns, effects, outcome, miss)) }
+            @for map in map::all(study, models, at) { (map) }
+            @if let Some(contour) = contour(study, models, at, effects) { (contour) }
+        }
+        @if !effects.is_empty() { (curves(columns, effects, outcome)) }
+    }
+}
+
+fn headline(
+    columns: &[Column],
+    effects: &[Effect],
+    outcome: &str,
+    validation: &Validation,
+) -> Markup {
+    let clear = effects.iter().filter(|one| one.importance > effects[0].importance / 3.0);
+    let clear: Vec<_> = clear.take(3).map(|effect| &columns[effect.column].name).collect();
     let is_missing = |at: &usize| effects.iter().all(|effect| effect.column != *at);
-    let missing: Vec<usize> = (0..columns.len()).filter(is_missing).collect();
+    let missing = (0..columns.len()).filter(is_missing);
+    let missing: Vec<_> = missing.map(|at| &columns[at].name).collect();
+    html! { p {
+        @if !clear.is_empty() {
+            strong { "Most important for " (outcome) ": " (listed(clear)) "." }
+        }
+        @if validation.trust() == Trust::Rough {
+            " The model predicts only " (percent(validation.explained))
+            " of the variation, so take the order as a hint."
+        }
+        " Be wary of effects much smaller than the model's typical miss of "
+        (rounded_beside(validation.error, validation.error)) "."
+        @if !missing.is_empty() {
+            " Never varied, or unable to change on its own: " (listed(missing)) "."
+        }
+    } }
+}
 
-    let drawn = &effects[..effects.len().min(MOST_CURVES)];
-    let levels = || drawn.iter().flat_map(|effect| &effect.levels);
-    let (low, high) = ends(levels().flat_map(|level| [level.mean, level.spread.0, level.spread.1]));
-    let y = Axis::linear(outcome).spanning(low, high);
-    let curve = |effect: &Effect| curve(&columns[effect.column], effect, y.clone());
-    let (open, folded) = drawn.split_at(drawn.len().min(OPEN));
+fn directions(columns: &[Column], effects: &[Effect], outcome: &str, miss: f64) -> Markup {
+    let tie = |place: usize| {
+        effects[..place].last().filter(|above| effects[place].importance > 0.85 * above.importance)
+    };
+    html! { ul {
+        @for (place, effect) in effects.iter().enumerate() {
+            li {
+                (direction(&columns[effect.column], effect, outcome, miss))
+                @if let Some(above) = tie(place) {
+                    " It matters about as much as " (columns[above.column].name) "."
+                }
+            }
+        }
+    } }
+}
 
+fn importance(columns: &[Column], effects: &[Effect], outcome: &str, miss: f64) -> Chart {
     let top = &effects[..effects.len().min(MOST_BARS)];
     let bars = (0..).map(f64::from).zip(top.iter().map(|one| one.importance));
     let title = match top.len() < effects.len() {
         true => format!("Importance: the first {} of {}", top.len(), effects.len()),
         false => "Importance".to_owned(),
     };
-    let moves = Axis::linear(format!("typical change in {outcome}"));
-    let importance = Chart::new(title, Axis::names(top.iter().map(name)), moves)
+    let names = Axis::names(top.iter().map(|effect| &columns[effect.column].name));
+    Chart::new(title, names, Axis::linear(format!("typical change in {outcome}")))
         .sideways()
         .sized(WIDTH, 80 + 18 * top.len() as u32)
         .with(Series::bars("", bars))
-        .with(Series::level("the model's typical miss", error).coloured(Colour::RED));
-    html! {
-            p {
-                @if !clear.is_empty() {
-                    strong { "Most important for " (outcome) ": " (listed(clear)) "." }
-                }
-                @if validation.trust() == Trust::Rough {
-                    " The model predicts only " (percent(validation.explained)) " of the variation, so take the order as a hint."
-                }
-                " Be wary of effects much smaller than the model's typical miss of " (rounded_beside(error, error)) "."
-                @if !missing.is_empty() {
-                    " Never varied, or unable to change on its own: " (listed(missing.iter().map(|&at| &columns[at].name))) "."
-                }
-            }
-            ul { @for (place, effect) in open.iter().enumerate() {
-        li {
-            (direction(&columns[effect.column], effect, outcome, error))
-            @if let Some(tie) = open[..place].last().filter(|other| effect.importance > 0.85 * other.importance) {
-                " It matters about as much as " (name(tie)) "."
+        .with(Series::level("the model's typical miss", miss).coloured(Colour::RED))
+}
+
+/// A small chart for each effect.
+fn curves(columns: &[Column], effects: &[Effect], outcome: &str) -> Markup {
+    let drawn = &effects[..effects.len().min(MOST_CURVES)];
+    let levels = drawn.iter().flat_map(|effect| &effect.levels);
+    let (low, high) = ends(levels.flat_map(|level| [level.mean, level.spread.0, level.spread.1]));
+    let y = Axis::linear(outcome).spanning(low, high);
+    let curve = |effect: &Effect| curve(&columns[effect.column], effect, y.clone());
+    let (open, folded) = drawn.split_at(drawn.len().min(OPEN));
+    html! { div.small {
+        (page::charts(open.iter().map(curve)))
+        p.note {
+            "The mean prediction, all on one scale. Bands and bars show how the effect differs "
+            "among recipes (the middle 80\u{a0}%): where they are wide, it depends on the rest of "
+            "the recipe."
+        }
+        @if !folded.is_empty() {
+            details {
+                summary { (counted(folded.len(), "smaller effect")) }
+                (page::charts(folded.iter().map(curve)))
             }
         }
     } }
-    div.charts { @if !effects.is_empty() { (importance) } @for map in maps { (map) } }
-            @if !effects.is_empty() {
-                div.small {
-                    (page::charts(open.iter().map(curve)))
-                    p.note { "The mean prediction, all on one scale. Bands and bars show how the effect differs among recipes (the middle 80\u{a0}%): where they are wide, it depends on the rest of the recipe." }
-                    @if !folded.is_empty() {
-                        details { summary { (counted(folded.len(), "smaller effect")) } (page::charts(folded.iter().map(curve))) }
-                    }
-                }
-            }
-        }
 }
 
 /// Which way an input moves the outcome. Levels within a quarter of the model's miss count as tied.
@@ -154,12 +192,7 @@ fn direction(column: &Column, effect: &Effect, outcome: &str, miss: f64) -> Stri
     }
 }
 
-fn contour(
-    study: &Study,
-    models: &control::Models,
-    at: usize,
-    effects: &[Effect],
-) -> Option<Markup> {
+fn contour(study: &Study, models: &Models, at: usize, effects: &[Effect]) -> Option<Markup> {
     let best = study.best_in(at)?;
     let found = effects::interaction(study.campaign, models, at, effects, &best.row)?;
     let names = found.columns.map(|column| study.campaign.history().columns()[column].name.clone());
@@ -170,8 +203,9 @@ fn contour(
     Some(html! { div {
         (plot::Contour { title, names, levels: found.levels, values: found.predicted, ring })
         p.note {
-            "These two interact most" @if is_slight { ", though hardly: their effects nearly add up" } ". All else is as in "
-            (study.label(best.ids[0])) " (the ring)."
+            "These two interact most"
+            @if is_slight { ", though hardly: their effects nearly add up" }
+            ". All else is as in " (study.label(best.ids[0])) " (the ring)."
         }
     } })
 }

@@ -31,16 +31,7 @@ fn one(study: &Study, models: &Models, objective: usize, mixture: usize) -> Opti
     let rng = &mut rand_chacha::ChaCha8Rng::seed_from_u64(settings.seed);
     let centre = space.row(&space.nearest(&best.row, rng)?);
 
-    let is_part = |&at: &usize| matches!(space.columns()[at].kind, Kind::Component { mixture: its, .. } if its == mixture);
-    let mut parts: Vec<usize> = (0..centre.len()).filter(is_part).collect();
-    let weight = |at: usize| {
-        let among_leaders: f64 = study.leaders.iter().map(|one| one.row[at]).sum();
-        (centre[at], among_leaders)
-    };
-    parts.sort_by(|&a, &b| {
-        let (a, b) = (weight(a), weight(b));
-        b.0.total_cmp(&a.0).then(b.1.total_cmp(&a.1))
-    });
+    let parts = components(study, mixture, &centre);
     let main: [usize; 3] = *parts.first_chunk()?;
     let sum = |row: &[f64], columns: &[usize]| columns.iter().map(|&at| row[at]).sum::<f64>();
     let place = |row: &[f64]| main.map(|at| row[at] / sum(row, &main));
@@ -85,10 +76,32 @@ fn one(study: &Study, models: &Models, objective: usize, mixture: usize) -> Opti
     Some(html! { div {
         (map)
         p.note {
-            @if is_flat { strong { "The blend hardly matters: the colours span under a twentieth of the results' range. " } }
-            "The three add up to " (rounded(total)) ", and all else is as in " (study.label(best.ids[0])) " (the ring). "
+            @if is_flat {
+                strong {
+                    "The blend hardly matters: the colours span under a twentieth of the "
+                    "results' range. "
+                }
+            }
+            "The three add up to " (rounded(total)) ", and all else is as in "
+            (study.label(best.ids[0])) " (the ring). "
             @if rows.len() < blends.len() { "A grey blend would break a rule. " }
-            "Dots are tried recipes made mostly of these three, under any conditions; far from them the map is a guess."
+            "Dots are tried recipes made mostly of these three, under any conditions; "
+            "far from them the map is a guess."
         }
     } })
+}
+
+/// A mixture's columns, the largest in `centre` first. Their amounts in the leaders break ties.
+fn components(study: &Study, mixture: usize, centre: &[f64]) -> Vec<usize> {
+    let columns = study.campaign.settings().space.columns();
+    let is_part = |&at: &usize| match columns[at].kind {
+        Kind::Component { mixture: its, .. } => its == mixture,
+        _ => false,
+    };
+    let among_leaders = |at: usize| study.leaders.iter().map(|one| one.row[at]).sum::<f64>();
+    let mut parts: Vec<usize> = (0..centre.len()).filter(is_part).collect();
+    parts.sort_by(|&a, &b| {
+        centre[b].total_cmp(&centre[a]).then(among_leaders(b).total_cmp(&among_leaders(a)))
+    });
+    parts
 }

@@ -1,6 +1,7 @@
 //! One self-contained HTML page on what a campaign has learned.
 //!
-//! Each section answers one question from a shared `Study`: the results, and the models fitted to them.
+//! Each section answers one question from a shared `Study`:
+//! the results, and the models fitted to them.
 
 mod best;
 mod drift;

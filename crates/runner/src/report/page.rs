@@ -19,6 +19,7 @@ pub const HEIGHT: u32 = 300;
 
 pub fn whole(summary: &Summary, sections: &[(&str, Markup)]) -> String {
     let settings = summary.analysis.campaign.settings();
+    let aims = Vec::from_iter(settings.outcomes.iter().map(aim)).join("; ");
     let page = html! {
         (PreEscaped(START))
         html lang="en" {
@@ -33,8 +34,11 @@ pub fn whole(summary: &Summary, sections: &[(&str, Markup)]) -> String {
             body {
                 header {
                     h1 { (settings.name) }
-                    p { "Aims: " (settings.outcomes.iter().map(aim).collect::<Vec<_>>().join("; ")) "." }
-                    p { (summary.standing()) @if summary.stop.is_some() { " No more recipes will be proposed." } }
+                    p { "Aims: " (aims) "." }
+                    p {
+                        (summary.standing())
+                        @if summary.stop.is_some() { " No more recipes will be proposed." }
+                    }
                     @for notice in &summary.notices { p.note { (notice.to_string()) } }
                     nav { ol { @for (number, (question, _)) in (1..).zip(sections) {
                         li { a href={ "#q" (number) } { (question) } }
@@ -70,7 +74,10 @@ pub fn table<Cell: Render>(
     let head = html! { thead { tr { @for heading in headings { th { (heading) } } } } };
     let mut next = |count| {
         html! { div.table { table {
-            (head) tbody { @for row in rows.by_ref().take(count) { tr { @for cell in row { td { (cell) } } } } }
+            (head)
+            tbody { @for row in rows.by_ref().take(count) {
+                tr { @for cell in row { td { (cell) } } }
+            } }
         } } }
     };
     let (open, folded) = (next(ROWS), next(FOLDED_ROWS));

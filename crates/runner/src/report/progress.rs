@@ -8,7 +8,6 @@ use super::page::{self, HEIGHT, WIDTH};
 use super::study::Study;
 use crate::analysis::statistics::spread;
 use crate::campaign::{Id, Origin};
-
 use diagnostic::wording::counted;
 use plot::{Axis, Chart, Colour, Series};
 
@@ -24,42 +23,54 @@ pub fn section(study: &Study) -> Markup {
     if study.results.iter().all(|result| result.failed.is_some()) {
         return html! { p { "Nothing has been measured yet." } };
     }
-    // "Lately" is the last quarter of the results, widened to the start of its batch.
-    let quarter = all - all.div_ceil(4);
-    let batch = study.results[quarter].batch;
-    let earlier = study.results[..quarter].iter().rev();
-    let before = match earlier.take_while(|result| result.batch == batch).count() {
-        same if batch == 0 || same == quarter => quarter,
-        same => quarter - same,
-    };
+    let before = before_lately(study);
     let goals = study.goals();
     let gains: Vec<_> = goals.iter().map(|&(at, _)| gains(study, at)).collect();
     let charts = goals.iter().zip(&gains).flat_map(|(&(at, _), gains)| {
         let best = study.measured(at).next().map(|_| best_chart(study, at, gains));
         [best, batch_chart(study, at)]
     });
-    let one_batch = (study.results.iter()).all(|result| result.batch == batch);
+    let one_batch = (study.results.iter()).all(|result| result.batch == study.results[0].batch);
     let (new, is_clear) = study.summary.analysis.gain_since(study.results[before].id);
     html! {
-    @if let Some(advice) = study.summary.advice() { p { strong { (advice) } } }
-            @if all < FEWEST_RESULTS {
-                p { "It is too early to say, with " (counted(all, "result")) "." }
-            } @else if one_batch {
-                p { "That takes a second batch: all " (all) " results came in one." }
-            } @else if study.leaders.is_empty() {
-                p { "No recipe qualifies yet." }
-            } @else if goals.len() > 1 {
-                p {
-    strong { @if is_clear { "Yes." } @else if new > 0 { "Not by more than the noise." } @else { "Not lately." } }
-                    " The last " (all - before) " of " (all) " evaluations gave " (new) " of the "
-                    (counted(study.leaders.len(), "recipe")) " on the front."
+        @if let Some(advice) = study.summary.advice() { p { strong { (advice) } } }
+        @if all < FEWEST_RESULTS {
+            p { "It is too early to say, with " (counted(all, "result")) "." }
+        } @else if one_batch {
+            p { "That takes a second batch: all " (all) " results came in one." }
+        } @else if study.leaders.is_empty() {
+            p { "No recipe qualifies yet." }
+        } @else if goals.len() > 1 {
+            p {
+                strong {
+                    @if is_clear { "Yes." }
+                    @else if new > 0 { "Not by more than the noise." }
+                    @else { "Not lately." }
                 }
-            } @else if let Some((&(at, _), gains)) = goals.first().zip(gains.first()) {
-                (verdict(study, at, gains, before, (new, is_clear)))
+                " The last " (all - before) " of " (all) " evaluations gave " (new) " of the "
+                (counted(study.leaders.len(), "recipe")) " on the front."
             }
-            (page::charts(charts.flatten()))
-            p.note { "Failed recipes and imported results count as evaluations here. The best so far is within every limit, and goes by the estimates where readings are noisy." }
+        } @else if let Some((&(at, _), gains)) = goals.first().zip(gains.first()) {
+            (verdict(study, at, gains, before, (new, is_clear)))
         }
+        (page::charts(charts.flatten()))
+        p.note {
+            "Failed recipes and imported results count as evaluations here. The best so far is "
+            "within every limit, and goes by the estimates where readings are noisy."
+        }
+    }
+}
+
+/// How many results came before "lately": the last quarter, widened to the start of its batch.
+fn before_lately(study: &Study) -> usize {
+    let all = study.results.len();
+    let quarter = all - all.div_ceil(4);
+    let batch = study.results[quarter].batch;
+    let earlier = study.results[..quarter].iter().rev();
+    match earlier.take_while(|result| result.batch == batch).count() {
+        same if batch == 0 || same == quarter => quarter,
+        same => quarter - same,
+    }
 }
 
 /// Which evaluation a result was, from 1.
@@ -73,10 +84,8 @@ fn gains(study: &Study, at: usize) -> Vec<(usize, f64)> {
     let mut gains: Vec<(usize, f64)> = Vec::new();
     let analysis = &study.summary.analysis;
     for place in analysis.qualified(true) {
-        let (recipe, value) = (
-            &analysis.recipes[place],
-            analysis.estimate(place, at).and_then(|it| it.standing).unwrap_or(f64::NAN),
-        );
+        let recipe = &analysis.recipes[place];
+        let value = analysis.estimate(place, at).and_then(|it| it.standing).unwrap_or(f64::NAN);
         let beats = |last: &(usize, f64)| goal.gain(value) > goal.gain(last.1);
         if !value.is_nan() && gains.last().is_none_or(beats) {
             gains.push((number(study, recipe.records[0].id), value));
@@ -102,13 +111,20 @@ fn verdict(
     html! { p {
         @if new == 0 {
             strong { "Not lately." }
-            " The best recipe came at evaluation " (found) ", and the " (all - found) " since have not beaten it."
+            " The best recipe came at evaluation " (found) ", and the " (all - found)
+            " since have not beaten it."
         } @else if let Some(&(_, earlier)) = gains.iter().rfind(|gain| gain.0 <= before) {
-            strong { @if gain(best) - gain(earlier) < SMALL_STEP * width { "Hardly." } @else if !is_clear { "Not by more than the noise." } @else { "The best is still moving." } }
+            strong {
+                @if gain(best) - gain(earlier) < SMALL_STEP * width { "Hardly." }
+                @else if !is_clear { "Not by more than the noise." }
+                @else { "The best is still moving." }
+            }
             " The last " (all - before) " of " (all) " evaluations took " (goal.name) " from "
             (study.digits(at, earlier)) " to " (study.digits(at, best)) "."
         } @else {
-            strong { "Yes." } " The first recipe within the limits came only at evaluation " (gains[0].0) " of " (all) "."
+            strong { "Yes." }
+            " The first recipe within the limits came only at evaluation " (gains[0].0)
+            " of " (all) "."
         }
     } }
 }

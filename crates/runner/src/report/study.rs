@@ -107,8 +107,9 @@ impl<'a> Study<'a> {
         let rows = rows.map(|(cells, row)| {
             let cells = cells.into_iter().zip(&headings);
             let cells = cells.map(|(cell, name)| html! { span data-name=(name) { (cell) } });
+            let recipe = describe(self.campaign.settings(), columns, row);
             // A line breaks between two amounts, not within one.
-            cells.chain([html! { (describe(self.campaign.settings(), columns, row).replace(" = ", "\u{a0}=\u{a0}")) }])
+            cells.chain([html! { (recipe.replace(" = ", "\u{a0}=\u{a0}")) }])
         });
         let names = headings.iter().map(String::as_str).chain(["recipe"]);
         html! { div.recipes { (super::page::table(names, rows)) } }

@@ -31,18 +31,29 @@ pub fn section(study: &Study) -> Markup {
         @if study.leaders.is_empty() {
             p { "No recipe qualifies yet." }
         } @else if !is_front {
-            p { "There is one goal, so what it trades against is the limits. " (price_of_limits(study)) }
+            p {
+                "There is one goal, so what it trades against is the limits. "
+                (price_of_limits(study))
+            }
         } @else if study.leaders.len() == 1 {
             p { strong { "None so far:" } " one recipe is the best in every goal." }
         } @else {
             p {
-                strong { "Among the " (counted(study.leaders.len(), "recipe")) " on the front, a gain in one goal costs in another." }
-                @if goals.len() > 2 { " A recipe that looks beaten in one chart wins in a goal that the chart leaves out." }
+                strong {
+                    "Among the " (counted(study.leaders.len(), "recipe"))
+                    " on the front, a gain in one goal costs in another."
+                }
+                @if goals.len() > 2 {
+                    " A recipe that looks beaten in one chart wins in a goal that the chart "
+                    "leaves out."
+                }
             }
             (ends(study))
         }
         (page::charts(charts.map(|&(x, y)| chart(study, x, y, is_front))))
-        @if pairs.len() > MOST_CHARTS { p.note { "These are the first " (MOST_CHARTS) " of " (pairs.len()) " pairs." } }
+        @if pairs.len() > MOST_CHARTS {
+            p.note { "These are the first " (MOST_CHARTS) " of " (pairs.len()) " pairs." }
+        }
     }
 }
 
@@ -70,8 +81,8 @@ fn price_of_limits(study: &Study) -> Markup {
     let best = outside.max_by(|a, b| gain(a.1).total_cmp(&gain(b.1)));
     html! {
         @if let Some((result, value)) = best.filter(|best| gain(best.1) > gain(within)) {
-            "Within them the best " (goal.name) " is " (rounded(within)) "; without them it would be "
-            (rounded(value)) " (" (study.label(result.id)) ")."
+            "Within them the best " (goal.name) " is " (rounded(within))
+            "; without them it would be " (rounded(value)) " (" (study.label(result.id)) ")."
         } @else {
             "So far they cost nothing: no result outside them is better."
         }

@@ -18,32 +18,40 @@ pub fn section(study: &Study) -> Markup {
         Err(why) => return html! { p { (why) } (guidance(study)) },
     };
     let is_hopeful = (study.validations.iter().flatten()).any(|one| !one.is_refitted);
+    let outcomes = models.outcomes.iter().zip(&study.validations).enumerate();
     html! {
-            @for (at, (model, validation)) in models.outcomes.iter().zip(&study.validations).enumerate() {
-                (study.heading(at))
-                @if let (Some(model), Some(validation)) = (model, validation) {
-
-                    (verdict(validation))
-                    (page::charts([parity(&study.objectives[at].name, validation), coverage(validation)]))
-                    details { summary { "The kernels" } (clusters(model.surrogate.clusters())) }
-                    (suspect_table(study, &validation.suspects))
-    } @else if study.objectives[at].role == control::Role::Exact {
-        p { "It follows exactly from the inputs, and needs no model." }
-                } @else {
-                    p { "Fewer than " (FEWEST_RECIPES) " different recipes have this outcome, which is too few to judge a model." }
+        @for (at, (model, validation)) in outcomes {
+            @let objective = &study.objectives[at];
+            (study.heading(at))
+            @if let (Some(model), Some(validation)) = (model, validation) {
+                (verdict(validation))
+                (page::charts([parity(&objective.name, validation), coverage(validation)]))
+                details { summary { "The kernels" } (clusters(model.surrogate.clusters())) }
+                (suspect_table(study, &validation.suspects))
+            } @else if objective.role == control::Role::Exact {
+                p { "It follows exactly from the inputs, and needs no model." }
+            } @else {
+                p {
+                    "Fewer than " (FEWEST_RECIPES)
+                    " different recipes have this outcome, which is too few to judge a model."
                 }
             }
-            (guidance(study))
-    p.note {
-                "Each result is predicted by a model that was trained without it. "
-                @if is_hopeful { "The kernel's settings were chosen on all results, which flatters these figures a little. " }
-                "Far from the recipes tried, expect larger errors."
-            }
         }
+        (guidance(study))
+        p.note {
+            "Each result is predicted by a model that was trained without it. "
+            @if is_hopeful {
+                "The kernel's settings were chosen on all results, which flatters these figures "
+                "a little. "
+            }
+            "Far from the recipes tried, expect larger errors."
+        }
+    }
 }
 
 fn guidance(study: &Study) -> Markup {
-    html! { @for sentence in crate::analysis::sentences(&study.summary.guidance) { p { (sentence) } } }
+    let sentences = crate::analysis::sentences(&study.summary.guidance);
+    html! { @for sentence in sentences { p { (sentence) } } }
 }
 
 fn verdict(validation: &Validation) -> Markup {
@@ -51,22 +59,25 @@ fn verdict(validation: &Validation) -> Markup {
     // Twice the standard error of a share of 95 %, and a little grace.
     let slack = 0.03 + 2.0 * (0.95 * 0.05 / validation.trials.len() as f64).sqrt();
     html! {
-            p.warning[validation.trust() == Trust::None] {
-                strong { @match validation.trust() {
-                    Trust::Good => "Yes, among recipes like those tried.",
-                    Trust::Rough => "Only for the broad trends.",
-                    Trust::None => "Not yet.",
-                } }
-                " It predicts " (percent(explained.clamp(0.0, 1.0))) " of the variation in "
-                (counted(validation.trials.len(), "result")) ", with a typical miss of " (rounded_beside(error, error))
-                ". Its 95\u{a0}% intervals hold " (percent(coverage)) " of them"
-                @if coverage < 0.95 - slack { ", so it is surer than it should be" } "."
-    @for (name, grouped) in &validation.grouped {
-        " The results come in groups. With each " (name) " held out whole, it predicts " (percent(grouped.explained.clamp(0.0, 1.0)))
-        " (R² = " (format!("{:.2}", grouped.explained)) "), and that is what to expect of a new one."
-    }
+        p.warning[validation.trust() == Trust::None] {
+            strong { @match validation.trust() {
+                Trust::Good => "Yes, among recipes like those tried.",
+                Trust::Rough => "Only for the broad trends.",
+                Trust::None => "Not yet.",
+            } }
+            " It predicts " (percent(explained.clamp(0.0, 1.0))) " of the variation in "
+            (counted(validation.trials.len(), "result"))
+            ", with a typical miss of " (rounded_beside(error, error))
+            ". Its 95\u{a0}% intervals hold " (percent(coverage)) " of them"
+            @if coverage < 0.95 - slack { ", so it is surer than it should be" } "."
+            @for (name, grouped) in &validation.grouped {
+                " The results come in groups. With each " (name) " held out whole, it predicts "
+                (percent(grouped.explained.clamp(0.0, 1.0)))
+                " (R² = " (format!("{:.2}", grouped.explained))
+                "), and that is what to expect of a new one."
             }
         }
+    }
 }
 
 fn parity(name: &str, validation: &Validation) -> Chart {
@@ -130,8 +141,9 @@ fn suspect_table(study: &Study, suspects: &[Trial]) -> Markup {
             p { "No result is suspect: none is far from what the others predict for it." }
         } @else {
             p {
-                strong { (counted(suspects.len(), "suspect result")) } ", far from what the others predict. "
-                "A surprise may be a slip or a discovery: check the notebook or repeat the recipe before you exclude it."
+                strong { (counted(suspects.len(), "suspect result")) }
+                ", far from what the others predict. A surprise may be a slip or a discovery: "
+                "check the notebook or repeat the recipe before you exclude it."
             }
             (study.recipe_table(["id", "measured", "predicted"], rows))
         }
