@@ -13,6 +13,7 @@ impl FittedGp {
     /// Leave-one-out predictions for other values at the same points, about their most likely
     /// constant mean and with the covariance scaled to suit them best. Costs no factorisation.
     pub fn leave_one_out(&self, y: &DVector<f64>) -> Prediction {
+        // A constant mean reads only the number of rows of its x, so L⁻¹ can stand in for that.
         let solution = Solution::new(&self.whitener, &Mean::Fitted, &self.whitener, y);
         let variances =
             linalg::lower(&self.whitener).map(|column| crate::vector::dot(column, column).recip());

@@ -57,7 +57,8 @@ fn logs(gp: &Gp) -> Vec<f64> {
 }
 
 impl Gp {
-    /// Finds the hyperparameters under which the data are most probable, and conditions on the data.
+    /// Finds the hyperparameters under which the data are most probable,
+    /// and conditions on the data.
     pub fn fit(
         &self,
         x: &DMatrix<f64>,
@@ -209,13 +210,8 @@ impl Gradient for Scaled<'_, '_> {
     type Gradient = Vec<f64>;
 
     fn gradient(&self, logs: &Vec<f64>) -> Result<Vec<f64>> {
-        Ok(self
-            .problem
-            .log_posterior(logs)?
-            .1
-            .iter()
-            .map(|slope| -slope / self.steepness)
-            .collect())
+        let (_, gradient) = self.problem.log_posterior(logs)?;
+        Ok(gradient.iter().map(|slope| -slope / self.steepness).collect())
     }
 }
 

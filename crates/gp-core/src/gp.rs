@@ -55,7 +55,8 @@ impl Gp {
         Gaussian { mean: self.mean.at(x), covariance: self.kernel.among(x) }
     }
 
-    /// The free hyperparameters, in the order of [`Likelihood::with_gradient`](crate::Likelihood::with_gradient).
+    /// The free hyperparameters, in the order of
+    /// [`Likelihood::with_gradient`](crate::Likelihood::with_gradient).
     pub fn hyperparameters(&self) -> Vec<(Role, f64)> {
         let mut all = Vec::new();
         self.clone().visit(&mut |role, value| all.push((role, *value)));
@@ -78,7 +79,10 @@ impl Gp {
 
     pub(crate) fn check(&self, x: &DMatrix<f64>, y: &DVector<f64>) -> Result<()> {
         let positive = |&(_, value): &(Role, f64)| value > 0.0 && value.is_finite();
-        let mean_fits = !matches!(&self.mean, Mean::Linear { slopes, .. } | Mean::Sloped(slopes) if slopes.len() != x.ncols());
+        let mean_fits = match &self.mean {
+            Mean::Linear { slopes, .. } | Mean::Sloped(slopes) => slopes.len() == x.ncols(),
+            Mean::Constant(_) | Mean::Fitted => true,
+        };
         let finite = x.as_slice().iter().chain(y.as_slice()).all(|value| value.is_finite());
         require(
             !y.is_empty() && x.nrows() == y.len(),

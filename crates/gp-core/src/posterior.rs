@@ -25,7 +25,8 @@ pub struct FittedGp {
     pub(crate) whitener: Matrix,
     pub(crate) solution: Solution,
     jitter: f64,
-    /// Points added by [`FittedGp::condition_on_pending`] follow the data in `x`; these are their rows of L⁻¹.
+    /// Points added by [`FittedGp::condition_on_pending`] follow the data in `x`;
+    /// these are their rows of L⁻¹.
     pending: Vec<Vec<f64>>,
 }
 

@@ -64,8 +64,8 @@ pub fn fitted(text: &str, width: i32) -> String {
     letters.into_iter().collect()
 }
 
-/// The dots to draw of very many, each with the number that it stands for: one in each square of the
-/// finest grid that leaves few enough. Unlike a random sample, this keeps every stray one.
+/// The dots to draw of very many, each with the number that it stands for: one in each square of
+/// the finest grid that leaves few enough. Unlike a random sample, this keeps every stray one.
 pub fn thinned(all: &[Pixel]) -> Vec<(Pixel, usize)> {
     const MOST: usize = 1200;
     let mut dots: Vec<_> = all.iter().map(|&dot| (dot, 1)).collect();
@@ -85,7 +85,8 @@ macro_rules! render_as_figure {
     ($($kind:ident),*) => {$(
         impl maud::Render for crate::$kind {
             fn render(&self) -> maud::Markup {
-                maud::html! { figure role="img" aria-label=(self.title) { (maud::PreEscaped(self.svg())) } }
+                let svg = maud::PreEscaped(self.svg());
+                maud::html! { figure role="img" aria-label=(self.title) { (svg) } }
             }
         }
     )*};

@@ -5,11 +5,13 @@ use plotters::prelude::*;
 use plotters::style::text_anchor::HPos;
 
 use super::Colour;
-use super::canvas::{self, fitted, rgb, write};
-use super::ternary::{draw_key, shade};
+use super::canvas::{self, Canvas, Drawn, fitted, rgb, write};
+use super::shades::{draw_key, shade};
 
 /// The map's left and lower edge, and its side, in pixels.
-const FRAME: (i32, i32, i32) = (90, 326, 280);
+const LEFT: i32 = 90;
+const BOTTOM: i32 = 326;
+const SIDE: i32 = 280;
 const CELL: i32 = 4;
 const BANDS: f64 = 10.0;
 
@@ -31,65 +33,64 @@ pub struct Contour {
 impl Contour {
     /// An `<svg>` element, for a page or a file.
     pub fn svg(&self) -> String {
-        let (left, bottom, side) = FRAME;
         let known = || self.values.iter().flatten().flatten().copied();
         let (low, high) = (known().fold(f64::MAX, f64::min), known().fold(f64::MIN, f64::max));
-        let offset = |axis: usize, level: f64| {
-            (level / (self.levels[axis].len() - 1) as f64 * f64::from(side)) as i32
-        };
         canvas::sheet(&self.title, (420, 400), |canvas| {
-            for y in (0..side).step_by(CELL as usize) {
-                let band = |x: i32| {
-                    let value =
-                        self.at([x, y].map(|it| f64::from(it + CELL / 2) / f64::from(side)))?;
-                    Some((BANDS * (value - low) / (high - low)).floor().min(BANDS - 1.0))
-                };
-                let cells = Vec::from_iter((0..side).step_by(CELL as usize).map(|x| (x, band(x))));
-                for run in cells.chunk_by(|a, b| a.1 == b.1) {
-                    let corners = [
-                        (left + run[0].0, bottom - y),
-                        (left + run[run.len() - 1].0 + CELL, bottom - y - CELL),
-                    ];
-                    run[0].1.iter().try_for_each(|band| {
-                        canvas.draw(&Rectangle::new(corners, shade(band / (BANDS - 1.0)).filled()))
-                    })?;
-                }
-            }
-            for (axis, levels) in self.levels.iter().enumerate() {
-                for at in [0, levels.len() / 2, levels.len() - 1] {
-                    let along = offset(axis, at as f64);
-                    let (pixel, anchor) = [
-                        ((left + along, bottom + 10), HPos::Center),
-                        ((left - 4, bottom - along), HPos::Right),
-                    ][axis];
-                    write(canvas, &rounded(levels[at]), pixel, anchor)?;
-                }
-            }
-            let [x, y] = [0, 1].map(|axis| {
-                let (levels, value) = (&self.levels[axis], self.ring[axis]);
-                let below =
-                    levels.partition_point(|&level| level <= value).clamp(1, levels.len() - 1) - 1;
-                offset(
-                    axis,
-                    below as f64
-                        + ((value - levels[below]) / (levels[below + 1] - levels[below]))
-                            .clamp(0.0, 1.0),
-                )
-            });
-            canvas.draw(&Circle::new(
-                (left + x, bottom - y),
-                7,
-                rgb(Colour::RED).stroke_width(3),
-            ))?;
-            write(
-                canvas,
-                &fitted(&self.names[0], side),
-                (left + side / 2, bottom + 28),
-                HPos::Center,
-            )?;
-            write(canvas, &fitted(&self.names[1], side), (4, 33), HPos::Left)?;
+            self.draw_bands(canvas, low, high)?;
+            self.draw_ticks(canvas)?;
+            let [x, y] = [0, 1].map(|axis| self.offset(axis, self.level(axis, self.ring[axis])));
+            let ring = rgb(Colour::RED).stroke_width(3);
+            canvas.draw(&Circle::new((LEFT + x, BOTTOM - y), 7, ring))?;
+            let [across, up] = self.names.each_ref().map(|name| fitted(name, SIDE));
+            write(canvas, &across, (LEFT + SIDE / 2, BOTTOM + 28), HPos::Center)?;
+            write(canvas, &up, (4, 33), HPos::Left)?;
             draw_key(canvas, low, high)
         })
+    }
+
+    /// Neighbouring cells of one band make one rectangle, which keeps the file small.
+    fn draw_bands(&self, canvas: &Canvas, low: f64, high: f64) -> Drawn {
+        for y in (0..SIDE).step_by(CELL as usize) {
+            let band = |x: i32| {
+                let value = self.at([x, y].map(|it| f64::from(it + CELL / 2) / f64::from(SIDE)))?;
+                Some((BANDS * (value - low) / (high - low)).floor().min(BANDS - 1.0))
+            };
+            let cells = Vec::from_iter((0..SIDE).step_by(CELL as usize).map(|x| (x, band(x))));
+            for run in cells.chunk_by(|a, b| a.1 == b.1) {
+                let (from, Some(band)) = run[0] else { continue };
+                let to = run[run.len() - 1].0 + CELL;
+                let corners = [(LEFT + from, BOTTOM - y), (LEFT + to, BOTTOM - y - CELL)];
+                canvas.draw(&Rectangle::new(corners, shade(band / (BANDS - 1.0)).filled()))?;
+            }
+        }
+        Ok(())
+    }
+
+    fn draw_ticks(&self, canvas: &Canvas) -> Drawn {
+        for (axis, levels) in self.levels.iter().enumerate() {
+            for at in [0, levels.len() / 2, levels.len() - 1] {
+                let along = self.offset(axis, at as f64);
+                let (pixel, anchor) = match axis {
+                    0 => ((LEFT + along, BOTTOM + 10), HPos::Center),
+                    _ => ((LEFT - 4, BOTTOM - along), HPos::Right),
+                };
+                write(canvas, &rounded(levels[at]), pixel, anchor)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Where a value lies among an axis's levels: 1.5 is midway from the second to the third.
+    fn level(&self, axis: usize, value: f64) -> f64 {
+        let levels = &self.levels[axis];
+        let below = levels.partition_point(|&level| level <= value).clamp(1, levels.len() - 1) - 1;
+        let share = (value - levels[below]) / (levels[below + 1] - levels[below]);
+        below as f64 + share.clamp(0.0, 1.0)
+    }
+
+    /// The pixels from the start of an axis to a level.
+    fn offset(&self, axis: usize, level: f64) -> i32 {
+        (level / (self.levels[axis].len() - 1) as f64 * f64::from(SIDE)) as i32
     }
 
     /// Bilinear between the four levels around a place, whose shares run from 0 to 1.

@@ -39,7 +39,8 @@ fn colour(chart: &Chart, series: &Series) -> RGBColor {
     rgb(series.colour.unwrap_or(own))
 }
 
-/// The legend's entries and where each starts. They flow in lines under the title, clear of the data.
+/// The legend's entries and where each starts.
+/// They flow in lines under the title, clear of the data.
 fn legend(chart: &Chart) -> Vec<(&str, Pixel)> {
     let mut at = (4, TITLE_HEIGHT + 7);
     let named = names(chart).into_iter().filter(|name| !name.is_empty());
@@ -145,27 +146,11 @@ fn draw_marks(
                 canvas.draw(&PathElement::new(pixels(points), colour.stroke_width(2)))?;
             }
             Marks::Points(points) => {
-                let mut written: Vec<(i32, i32)> = Vec::new();
-                for ((x, y), number) in
-                    pixels(points).into_iter().zip(1..=500).filter(|_| series.is_numbered)
-                {
-                    if written.iter().all(|it| (it.0 - x).abs() > 18 || (it.1 - y).abs() > 11) {
-                        written.push((x, y));
-                        canvas::write(canvas, &number.to_string(), (x - 4, y + 8), HPos::Right)?;
-                    }
+                let dots = pixels(points);
+                if series.is_numbered {
+                    draw_numbers(canvas, &dots)?;
                 }
-                let dots = canvas::thinned(&pixels(points));
-                let most = dots.iter().map(|dot| dot.1).max().unwrap_or(1);
-                for (dot, count) in dots {
-                    // A dot that stands for more is darker, so that crowds still show.
-                    let (radius, opacity) = match points.len() {
-                        ..=150 => (3, 85),
-                        _ if most == 1 => (2, 55),
-                        _ => (2, 25 + 75 * count / most),
-                    };
-                    let style = colour.mix(opacity as f64 / 100.0).filled();
-                    canvas.draw(&Circle::new(dot, radius, style))?;
-                }
+                draw_dots(canvas, &dots, points.len(), colour)?;
             }
             Marks::Intervals(points) => {
                 for &(at, middle, low, high) in points {
@@ -200,6 +185,34 @@ fn draw_marks(
                 canvas.draw(&DashedPathElement::new(ends, 6, 4, colour))?;
             }
         }
+    }
+    Ok(())
+}
+
+/// Writes each dot's number beside it, unless an earlier number is in the way.
+fn draw_numbers(canvas: &Canvas, dots: &[Pixel]) -> Drawn {
+    let mut written: Vec<Pixel> = Vec::new();
+    for (&(x, y), number) in dots.iter().zip(1..=500) {
+        if written.iter().all(|it| (it.0 - x).abs() > 18 || (it.1 - y).abs() > 11) {
+            written.push((x, y));
+            canvas::write(canvas, &number.to_string(), (x - 4, y + 8), HPos::Right)?;
+        }
+    }
+    Ok(())
+}
+
+/// The dots of a series of so many `points`.
+fn draw_dots(canvas: &Canvas, dots: &[Pixel], points: usize, colour: RGBColor) -> Drawn {
+    let dots = canvas::thinned(dots);
+    let most = dots.iter().map(|dot| dot.1).max().unwrap_or(1);
+    for (dot, count) in dots {
+        // A dot that stands for more is darker, so that crowds still show.
+        let (radius, opacity) = match points {
+            ..=150 => (3, 85),
+            _ if most == 1 => (2, 55),
+            _ => (2, 25 + 75 * count / most),
+        };
+        canvas.draw(&Circle::new(dot, radius, colour.mix(opacity as f64 / 100.0).filled()))?;
     }
     Ok(())
 }

@@ -14,6 +14,7 @@ mod canvas;
 mod contour;
 mod draw;
 mod scale;
+mod shades;
 mod ternary;
 
 pub use contour::Contour;
@@ -92,7 +93,8 @@ pub enum Marks {
     Upright(f64),
 }
 
-/// Red, green and blue. The constants are Okabe and Ito's, which colour-blind readers can tell apart.
+/// Red, green and blue. The constants are Okabe and Ito's,
+/// which colour-blind readers can tell apart.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Colour(pub u8, pub u8, pub u8);
 

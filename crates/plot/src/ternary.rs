@@ -4,8 +4,8 @@ use plotters::prelude::*;
 use plotters::style::text_anchor::HPos;
 
 use super::Colour;
-use super::canvas::{self, Canvas, Drawn, Pixel, fitted, rgb, write};
-use diagnostic::wording::rounded_beside;
+use super::canvas::{self, Pixel, fitted, rgb, write};
+use super::shades::{draw_key, shade};
 
 const SIZE: (u32, u32) = (420, 400);
 /// Top, left and right.
@@ -85,20 +85,4 @@ fn pixel(place: [f64; 3]) -> Pixel {
         (sum.0 + share * corner.0, sum.1 + share * corner.1)
     });
     (x.round() as i32, y.round() as i32)
-}
-
-/// Viridis, which also reads in grey print.
-pub(crate) fn shade(share: f64) -> RGBColor {
-    ViridisRGB::get_color(share.clamp(0.0, 1.0))
-}
-
-pub(crate) fn draw_key(canvas: &Canvas, low: f64, high: f64) -> Drawn {
-    for step in 0..20 {
-        let x = 130 + 8 * step;
-        let colour = shade(f64::from(step) / 19.0).filled();
-        canvas.draw(&Rectangle::new([(x, 374), (x + 8, 386)], colour))?;
-    }
-    let label = |value| rounded_beside(value, high - low);
-    write(canvas, &label(low), (124, 380), HPos::Right)?;
-    write(canvas, &label(high), (296, 380), HPos::Left)
 }

@@ -57,7 +57,8 @@ impl Campaign {
         Self { config, state }
     }
 
-    /// Checks the settings, and gives the folder of the state, the outcomes and their errors' columns.
+    /// Checks the settings, and gives the folder of the state,
+    /// the outcomes and their errors' columns.
     fn describe(&self, py: Python) -> PyResult<(PathBuf, Vec<String>)> {
         self.with_session(py, (None, None), |session| {
             let settings = session.settings()?;

@@ -45,7 +45,8 @@ impl Caller {
         &self.state.stop
     }
 
-    /// While this is set, the caller waits for a job that it has stopped, so that no result is lost.
+    /// While this is set, the caller waits for a job that it has stopped,
+    /// so that no result is lost.
     pub fn set_evaluating(&self, is_evaluating: bool) {
         self.state.is_evaluating.store(is_evaluating, SeqCst);
     }

@@ -1,5 +1,8 @@
 //! Recipes as tables: the batch sheet, and everything that the campaign knows.
 
+use std::collections::BTreeSet;
+
+use diagnostic::wording::{letters, listed};
 use ga::Kind;
 use indexmap::IndexSet;
 use sheet::{Cell, Style, Table};
@@ -30,7 +33,8 @@ fn table<'r>(fields: &[Field], records: impl Iterator<Item = &'r Record>) -> Tab
     Table { rows, ..Table::new(fields.iter().map(|(name, style, _)| (name.clone(), *style))) }
 }
 
-/// Every recipe: `id`, `batch`, `status`, inputs, objectives, then `block` and notes if there are any.
+/// Every recipe: `id`, `batch`, `status`, inputs, objectives,
+/// then `block` and notes if there are any.
 pub fn export(campaign: &Campaign) -> Table {
     let (history, records) = (campaign.history(), campaign.history().records());
     let mut fields = vec![
@@ -39,14 +43,8 @@ pub fn export(campaign: &Campaign) -> Table {
         field(EXPORT_LEAD[2], Style::Plain, |record| record.status().to_string().into()),
     ];
     fields.extend(recipe_fields(campaign, history.columns().len()));
-    fields.extend(
-        campaign
-            .settings()
-            .computed
-            .iter()
-            .filter(|it| !it.is_exact)
-            .map(|it| computed_field(campaign, it)),
-    );
+    let from_results = campaign.settings().computed.iter().filter(|it| !it.is_exact);
+    fields.extend(from_results.map(|it| computed_field(campaign, it)));
     fields.extend(block_field(records.iter()));
     let why = |record: &Record| {
         if record.outside {
@@ -59,11 +57,8 @@ pub fn export(campaign: &Campaign) -> Table {
         records.iter().any(|record| record.outside).then(|| field(OUTSIDE, Style::Plain, why)),
     );
     for note in IndexSet::<_>::from_iter(records.iter().flat_map(|record| record.notes.keys())) {
-        let name = format!(
-            "{note}{}",
-            if fields.iter().any(|it| it.0 == *note) { NOTE_SUFFIX } else { "" }
-        );
-        fields.push(field(&name, Style::Plain, move |record| {
+        let suffix = if fields.iter().any(|it| it.0 == *note) { NOTE_SUFFIX } else { "" };
+        fields.push(field(&format!("{note}{suffix}"), Style::Plain, move |record| {
             record.notes.get(note).map_or(Cell::Empty, |it| it.as_str().into())
         }));
     }
@@ -90,32 +85,7 @@ pub fn batch_sheet(campaign: &Campaign, records: &[&Record]) -> Table {
     let width = if records.iter().any(uses_dropped) { history.columns().len() } else { current };
     let mut fields = vec![field("id", Style::Text, |record| history.label_of(record).into())];
     fields.extend(block_field(records.iter().copied()));
-    if let Some((rows, columns)) = settings.budget.plate {
-        let proposed = history
-            .records()
-            .iter()
-            .chain(records.iter().copied())
-            .filter(|it| it.origin != Origin::Imported && it.head.is_none());
-        let wells = Vec::from_iter(std::collections::BTreeSet::from_iter(
-            proposed.map(|record| (record.batch, record.id)),
-        ));
-        fields.push(field(WELL, Style::Text, move |record| {
-            let before = |id| wells.partition_point(|it| *it < (record.batch, id));
-            let (place, plate) =
-                (before(record.head.unwrap_or(record.id)) - before(0), rows * columns);
-            let plate_number = if place < plate {
-                String::new()
-            } else {
-                format!(" (plate {})", place / plate + 1)
-            };
-            format!(
-                "{}{}{plate_number}",
-                diagnostic::wording::letters(place % plate / columns),
-                place % columns + 1
-            )
-            .into()
-        }));
-    }
+    fields.extend(settings.budget.plate.map(|plate| well_field(campaign, records, plate)));
     fields.extend(recipe_fields(campaign, width));
     if !settings.references.is_empty() && fields.iter().all(|it| it.0 != REFERENCE) {
         fields.push(field(REFERENCE, Style::Text, |record| {
@@ -128,30 +98,42 @@ pub fn batch_sheet(campaign: &Campaign, records: &[&Record]) -> Table {
     }
     let mut sheet = table(&fields, records.iter().copied());
     let batches = IndexSet::<_>::from_iter(records.iter().map(|record| record.batch));
-    sheet.title = format!("{}: batch {}", settings.name, diagnostic::wording::listed(batches));
+    sheet.title = format!("{}: batch {}", settings.name, listed(batches));
     let unit = |name: &String| {
-        settings
-            .units
-            .get(name)
-            .or(settings
-                .computed
-                .iter()
-                .find(|it| it.name == *name)
-                .and_then(|it| it.unit.as_ref()))
-            .cloned()
+        let computed = settings.computed.iter().find(|it| it.name == *name);
+        settings.units.get(name).or(computed.and_then(|it| it.unit.as_ref())).cloned()
     };
     sheet.units = sheet.columns.iter().map(unit).collect();
-    // A recipe of a sweep is made once.
     let total = |name: &String| {
         let quantity = settings.computed.iter().find(|it| it.name == *name && it.unit.is_some())?;
-        let amounts = records
-            .iter()
-            .filter(|it| it.head.is_none())
-            .filter_map(|it| quantity.shown(&settings.space, &it.row));
+        // A recipe of a sweep is made once.
+        let made = records.iter().filter(|it| it.head.is_none());
+        let amounts = made.filter_map(|it| quantity.shown(&settings.space, &it.row));
+        // Ten digits drop the rounding error of the sum.
         format!("{:.9e}", amounts.sum::<f64>()).parse().ok()
     };
     sheet.totals = sheet.columns.iter().map(total).collect();
     sheet
+}
+
+/// Wells such as `B7`, filled row by row in each batch. The rows of one sweep share a well.
+fn well_field<'a>(
+    campaign: &Campaign,
+    records: &[&Record],
+    (rows, columns): (usize, usize),
+) -> Field<'a> {
+    let all = campaign.history().records().iter().chain(records.iter().copied());
+    let proposed = all.filter(|it| it.origin != Origin::Imported && it.head.is_none());
+    let wells = Vec::from_iter(BTreeSet::from_iter(proposed.map(|it| (it.batch, it.id))));
+    field(WELL, Style::Text, move |record| {
+        let before = |id| wells.partition_point(|it| *it < (record.batch, id));
+        let place = before(record.head.unwrap_or(record.id)) - before(0);
+        let well = format!("{}{}", letters(place / columns % rows), place % columns + 1);
+        match place / (rows * columns) {
+            0 => well.into(),
+            full_plates => format!("{well} (plate {})", full_plates + 1).into(),
+        }
+    })
 }
 
 /// The first `width` inputs, what is computed from them, then the objectives.
@@ -177,23 +159,15 @@ fn recipe_fields(campaign: &Campaign, width: usize) -> impl Iterator<Item = Fiel
         settings.objectives.iter().enumerate().map(|(at, it)| {
             field(&it.name, Style::Result, move |record| record.outcomes[at].into())
         });
-    inputs
-        .chain(
-            settings
-                .computed
-                .iter()
-                .filter(|it| it.is_exact)
-                .map(|it| computed_field(campaign, it)),
-        )
-        .chain(results)
+    let from_inputs = settings.computed.iter().filter(|it| it.is_exact);
+    inputs.chain(from_inputs.map(|it| computed_field(campaign, it))).chain(results)
 }
 
 fn computed_field<'a>(campaign: &'a Campaign, quantity: &'a Computed) -> Field<'a> {
     let space = &campaign.settings().space;
     field(&quantity.name, Style::Amount { decimals: quantity.decimals }, move |record| {
-        quantity
-            .shown(space, &[&record.row[..space.columns().len()], &record.outcomes].concat())
-            .map_or(Cell::Empty, Cell::Number)
+        let row = [&record.row[..space.columns().len()], &record.outcomes].concat();
+        quantity.shown(space, &row).map_or(Cell::Empty, Cell::Number)
     })
 }
 

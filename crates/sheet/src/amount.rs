@@ -50,28 +50,28 @@ impl Sheet {
     ) -> Result<Amount, String> {
         let field = row.field(column);
         let bare = strip_percent(field.text);
-        let value = match spelled(bare.unwrap_or(field.text))
-            .ok_or_else(|| not_a_number(field.text))?
-        {
-            Spelled::Sure(value, _) => value,
-            Spelled::Either { value, .. } if field.stored => value,
-            Spelled::Either { value, mark } => {
-                let thousands = (value * 1000.0).round();
-                let by_range =
-                    || (plausible(value) != plausible(thousands)).then(|| plausible(value));
-                match self.is_decimal(mark, column).or_else(by_range) {
-                    Some(true) => value,
-                    Some(false) => thousands,
-                    None => {
-                        let (text, digits) = (field.text, bare.unwrap_or(field.text));
-                        return Err(format!(
-                            "`{text}` may mean {value} or {thousands}, and the sheet does not show which; \
-                             write {digits}0 for the first or {thousands} for the second"
-                        ));
+        let value =
+            match spelled(bare.unwrap_or(field.text)).ok_or_else(|| not_a_number(field.text))? {
+                Spelled::Sure(value, _) => value,
+                Spelled::Either { value, .. } if field.stored => value,
+                Spelled::Either { value, mark } => {
+                    let thousands = (value * 1000.0).round();
+                    let by_range =
+                        || (plausible(value) != plausible(thousands)).then(|| plausible(value));
+                    match self.is_decimal(mark, column).or_else(by_range) {
+                        Some(true) => value,
+                        Some(false) => thousands,
+                        None => {
+                            let (text, digits) = (field.text, bare.unwrap_or(field.text));
+                            return Err(format!(
+                                "`{text}` may mean {value} or {thousands}, and the sheet does not \
+                             show which; write {digits}0 for the first or {thousands} for the \
+                             second"
+                            ));
+                        }
                     }
                 }
-            }
-        };
+            };
         if value.abs() > LARGEST {
             return Err(format!(
                 "{value:e} is past the limit of {LARGEST:e}; is it an instrument's overflow code?"
@@ -80,7 +80,8 @@ impl Sheet {
         Ok(Amount { value, percent: bare.is_some() })
     }
 
-    /// Whether `mark` is this column's decimal mark: by the column, then the sheet, then the separator.
+    /// Whether `mark` is this column's decimal mark:
+    /// by the column, then the sheet, then the separator.
     fn is_decimal(&self, mark: Mark, column: usize) -> Option<bool> {
         let (columns, sheet) = self.marks.get_or_init(|| {
             let columns = self.survey_marks();

@@ -15,7 +15,8 @@ const TEXT_FORMAT: u8 = 49;
 const ROW_HEIGHT: u8 = 20;
 /// The most characters across a printed page that can still be read.
 const PAGE_WIDTH: f64 = 220.0;
-/// Up to so many rows are printed on one page, upright if they are no wider than so many characters.
+/// Up to so many rows are printed on one page,
+/// upright if they are no wider than so many characters.
 const ONE_PAGE: (usize, f64) = (50, 150.0);
 /// Rows that are looked at to choose a column's width.
 const ROWS_MEASURED: usize = 1000;
@@ -75,9 +76,8 @@ fn fill(
 
         let (format, plain) = (aligned(cell_format(style, unit)), aligned(Format::new()));
         if let Some(Some(total)) = table.totals.get(index) {
-            let (row, ruled) = (table.rows.len() as u32 + 1, |format: Format| {
-                format.set_bold().set_border_top(FormatBorder::Medium)
-            });
+            let row = table.rows.len() as u32 + 1;
+            let ruled = |format: Format| format.set_bold().set_border_top(FormatBorder::Medium);
             sheet
                 .write_string_with_format(row, 0, "Total", &ruled(Format::new()))?
                 .write_number_with_format(row, column, *total, &ruled(format.clone()))?;
@@ -86,7 +86,8 @@ fn fill(
             match cell {
                 Cell::Empty => sheet.write_blank(row, column, &format)?,
                 Cell::Text(text) => sheet.write_string_with_format(row, column, text, &format)?,
-                // An amount as it was really made may be finer than the dosing step: show all of it.
+                // An amount as it was really made may be finer than the dosing step:
+                // show all of it.
                 Cell::Number(value) if hides_digits(style, *value) => {
                     sheet.write_number_with_format(row, column, *value, &plain)?
                 }
@@ -121,7 +122,8 @@ fn cell_format(style: Style, unit: Option<String>) -> Format {
 }
 
 fn hides_digits(style: Style, value: f64) -> bool {
-    matches!(style, Style::Amount { decimals: Some(places) } if format!("{value:.places$}").parse() != Ok(value))
+    let Style::Amount { decimals: Some(places) } = style else { return false };
+    format!("{value:.places$}").parse() != Ok(value)
 }
 
 /// In characters: the longest entry and a margin, with room to write a result by hand.

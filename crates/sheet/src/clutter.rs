@@ -9,9 +9,10 @@ use super::number::is_number;
 use diagnostic::wording::listed;
 
 /// How spreadsheets and their users head a row of statistics.
-const SUMMARIES: &str = "total totals subtotal grandtotal sum mean average avg median stdev std.dev \
-    standarddeviation summe gesamt gesamtergebnis mittelwert durchschnitt standardabweichung somme moyenne \
-    suma promedio totale totaal gemiddelde итого среднее 合计 平均 合計";
+const SUMMARIES: &str = "total totals subtotal grandtotal sum mean average avg median stdev \
+    std.dev standarddeviation summe gesamt gesamtergebnis mittelwert durchschnitt \
+    standardabweichung somme moyenne suma promedio totale totaal gemiddelde итого среднее \
+    合计 平均 合計";
 /// These may also name a person or a sample, so they count only beside another statistic.
 const MAYBE_SUMMARIES: &str = "min max minimum maximum sd std count media";
 

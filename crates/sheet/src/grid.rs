@@ -1,4 +1,5 @@
-//! The cells of a file or worksheet before any meaning is given to them, and the limits on their number.
+//! The cells of a file or worksheet before any meaning is given to them,
+//! and the limits on their number.
 
 use std::collections::BTreeMap;
 use std::fmt::Write as _;
@@ -24,7 +25,10 @@ const STORED: char = '\u{1}';
 /// A limit that a sheet is past.
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum TooLarge {
-    #[error("row {row}, column {} lies past the limit of 2,000 columns; clear what is out there", letters(*.column))]
+    #[error(
+        "row {row}, column {} lies past the limit of 2,000 columns; clear what is out there",
+        letters(*.column)
+    )]
     Columns { row: u32, column: usize },
     #[error("it is past the limit of 1,000,000 rows; split it")]
     Rows,
@@ -105,7 +109,8 @@ struct RowStart {
 impl Grid {
     /// An in-memory table, with its header as row 0.
     pub fn from_table(table: &Table) -> Result<Grid, TooLarge> {
-        // Text in it comes from a program, which writes decimal points as a comma-separated file has them.
+        // Text in it comes from a program,
+        // which writes decimal points as a comma-separated file has them.
         let mut grid = Grid { separator: Some(b','), ..Grid::default() };
         for (column, name) in table.columns.iter().enumerate() {
             grid.put_text(0, column, name)?;
@@ -187,7 +192,8 @@ impl Grid {
         if column >= MAX_COLUMNS {
             return Err(TooLarge::Columns { row, column });
         }
-        // Decoding may lengthen a file; far beyond that, a workbook repeats a long text in many cells.
+        // Decoding may lengthen a file;
+        // far beyond that, a workbook repeats a long text in many cells.
         if self.text.len() as u64 > 2 * MAX_BYTES {
             return Err(TooLarge::Bytes);
         }

@@ -23,7 +23,8 @@ pub struct Expected {
 }
 
 impl Expected {
-    /// A table with some of the `essential` names, perhaps `others`, and perhaps these labels in its cells.
+    /// A table with some of the `essential` names, perhaps `others`,
+    /// and perhaps these labels in its cells.
     pub fn new(essential: &[&str], others: &[&str], labels: Vec<String>) -> Self {
         let mut expected = Expected { labels, ..Expected::default() };
         essential.iter().for_each(|name| expected.add(name));

@@ -5,8 +5,7 @@ use std::borrow::Cow;
 use unicode_normalization::UnicodeNormalization;
 
 use super::number::{Spelled, spelled, strip_percent};
-use diagnostic::wording::quoted;
-use diagnostic::wording::{listed, nearest};
+use diagnostic::wording::{listed, nearest, quoted};
 
 /// `text` for a CSV file: behind an apostrophe if a spreadsheet would run it as a formula.
 pub(crate) fn guarded(text: &str) -> Cow<'_, str> {
@@ -49,7 +48,8 @@ pub fn failure(text: &str) -> Option<&str> {
         .then(|| reason.trim_matches([' ', ':', '-', ',', ';', '.', '(', ')']))
 }
 
-/// The index of the choice that `text` is, or why it is none. `planned` is the choice that we wrote in this cell.
+/// The index of the choice that `text` is, or why it is none.
+/// `planned` is the choice that we wrote in this cell.
 pub fn choice(text: &str, choices: &[String], planned: Option<usize>) -> Result<usize, String> {
     let only = |fits: &dyn Fn(&str) -> bool| {
         let mut fitting = (0..choices.len()).filter(|&index| fits(&choices[index]));
@@ -84,7 +84,8 @@ pub fn appearance(text: &str) -> String {
     text.trim().nfc().map(|letter| if letter.is_whitespace() { ' ' } else { letter }).collect()
 }
 
-/// Whether `text` is what a spreadsheet makes of `label` in a CSV file: 7 of `007`, 02-Jan of `1-2`, TRUE of `true`.
+/// Whether `text` is what a spreadsheet makes of `label` in a CSV file:
+/// 7 of `007`, 02-Jan of `1-2`, TRUE of `true`.
 fn is_converted(label: &str, text: &str) -> bool {
     let number = |text: &str| {
         let (Spelled::Sure(value, _) | Spelled::Either { value, .. }) =

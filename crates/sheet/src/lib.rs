@@ -1,7 +1,8 @@
 //! Sheets, in and out: CSV, TSV and workbooks.
 //!
-//! Reading goes from bytes to cells (`source`, `encoding`, `separated`, `workbook`, `grid`), from cells to a table (`header`,
-//! `clutter`, `read`), and from a table to meaning (`amount`, `label`, `spelling`).
+//! Reading goes from bytes to cells (`source`, `encoding`, `separated`, `workbook`, `grid`), from
+//! cells to a table (`header`, `clutter`, `read`), and from a table to meaning (`amount`, `label`,
+//! `spelling`).
 
 mod amount;
 mod bench_sheet;
@@ -12,6 +13,7 @@ mod encoding;
 mod grid;
 mod header;
 mod label;
+mod missing;
 mod number;
 mod read;
 mod separated;

@@ -10,8 +10,7 @@ use super::clutter;
 use super::grid::{Grid, MAX_ROWS, Row, TooLarge};
 use super::header::{self, Doubt, Expected, Header};
 use super::source::Source;
-use diagnostic::wording::quoted;
-use diagnostic::wording::{letters, listed};
+use diagnostic::wording::letters;
 use diagnostic::{Code, Diagnostic, Error, Place, Result};
 
 /// A fault of a whole file.
@@ -180,70 +179,6 @@ impl Sheet {
         faults.into_result()
     }
 
-    /// The title, among those that are no expected name, that was most likely meant as `name`.
-    pub fn likely(&self, name: &str) -> Option<&str> {
-        let spare = self
-            .titles
-            .iter()
-            .enumerate()
-            .filter(|(at, _)| !self.columns.values().any(|used| used == at));
-        header::likely(name, &spare.map(|(_, title)| title.as_str()).collect::<Vec<_>>())
-    }
-
-    /// Says that the header has none of `names`, with the likely cause.
-    pub fn lacks(&self, names: &[&str]) -> String {
-        let wanted = listed(names.iter().map(|name| quoted(name)));
-        let cause = |name: &&str| self.misplaces(name).or_else(|| self.garbles(name));
-        if let Some(doubt) = names.iter().take(20).find_map(cause) {
-            return format!("there is no column {wanted}; {doubt}");
-        }
-        match names.iter().take(20).find_map(|name| Some((self.likely(name)?, name))) {
-            Some((title, name)) => {
-                let title = quoted(title);
-                format!(
-                    "there is no column {wanted}; if {title} is `{name}`, in the same unit, rename it"
-                )
-            }
-            None => {
-                let titles = listed(
-                    self.titles.iter().filter(|title| !title.is_empty()).map(|title| quoted(title)),
-                );
-                format!("there is no column {wanted}; the header has {titles}")
-            }
-        }
-    }
-
-    /// What to do if `name` is in the sheet, but not as the title of a column.
-    fn misplaces(&self, name: &str) -> Option<String> {
-        let is_name = |text: &str| header::fold(text) == header::fold(name);
-        let is_joined = |title: &&String| {
-            let mut parts = title.split([',', ';', '\t']);
-            parts.clone().count() > 2 && parts.any(is_name)
-        };
-        if let Some(title) = self.titles.iter().find(is_joined) {
-            return Some(format!(
-                "{} is one cell, so split it with Data > Text to Columns",
-                quoted(title)
-            ));
-        }
-        let top = self.grid.top();
-        let starts_with_name =
-            |row: &&Row| row.filled().next().is_some_and(|(_, text)| is_name(text));
-        let row = top.iter().filter(|row| row.number != self.header_row).find(starts_with_name)?;
-        Some(format!(
-            "`{name}` starts row {}. If each recipe is a column, transpose the table so that each is a row",
-            row.number
-        ))
-    }
-
-    /// Why text that is not ASCII may have been misread, if it may.
-    pub fn garbles(&self, text: &str) -> Option<String> {
-        let code_page = self.grid.code_page.filter(|_| !text.is_ascii())?;
-        Some(format!(
-            "the file was taken to be in {code_page}; if that garbles it, save it as CSV UTF-8 or .xlsx"
-        ))
-    }
-
     pub fn header_fault(&self, message: impl Display) -> Error {
         match self.header_row {
             0 => fault_in(&self.name, message),
@@ -308,7 +243,8 @@ impl Sheet {
         })
     }
 
-    /// A line with more fields than the header has shifted its cells, unless all lines just end in a separator.
+    /// A line with more fields than the header has shifted its cells,
+    /// unless all lines just end in a separator.
     fn refuse_long_lines(&self, header: &Header) -> Result<()> {
         let allowed = self.grid.line_fields(header.index).max(header.titles.len());
         let fields = |index: &u32| self.grid.line_fields(*index as usize);
@@ -317,18 +253,18 @@ impl Sheet {
         let shifted = |index: &&u32| {
             fields(index) > allowed && (spills(index) || (!all_long && self.is_comma_separated()))
         };
-        self.data.iter().find(shifted).map_or(Ok(()), |index| {
-            let (row, fields) = (self.grid.row(*index as usize).number, fields(index));
-            let cause = if self.is_comma_separated() { "a decimal comma or a comma" } else { "the separator" };
-            Err(self.row_fault(
-                row,
-                format!(
-                    "it has {fields} cells, but the header ends at column {}; a cell with {cause} in it \
-                     needs quotation marks, and a further column needs a name",
-                    letters(allowed - 1)
-                ),
-            ))
-        })
+        let Some(index) = self.data.iter().find(shifted) else { return Ok(()) };
+        let cause = match self.is_comma_separated() {
+            true => "a decimal comma or a comma",
+            false => "the separator",
+        };
+        let message = format!(
+            "it has {} cells, but the header ends at column {}; a cell with {cause} in it \
+             needs quotation marks, and a further column needs a name",
+            fields(index),
+            letters(allowed - 1)
+        );
+        Err(self.row_fault(self.grid.row(*index as usize).number, message))
     }
 
     fn is_comma_separated(&self) -> bool {

@@ -7,7 +7,8 @@ use super::label;
 use super::number::is_number;
 use super::source::Unreadable;
 
-/// Of those that fit a file equally well, the last is taken: it is the least likely to be in a text.
+/// Of those that fit a file equally well, the last is taken:
+/// it is the least likely to be in a text.
 const SEPARATORS: [u8; 4] = *b"|,;\t";
 /// Enough of a file to hold its title and header.
 const TOP_BYTES: usize = 1 << 16;
@@ -112,7 +113,8 @@ fn runs_on(field: &str, line: &str) -> bool {
     field.trim_end().contains(['\n', '\r']) && !was_quoted(field, line)
 }
 
-/// To the parser a quotation mark counts only at the very start of a field, where typists put a space.
+/// To the parser a quotation mark counts only at the very start of a field,
+/// where typists put a space.
 fn unspaced(line: &str, separator: u8) -> String {
     let pieces = line.split('"').enumerate().map(|(at, piece)| match piece.trim_end_matches(' ') {
         outside if at % 2 == 0 && outside.ends_with(char::from(separator)) => outside,

@@ -1,4 +1,5 @@
-//! A table in memory: what `ask`, `export` and `predict` give, and what `tell` takes besides a file.
+//! A table in memory: what `ask`, `export` and `predict` give,
+//! and what `tell` takes besides a file.
 
 use std::fmt;
 
@@ -83,6 +84,7 @@ pub struct Table {
 impl Table {
     /// The title of an annex that the reader passes over without a word.
     pub const WHY: &str = "Why";
+
     /// A table with these columns and no rows yet.
     pub fn new(columns: impl IntoIterator<Item = (String, Style)>) -> Self {
         let (columns, styles) = columns.into_iter().unzip();

@@ -47,7 +47,8 @@ fn is_set(value: Option<String>) -> Option<bool> {
     value.map(|value| value == "1" || value == "true")
 }
 
-/// What is hidden on a worksheet, and whether the program that saved it left formulas to be calculated.
+/// What is hidden on a worksheet,
+/// and whether the program that saved it left formulas to be calculated.
 pub(crate) fn read(bytes: &[u8], worksheet: &str) -> Result<(Hidden, bool), Unreadable> {
     let (mut id, mut is_uncalculated, mut part) = (None, false, String::new());
     scan(bytes, "xl/workbook.xml", |element, get| match element {

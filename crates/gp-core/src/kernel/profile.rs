@@ -29,7 +29,13 @@ fn fill(values: &mut [f64], slopes: &mut [f64], variance: f64, at: impl Fn(f64) 
 
 vectorised! {
     /// Turns squared distances in `values` into covariances, and writes dk/d(r²) into `slopes`.
-    pub fn apply(profile: Profile, inputs: usize, variance: f64, values: &mut [f64], slopes: &mut [f64]) {
+    pub fn apply(
+        profile: Profile,
+        inputs: usize,
+        variance: f64,
+        values: &mut [f64],
+        slopes: &mut [f64],
+    ) {
         match profile {
             Profile::SquaredExponential => fill(values, slopes, variance, squared_exponential),
             Profile::Matern12 => fill(values, slopes, variance, matern12),

@@ -8,18 +8,22 @@ use crate::Result;
 use crate::config::Settings;
 use crate::oracle::Builtin;
 
-/// A campaign of 15 batches of 10 on a builtin function, with GENACAT's light settings. Its controls
-/// pick by the model's mean, and stall on the default model, whose mean peaks at the best result.
+/// A campaign of 15 batches of 10 on a builtin function, with GENACAT's light settings. Its
+/// controls pick by the model's mean, and stall on the default model, whose mean peaks at the best
+/// result.
 pub fn campaign_on(builtin: Builtin) -> Result<Settings> {
     let mut file = match builtin {
         Builtin::Valero => json!({
             "objectives": { "activity": { "goal": "maximize" } },
             "mixtures": { "shares": { "components": ["x1", "x2", "x3", "x4", "x5"], "total": 1 } },
         }),
-        Builtin::Hartmann6 => json!({
-            "objectives": { "value": { "goal": "minimize" } },
-            "variables": Value::from_iter((1..=6).map(|i| (format!("x{i}"), json!({ "min": 0, "max": 1 })))),
-        }),
+        Builtin::Hartmann6 => {
+            let unit = |i| (format!("x{i}"), json!({ "min": 0, "max": 1 }));
+            json!({
+                "objectives": { "value": { "goal": "minimize" } },
+                "variables": Value::from_iter((1..=6).map(unit)),
+            })
+        }
         Builtin::Catalyst => json!({
             "objectives": { "yield": { "goal": "maximize" } },
             "variables": {

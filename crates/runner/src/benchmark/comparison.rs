@@ -186,8 +186,10 @@ impl fmt::Display for Comparison {
         }
         write!(
             f,
-            "\nevaluations: the median number that it takes to reach the first line's median; - if half the seeds fail.\n\
-             won:lost: seeds that end better and worse than in the first line; p is the sign test's."
+            "\nevaluations: the median number that it takes to reach the first line's median; \
+             - if half the seeds fail.\n\
+             won:lost: seeds that end better and worse than in the first line; \
+             p is the sign test's."
         )
     }
 }

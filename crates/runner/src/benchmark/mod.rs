@@ -1,7 +1,8 @@
 //! Controls side by side: a whole campaign for each control and seed, on the same oracle.
 //!
 //! Each is an ordinary [`run`](crate::run::run) that starts from no results, so blocks, references
-//! and failures count as they would for real. The campaign's own journal is neither read nor written.
+//! and failures count as they would for real.
+//! The campaign's own journal is neither read nor written.
 
 mod builtin;
 mod comparison;
@@ -69,7 +70,8 @@ impl Benchmark {
             )),
             1..=MOST_EVALUATIONS => Ok(benchmark),
             _ => Err(Error::input(
-                "this is past the limit of 10,000,000 evaluations a benchmark; take fewer seeds, controls or evaluations",
+                "this is past the limit of 10,000,000 evaluations a benchmark; \
+                 take fewer seeds, controls or evaluations",
             )),
         }
     }

@@ -12,7 +12,8 @@ use crate::{Error, Result};
 use control::Models;
 use sheet::{Cell, Lines, Row, Sheet, Style, Table};
 
-/// Rows are read, predicted and written this many at a time, so that memory does not grow with the sheet.
+/// Rows are read, predicted and written this many at a time,
+/// so that memory does not grow with the sheet.
 const CHUNK: usize = 4096;
 
 /// A sheet that has the inputs, and a campaign that has results.
@@ -70,10 +71,8 @@ impl<'a> Prediction<'a> {
                 Some(input) => (input.name.clone(), Style::Plain),
                 None => (self.recipes.sheet.titles[column].clone(), Style::Plain),
             });
-        Table::new(
-            copied
-                .chain(forecast_names(self.campaign).into_iter().map(|name| (name, Style::Plain))),
-        )
+        let added = forecast_names(self.campaign).into_iter().map(|name| (name, Style::Plain));
+        Table::new(copied.chain(added))
     }
 
     /// The whole result, in memory.
@@ -134,6 +133,7 @@ impl<'a> Prediction<'a> {
     fn chunk(&self, range: Range<usize>, models: &Models) -> Result<Chunk<'a>> {
         let chunk = self.read(range)?;
         let mut rows = std::borrow::Cow::Borrowed(&chunk.recipes);
+        // Every row is predicted as a full measurement, whichever fidelity it names.
         if let Some(column) = self.campaign.settings().conditions.fidelity {
             rows.to_mut().iter_mut().for_each(|row| row[column] = 0.0);
         }

@@ -13,7 +13,8 @@ use sheet::{self, Draft, Format, Lines, Overwrite, Sheet, Source, Table, fold};
 /// A sheet with predictions.
 #[derive(Clone, Debug)]
 pub struct Predicted {
-    /// The sheet's columns, then `<objective>_mean` and `<objective>_sd`; rows that went to a text file are not kept.
+    /// The sheet's columns, then `<objective>_mean` and `<objective>_sd`;
+    /// rows that went to a text file are not kept.
     pub table: Table,
     /// How many rows were predicted.
     pub rows: usize,
@@ -21,7 +22,8 @@ pub struct Predicted {
     pub notices: Vec<Diagnostic>,
 }
 
-/// Fits the model and predicts each row of a sheet, in its order. The sd is that of one new measurement.
+/// Fits the model and predicts each row of a sheet, in its order.
+/// The sd is that of one new measurement.
 pub fn predict<'a>(campaign: &Campaign, source: impl Into<Source<'a>>) -> Result<Predicted> {
     let sheet = open_recipes(campaign, source.into())?;
     Prediction::new(campaign, &sheet)?.table()
@@ -33,7 +35,8 @@ pub fn forecasts<'a>(campaign: &Campaign, source: impl Into<Source<'a>>) -> Resu
     Prediction::new(campaign, &sheet)?.without_copies().table()
 }
 
-/// As [`predict()`], into a file. Earlier predictions are replaced in any case, if no result is lost with them.
+/// As [`predict()`], into a file.
+/// Earlier predictions are replaced in any case, if no result is lost with them.
 pub fn predict_to_file<'a>(
     campaign: &Campaign,
     source: impl Into<Source<'a>>,
