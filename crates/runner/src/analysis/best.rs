@@ -3,7 +3,8 @@
 use control::front;
 use control::statistics::ends;
 
-use super::Analysis;
+use super::statistics::evenly;
+use super::{Analysis, Estimate};
 use crate::campaign::{Campaign, Id};
 
 /// A recipe with all its measurements.
@@ -17,12 +18,14 @@ pub struct Best {
     pub means: Vec<f64>,
     /// By objective: how many measurements there are.
     pub counts: Vec<usize>,
-    /// By objective: what it is believed to be worth, and the standard error of that if it is known.
+    /// By objective: what it is believed to be worth, and the standard error of that if it is
+    /// known.
     pub estimates: Vec<Option<(f64, Option<f64>)>>,
 }
 
 impl Campaign {
-    /// The best recipe or, with several goals, the Pareto front. Empty while none is within the limits.
+    /// The best recipe or, with several goals, the Pareto front. Empty while none is within the
+    /// limits.
     pub fn best(&self) -> Vec<Best> {
         Analysis::of(self).leaders(1)
     }
@@ -52,7 +55,8 @@ impl Analysis<'_> {
         self.ranked(true, |recipe, at| self.estimate(recipe, at)?.standing)
     }
 
-    /// The recipes of today's space that keep every limit: in order, or with several goals their front.
+    /// The recipes of today's space that keep every limit: in order, or with several goals their
+    /// front.
     pub(super) fn ranked(
         &self,
         is_corrected: bool,
@@ -60,13 +64,8 @@ impl Analysis<'_> {
     ) -> Vec<usize> {
         let goals = self.campaign.settings().goals();
         let values = |recipe: usize| {
-            Some((
-                recipe,
-                goals
-                    .iter()
-                    .map(|&at| value(recipe, at).filter(|it| !it.is_nan()))
-                    .collect::<Option<Vec<_>>>()?,
-            ))
+            let known = goals.iter().map(|&at| value(recipe, at).filter(|it| !it.is_nan()));
+            Some((recipe, known.collect::<Option<Vec<_>>>()?))
         };
         let mut valued: Vec<_> = self.qualified(is_corrected).filter_map(values).collect();
         let unlimited = |&at: &usize| control::Objective {
@@ -80,20 +79,20 @@ impl Analysis<'_> {
             });
             return valued.into_iter().map(|(recipe, _)| recipe).collect();
         }
-        front(&goals, &Vec::from_iter(valued.iter().map(|it| &it.1[..])))
-            .into_iter()
-            .map(|at| valued[at].0)
-            .collect()
+        let points = Vec::from_iter(valued.iter().map(|it| &it.1[..]));
+        front(&goals, &points).into_iter().map(|at| valued[at].0).collect()
     }
 
     /// The recipes of today's space whose means are known to be within every limit, oldest first.
     pub(crate) fn qualified(&self, is_corrected: bool) -> impl Iterator<Item = usize> {
         (0..self.recipes.len()).filter(move |&recipe| {
-            let mean = |at: usize| match is_corrected
-                && self.objectives[at].at_least.or(self.objectives[at].at_most).is_some()
-            {
-                true => self.estimate(recipe, at).map_or(f64::NAN, |it| it.reading),
-                false => self.recipes[recipe].means[at],
+            let mean = |at: usize| {
+                let objective = &self.objectives[at];
+                if is_corrected && objective.at_least.or(objective.at_most).is_some() {
+                    self.estimate(recipe, at).map_or(f64::NAN, |it| it.reading)
+                } else {
+                    self.recipes[recipe].means[at]
+                }
             };
             !self.recipes[recipe].records[0].outside
                 && self.objectives.iter().enumerate().all(|(at, it)| it.allows(mean(at)))
@@ -109,31 +108,27 @@ impl Analysis<'_> {
         } else {
             self.by_belief().into_iter().take(1).collect()
         };
-        let (new, goals) = (
-            Vec::from_iter(best.into_iter().filter(|&it| is_new(it))),
-            self.campaign.settings().goals(),
-        );
+        let new = Vec::from_iter(best.into_iter().filter(|&it| is_new(it)));
+        let goals = self.campaign.settings().goals();
         let earlier = self.ranked(true, |recipe, at| {
             self.estimate(recipe, at).filter(|_| !is_new(recipe)).map(|it| it.value)
         });
-        let beats = |new: usize, old: usize| {
-            goals.iter().any(|&at| {
-                let (goal, pair) =
-                    (&self.objectives[at], self.estimate(new, at).zip(self.estimate(old, at)));
-                let doubt = |it: super::Estimate| {
-                    if it.standing == Some(it.reading) { 2.0 * it.most_noise } else { it.error }
-                };
-                pair.is_some_and(|(new, old)| {
-                    goal.gain(new.value)
-                        > goal.gain(old.value).map(|gain| gain + doubt(new).hypot(doubt(old)))
-                })
-            })
+        let beats = |new: usize, old: usize| goals.iter().any(|&at| self.beats(new, old, at));
+        let is_gain = evenly(&new, 100).any(|&new| earlier.iter().all(|&old| beats(new, old)));
+        (new.len(), is_gain)
+    }
+
+    /// Whether one recipe leads another in this goal by more than their doubts together.
+    fn beats(&self, new: usize, old: usize, at: usize) -> bool {
+        let Some((new, old)) = self.estimate(new, at).zip(self.estimate(old, at)) else {
+            return false;
         };
-        (
-            new.len(),
-            super::statistics::evenly(&new, 100)
-                .any(|&new| earlier.iter().all(|&old| beats(new, old))),
-        )
+        // Where no model is believed, all that cannot be predicted may be noise.
+        let doubt = |it: Estimate| {
+            if it.standing == Some(it.reading) { 2.0 * it.most_noise } else { it.error }
+        };
+        let (goal, margin) = (&self.objectives[at], doubt(new).hypot(doubt(old)));
+        goal.gain(new.value) > goal.gain(old.value).map(|gain| gain + margin)
     }
 
     /// The recipe with the best readings, where that is not the one that we advise.
@@ -196,20 +191,14 @@ impl Analysis<'_> {
             self.estimate(place, at)
                 .map(|it| (it.value, Some(it.error).filter(|&error| error > 0.0 && error < 1e150)))
         };
+        let count = |at: usize| {
+            if recipe.means[at].is_nan() { 0 } else { recipe.measurements(at).count().max(1) }
+        };
         Best {
             ids: recipe.makings().map(|record| record.head.unwrap_or(record.id)).collect(),
             row: recipe.row.to_vec(),
             means: recipe.means.clone(),
-            counts: objectives
-                .clone()
-                .map(|at| {
-                    if recipe.means[at].is_nan() {
-                        0
-                    } else {
-                        recipe.measurements(at).count().max(1)
-                    }
-                })
-                .collect(),
+            counts: objectives.clone().map(count).collect(),
             estimates: objectives.map(estimate).collect(),
         }
     }

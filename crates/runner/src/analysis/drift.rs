@@ -48,7 +48,8 @@ pub fn tracks(campaign: &Campaign) -> Vec<Track<'_>> {
 }
 
 impl Track<'_> {
-    /// For each measurement that has a like one: its batch, and its batch and value less their group's means.
+    /// For each measurement that has a like one: its batch, and its batch and value less their
+    /// group's means.
     pub fn centred(&self) -> Vec<(f64, f64, f64)> {
         let groups = self.groups.values().filter(|group| group.len() > 1);
         let centred = groups.flat_map(|group| {

@@ -11,8 +11,10 @@ use indexmap::{IndexMap, IndexSet};
 use super::statistics::mean;
 use crate::campaign::{Campaign, Record, RowKey};
 
-/// The fewest groups by a note, and by catalyst: a few labels are the space itself.
-const FEWEST: (usize, usize) = (4, 12);
+/// The fewest groups that a note must make.
+const FEWEST_BY_NOTE: usize = 4;
+/// The fewest formulations that count as groups: a few labels are the space itself.
+const FEWEST_FORMULATIONS: usize = 12;
 /// A note makes groups if they explain this share of the results' variance.
 const LEAST_SHARE: f64 = 0.1;
 
@@ -23,7 +25,8 @@ pub(super) struct Grouping {
     pub groups: Vec<usize>,
 }
 
-/// The catalyst, if each was measured under several conditions, and the note that parts the results most.
+/// The catalyst, if each was measured under several conditions, and the note that parts the results
+/// most.
 pub(super) fn of(campaign: &Campaign, objective: usize) -> Vec<Grouping> {
     let history = campaign.history();
     let results: Vec<&Record> =
@@ -43,13 +46,13 @@ pub(super) fn of(campaign: &Campaign, objective: usize) -> Vec<Grouping> {
     let catalyst = grouping(
         "formulation, at all its conditions".into(),
         numbered(results.iter().map(made_of)),
-        FEWEST.1,
+        FEWEST_FORMULATIONS,
     );
     let names: IndexSet<&String> = results.iter().flat_map(|record| record.notes.keys()).collect();
     let notes = names.into_iter().take(100).filter_map(|name| {
         // A result without the note is a group of its own.
         let keys = results.iter().map(|record| record.notes.get(name).ok_or(record.id));
-        let grouping = grouping(format!("`{name}`"), numbered(keys), FEWEST.0)?;
+        let grouping = grouping(format!("`{name}`"), numbered(keys), FEWEST_BY_NOTE)?;
         let is_measurement = results
             .iter()
             .filter_map(|it| it.notes.get(name)?.parse::<f64>().ok())
@@ -57,14 +60,11 @@ pub(super) fn of(campaign: &Campaign, objective: usize) -> Vec<Grouping> {
         Some((explained(&results, &grouping.groups, objective), grouping))
             .filter(|(share, _)| *share > LEAST_SHARE && !is_measurement)
     });
-    notes
-        .max_by(|a, b| a.0.total_cmp(&b.0))
-        .map(|(_, grouping)| grouping)
-        .into_iter()
-        .chain(catalyst)
-        .collect()
+    let strongest = notes.max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, grouping)| grouping);
+    strongest.into_iter().chain(catalyst).collect()
 }
 
+/// Each key's number among the different ones, and how many those are.
 fn numbered<T: Hash + Eq>(keys: impl Iterator<Item = T>) -> (Vec<usize>, usize) {
     let mut known = IndexSet::new();
     (keys.map(|key| known.insert_full(key).0).collect(), known.len())
@@ -73,9 +73,9 @@ fn numbered<T: Hash + Eq>(keys: impl Iterator<Item = T>) -> (Vec<usize>, usize) 
 /// The adjusted R² of the groups' means.
 fn explained(results: &[&Record], groups: &[usize], objective: usize) -> f64 {
     let mut values: IndexMap<usize, Vec<f64>> = IndexMap::new();
-    results.iter().zip(groups).for_each(|(record, &group)| {
-        values.entry(group).or_default().extend(record.outcome(objective))
-    });
+    for (record, &group) in results.iter().zip(groups) {
+        values.entry(group).or_default().extend(record.outcome(objective));
+    }
     let squares = |values: &Vec<f64>| {
         let centre = mean(values.iter().copied());
         values.iter().map(|value| (value - centre).powi(2)).sum::<f64>()

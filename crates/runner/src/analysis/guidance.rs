@@ -19,7 +19,8 @@ pub struct Guidance {
     pub name: String,
     /// What it is.
     pub kind: GuideKind,
-    /// The correlation of what it expects with our results, if there are enough that differ in that.
+    /// The correlation of what it expects with our results, if there are enough that differ in
+    /// that.
     pub correlation: Option<f64>,
     /// `held`, `failed`, `open`, or `silent` if it does not even predict its own results.
     pub verdict: &'static str,
@@ -27,24 +28,17 @@ pub struct Guidance {
 
 /// The screen's reading and the full one, for each recipe that has both.
 pub(crate) fn agreement(campaign: &Campaign, fidelity: usize, objective: usize) -> Vec<(f64, f64)> {
-    let (mut readings, column) = (
-        indexmap::IndexMap::<Vec<u64>, [Vec<f64>; 2]>::new(),
-        campaign.settings().conditions.fidelity,
-    );
-    let observed = &campaign.settings().conditions.observed;
-    for record in campaign
-        .history()
-        .with_status(Status::Done)
-        .filter(|it| [0, fidelity].contains(&it.fidelity))
-    {
-        let recipe = record
-            .row
-            .iter()
-            .enumerate()
-            .filter(|(at, _)| Some(*at) != column && !observed.contains(at))
-            .map(|(_, value)| value.to_bits());
-        readings.entry(recipe.collect()).or_default()[usize::from(record.fidelity == 0)]
-            .extend(record.outcome(objective));
+    let conditions = &campaign.settings().conditions;
+    let is_chosen =
+        |at: usize| Some(at) != conditions.fidelity && !conditions.observed.contains(&at);
+    let mut readings = indexmap::IndexMap::<Vec<u64>, [Vec<f64>; 2]>::new();
+    let results = campaign.history().with_status(Status::Done);
+    for record in results.filter(|it| [0, fidelity].contains(&it.fidelity)) {
+        let chosen = record.row.iter().enumerate().filter(|(at, _)| is_chosen(*at));
+        let recipe = chosen.map(|(_, value)| value.to_bits()).collect();
+        let [screened, full] = readings.entry(recipe).or_default();
+        let side = if record.fidelity == 0 { full } else { screened };
+        side.extend(record.outcome(objective));
     }
     readings
         .into_values()
@@ -63,10 +57,9 @@ impl Analysis<'_> {
         {
             return Vec::new();
         }
-        let (evidence, at) = (
-            self.evidence(),
-            settings.goals().into_iter().find(|&at| at < settings.measured().len()).unwrap_or(0),
-        );
+        let evidence = self.evidence();
+        let at =
+            settings.goals().into_iter().find(|&at| at < settings.measured().len()).unwrap_or(0);
         let results = FxHashMap::from_iter(
             evidence
                 .results
@@ -96,33 +89,35 @@ impl Analysis<'_> {
             ((&*it.name, GuideKind::Screen as u8), agreement(self.campaign, fidelity, at))
         }));
         let judge = |(name, kind): (&str, GuideKind)| {
-            let known = pairs.get(&(name, kind as u8));
-            let enough = known.filter(|pairs| {
-                pairs.len() >= if kind == GuideKind::Screen { 4 } else { FEWEST }
-                    && pairs.iter().any(|it| it.0 != pairs[0].0)
-            });
-            let verdict = match enough
-                .map(|pairs| (correlation(pairs), (pairs.len() as f64).sqrt().recip()))
-            {
-                None if known.is_none() && kind == GuideKind::Related && !rows.is_empty() => {
-                    "silent"
-                }
-                Some((r, error)) if r > 1.5 * error => "held",
-                Some((r, error)) if r + 1.5 * error < 0.35 => "failed",
-                _ => "open",
-            };
-            Guidance {
-                name: name.into(),
-                kind,
-                correlation: enough.map(|pairs| correlation(pairs)),
-                verdict,
-            }
+            let known = pairs.get(&(name, kind as u8)).map(Vec::as_slice);
+            Guidance::judged(name, kind, known, !rows.is_empty())
         };
-        related
-            .chain(hunches)
-            .chain(screens.map(|(_, it)| (&*it.name, GuideKind::Screen)))
-            .map(judge)
-            .collect()
+        let screens = screens.map(|(_, it)| (&*it.name, GuideKind::Screen));
+        related.chain(hunches).chain(screens).map(judge).collect()
+    }
+}
+
+impl Guidance {
+    /// `pairs` are what the guide expects and what was measured, if it expects anything.
+    fn judged(
+        name: &str,
+        kind: GuideKind,
+        pairs: Option<&[(f64, f64)]>,
+        has_results: bool,
+    ) -> Self {
+        let is_silent = pairs.is_none() && kind == GuideKind::Related && has_results;
+        let fewest = if kind == GuideKind::Screen { 4 } else { FEWEST };
+        let varies = |pairs: &[(f64, f64)]| pairs.iter().any(|it| it.0 != pairs[0].0);
+        let enough = pairs.filter(|pairs| pairs.len() >= fewest && varies(pairs));
+        // The standard error of r is about 1/√n.
+        let fit = enough.map(|pairs| (correlation(pairs), (pairs.len() as f64).sqrt().recip()));
+        let verdict = match fit {
+            None if is_silent => "silent",
+            Some((r, error)) if r > 1.5 * error => "held",
+            Some((r, error)) if r + 1.5 * error < 0.35 => "failed",
+            _ => "open",
+        };
+        Self { name: name.into(), kind, correlation: fit.map(|(r, _)| r), verdict }
     }
 }
 
@@ -165,11 +160,8 @@ pub(crate) fn sentences(all: &[Guidance]) -> Vec<String> {
             Vec::from_iter(all.iter().filter(|it| (it.kind, it.verdict) == (kind, verdict)));
         these.sort_by(|a, b| b.correlation.unwrap_or(0.0).total_cmp(&a.correlation.unwrap_or(0.0)));
         let names = listed(these.iter().map(|it| {
-            format!(
-                "`{}`{}",
-                it.name,
-                it.correlation.map_or(String::new(), |r| format!(" (r = {r:.2})"))
-            )
+            let strength = it.correlation.map_or(String::new(), |r| format!(" (r = {r:.2})"));
+            format!("`{}`{strength}", it.name)
         }));
         (!these.is_empty()).then(|| format!("{opening}: {names}."))
     };

@@ -1,4 +1,4 @@
-//! What the results say, as data: the best recipes, whether to go on, and what the models are worth.
+//! What the results say, as data: the best recipes, whether to go on, and how good the models are.
 //!
 //! `status`, the stopping rules and the report all read it from here, so they cannot disagree.
 
@@ -75,15 +75,15 @@ impl<'a> Analysis<'a> {
     /// Groups the results.
     pub fn of(campaign: &'a Campaign) -> Self {
         let objectives = &campaign.settings().outcomes[..];
-        let (conditions, mut groups) =
-            (campaign.conditions(), IndexMap::<RowKey, Vec<usize>, FxBuildHasher>::default());
+        let conditions = campaign.conditions();
+        let mut groups = IndexMap::<RowKey, Vec<usize>, FxBuildHasher>::default();
         let results = Vec::from_iter(
             campaign.history().with_status(Status::Done).filter(|record| record.fidelity == 0),
         );
         let rows = Vec::from_iter(results.iter().map(|record| conditions.recipe(&record.row)));
-        rows.iter()
-            .enumerate()
-            .for_each(|(place, row)| groups.entry(RowKey(row)).or_default().push(place));
+        for (place, row) in rows.iter().enumerate() {
+            groups.entry(RowKey(row)).or_default().push(place);
+        }
         let averaged = |places: Vec<usize>| {
             let mut records = Vec::from_iter(places.iter().map(|&place| results[place]));
             records.sort_by_key(|record| record.outside);
@@ -91,15 +91,11 @@ impl<'a> Analysis<'a> {
                 let Some((column, levels)) = &conditions.sweep else {
                     return mean(records.iter().filter_map(|record| record.outcome(at)));
                 };
-                let curve = Vec::from_iter(levels.iter().map(|level| {
-                    mean(
-                        records
-                            .iter()
-                            .filter(|it| it.row[*column] == *level)
-                            .filter_map(|it| it.outcome(at)),
-                    )
-                }));
-                mean(objectives[at].counting(&curve).into_iter().map(|place| curve[place]))
+                let at_level = |&level: &f64| {
+                    let there = records.iter().filter(|it| it.row[*column] == level);
+                    mean(there.filter_map(|it| it.outcome(at)))
+                };
+                over_sweep(&objectives[at], &Vec::from_iter(levels.iter().map(at_level)))
             };
             Replicates {
                 row: rows[places[0]].clone(),
@@ -137,8 +133,7 @@ impl<'a> Analysis<'a> {
     /// What is believed of a recipe's outcome, if it was measured.
     pub(crate) fn estimate(&self, recipe: usize, objective: usize) -> Option<Estimate> {
         match self.trusts_readings() || self.objectives[objective].role == control::Role::Exact {
-            true => Some(Estimate::exact(self.recipes[recipe].means[objective]))
-                .filter(|it| !it.value.is_nan()),
+            true => Estimate::exact_if_known(self.recipes[recipe].means[objective]),
             false => self.beliefs().estimates[objective][recipe],
         }
     }
@@ -169,21 +164,20 @@ impl<'a> Analysis<'a> {
     }
 }
 
-/// Rounded or saturated readings can agree by chance, so a bench must show it twice or to many digits.
+/// What an outcome comes to, given its value at each level of a sweep.
+fn over_sweep(objective: &Objective, curve: &[f64]) -> f64 {
+    mean(objective.counting(curve).into_iter().map(|place| curve[place]))
+}
+
+/// Rounded or saturated readings can agree by chance, so a bench must show it twice or to many
+/// digits.
 fn exactness(campaign: &Campaign, recipes: &[Replicates]) -> Option<bool> {
     let settings = campaign.settings();
-    let (mut agreements, goals) = (
-        0,
-        Vec::from_iter(
-            (0..settings.measured().len())
-                .filter(|&at| settings.outcomes[at].role != control::Role::Pass),
-        ),
-    );
-    for (recipe, &at) in recipes
-        .iter()
-        .filter(|it| it.records.len() > 1)
-        .flat_map(|it| goals.iter().map(move |at| (it, at)))
-    {
+    let is_number = |&at: &usize| settings.outcomes[at].role != control::Role::Pass;
+    let outcomes = Vec::from_iter((0..settings.measured().len()).filter(is_number));
+    let repeated = recipes.iter().filter(|it| it.records.len() > 1);
+    let mut agreements = 0;
+    for (recipe, &at) in repeated.flat_map(|it| outcomes.iter().map(move |at| (it, at))) {
         let value = recipe.measurements(at).next().unwrap_or_default();
         if recipe.measurements(at).any(|other| other != value) {
             return Some(false);

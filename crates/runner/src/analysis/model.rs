@@ -84,8 +84,8 @@ impl fmt::Display for Fitted {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         for model in &self.models {
             let clusters = model.surrogate.clusters();
-            let (results, count) =
-                (counted(model.results.len(), "result"), counted(clusters.len(), "cluster"));
+            let results = counted(model.results.len(), "result");
+            let count = counted(clusters.len(), "cluster");
             writeln!(f, "{}: {results} in {count}\n", model.objective)?;
             for (cluster, number) in clusters.iter().zip(1..) {
                 write_cluster(f, cluster, number)?;

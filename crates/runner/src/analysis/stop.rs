@@ -37,7 +37,8 @@ impl fmt::Display for Stop {
 const MOST_MAKINGS: usize = 6;
 /// A reading this many times the noise above its estimate is either luck or a discovery.
 const SURPRISE: f64 = 2.0;
-/// Standard errors of margin for a target. Many recipes are tried against it, and the luckiest is tested first.
+/// Standard errors of margin for a target. Many recipes are tried against it, and the luckiest is
+/// tested first.
 const MARGIN: f64 = 2.6;
 
 /// A recipe that is worth a repeat.
@@ -53,23 +54,17 @@ impl Analysis<'_> {
         let (campaign, budget) = (self.campaign, &self.campaign.settings().budget);
         let target = self.claims().find(|&recipe| self.has_reached(recipe));
         let patience = || {
-            Some(Stop::Patience(
-                budget
-                    .patience
-                    .and_then(|limit| Some(self.idle_batches()).filter(|&idle| idle >= limit))?,
-            ))
+            let limit = budget.patience?;
+            let idle = self.idle_batches();
+            (idle >= limit).then_some(Stop::Patience(idle))
         };
         let spent =
             || budget.evaluations.filter(|&limit| campaign.spent() >= limit).map(Stop::Budget);
-        target
-            .map(|recipe| {
-                Stop::Target(campaign.history().label(self.recipes[recipe].records[0].id))
-            })
-            .or_else(patience)
-            .or_else(spent)
+        let label = |recipe: usize| campaign.history().label(self.recipes[recipe].records[0].id);
+        target.map(label).map(Stop::Target).or_else(patience).or_else(spent)
     }
 
-    /// Whether each part of the target is met by the gain that `worth` gives, beyond the estimate's.
+    /// Whether each part of the target is met. `worth` gives a value, and a margin for its gain.
     fn meets(
         &self,
         estimate: impl Fn(usize) -> Option<Estimate>,
@@ -88,8 +83,8 @@ impl Analysis<'_> {
         recipes.filter(|&recipe| self.meets(|at| self.estimate(recipe, at), |it| (it.reading, 0.0)))
     }
 
-    /// The estimate must be above the target, and surely within half the noise of it. A single reading
-    /// must also be clear of it by twice the worst noise.
+    /// The estimate must be above the target, and surely within half the noise of it. A single
+    /// reading must also be clear of it by twice the worst noise.
     fn has_reached(&self, recipe: usize) -> bool {
         let estimate = |at: usize| self.beliefs().estimates[at][recipe];
         let is_single = self.recipes[recipe].makings().count() == 1
@@ -111,75 +106,70 @@ impl Analysis<'_> {
         if self.is_exact == Some(true) || self.recipes.is_empty() {
             return Vec::new();
         }
-        let (settings, history) = (self.campaign.settings(), self.campaign.history());
-        let estimate = |recipe: usize| move |at: usize| self.beliefs().estimates[at][recipe];
-        let makings = |recipe: usize| self.recipes[recipe].makings().count();
-        let is_open = |&recipe: &usize| {
-            makings(recipe) == 1
-                || makings(recipe) < MOST_MAKINGS
-                    && self.meets(estimate(recipe), |it| (it.value, it.error))
-        };
-        let mut doubts: Vec<(usize, bool)> =
-            self.claims().filter(is_open).map(|recipe| (recipe, true)).collect();
-        let goal = settings.goals()[0];
-        let gain = |recipe: usize| {
-            estimate(recipe)(goal)
-                .and_then(|it| self.objectives[goal].gain(it.value))
-                .unwrap_or(f64::MIN)
-        };
-        doubts.sort_by(|a, b| gain(b.0).total_cmp(&gain(a.0)));
-        if settings.strategy.control.kind != control::ControlKind::None
-            && !self.is_front()
-            && doubts.is_empty()
-        {
-            let advised =
-                self.ranked(true, |recipe, at| estimate(recipe)(at)?.standing).first().copied();
-            let is_surprise = |it: Estimate| {
-                self.is_presumed_exact() || (it.reading - it.value).abs() > SURPRISE * it.noise
-            };
-            let is_doubted = |&recipe: &usize| {
-                Some(recipe) != advised
-                    && makings(recipe) == 1
-                    && estimate(recipe)(goal).is_some_and(is_surprise)
-            };
-            doubts.extend(
-                self.by_readings()
-                    .first()
-                    .copied()
-                    .filter(is_doubted)
-                    .map(|recipe| (recipe, false)),
-            );
+        let mut recipes = self.open_claims();
+        let is_target = !recipes.is_empty();
+        if !is_target {
+            recipes.extend(self.doubted_leader());
         }
-        let barred = history
-            .records()
-            .iter()
-            .filter(|it| !matches!(it.status(), Status::Done | Status::Cancelled));
+        let records = self.campaign.history().records().iter();
+        let barred = records.filter(|it| !matches!(it.status(), Status::Done | Status::Cancelled));
         let barred = Vec::from_iter(barred.map(|record| self.conditions.recipe(&record.row)));
         let barred = rustc_hash::FxHashSet::from_iter(barred.iter().map(|row| RowKey(row)));
-        let first = doubts
+        recipes
             .into_iter()
-            .map(|(recipe, is_target)| (self.recipes[recipe].records[0], is_target));
-        first
-            .filter(|(it, _)| !barred.contains(&RowKey(&self.conditions.recipe(&it.row))))
-            .map(|(it, is_target)| Doubt { id: it.id, is_target })
+            .map(|recipe| self.recipes[recipe].records[0])
+            .filter(|record| !barred.contains(&RowKey(&self.conditions.recipe(&record.row))))
+            .map(|record| Doubt { id: record.id, is_target })
             .collect()
     }
 
-    /// The finished batches that began after the newest of the recipes believed best first appeared.
-    /// While no recipe is within the limits there is nothing to gain on, and none is counted.
+    /// The claims to the target that one more making may settle, the best first.
+    fn open_claims(&self) -> Vec<usize> {
+        let estimate = |recipe: usize, at: usize| self.beliefs().estimates[at][recipe];
+        let is_open = |&recipe: &usize| match self.recipes[recipe].makings().count() {
+            1 => true,
+            MOST_MAKINGS.. => false,
+            _ => self.meets(|at| estimate(recipe, at), |it| (it.value, it.error)),
+        };
+        let goal = self.campaign.settings().goals()[0];
+        let gain = |recipe: usize| {
+            let gain = estimate(recipe, goal).and_then(|it| self.objectives[goal].gain(it.value));
+            gain.unwrap_or(f64::MIN)
+        };
+        let mut claims = Vec::from_iter(self.claims().filter(is_open));
+        claims.sort_by(|&a, &b| gain(b).total_cmp(&gain(a)));
+        claims
+    }
+
+    /// The recipe with the best reading, if that is a single one which the model does not believe.
+    fn doubted_leader(&self) -> Option<usize> {
+        let settings = self.campaign.settings();
+        if settings.strategy.control.kind == control::ControlKind::None || self.is_front() {
+            return None;
+        }
+        let estimate = |recipe: usize, at: usize| self.beliefs().estimates[at][recipe];
+        let advised = self.ranked(true, |recipe, at| estimate(recipe, at)?.standing);
+        let leader = *self.by_readings().first()?;
+        let is_surprise = |it: Estimate| {
+            self.is_presumed_exact() || (it.reading - it.value).abs() > SURPRISE * it.noise
+        };
+        let is_doubted = advised.first() != Some(&leader)
+            && self.recipes[leader].makings().count() == 1
+            && estimate(leader, settings.goals()[0]).is_some_and(is_surprise);
+        is_doubted.then_some(leader)
+    }
+
+    /// The finished batches that began after the newest of the recipes believed best first
+    /// appeared. While no recipe is within the limits there is nothing to gain on, and none is
+    /// counted.
     fn idle_batches(&self) -> usize {
         let best = self.by_belief().into_iter().take(if self.is_front() { usize::MAX } else { 1 });
         let Some(last_gain) = best.map(|recipe| self.recipes[recipe].records[0].id).max() else {
             return 0;
         };
         let mut batches: BTreeMap<usize, Vec<&Record>> = BTreeMap::new();
-        for record in self
-            .campaign
-            .history()
-            .records()
-            .iter()
-            .filter(|record| record.spends_budget() && record.fidelity == 0)
-        {
+        let records = self.campaign.history().records().iter();
+        for record in records.filter(|record| record.spends_budget() && record.fidelity == 0) {
             batches.entry(record.batch).or_default().push(record);
         }
         let is_idle = |batch: &&Vec<&Record>| {

@@ -11,7 +11,8 @@ use control::{Evidence, Search};
 pub fn of(search: &Search, objective: usize, validation: &Validation) -> Vec<Trial> {
     // Hardly any of so many normal errors is this many standard deviations.
     let limit = (2.0 * (20.0 * validation.trials.len() as f64).ln()).sqrt();
-    // A model that is too sure throughout is held to its real misses; 90 % of normal ones are within 1.645.
+    // A model that is too sure throughout is held to its real misses; 90 % of normal ones are
+    // within 1.645.
     let surprises = spread(validation.trials.iter().map(Trial::surprise));
     let limit = limit * surprises.map_or(1.0, |[.., high]| (high / 1.645).max(1.0));
     // Where a simulator is predicted almost exactly, a tiny miss can be many deviations.

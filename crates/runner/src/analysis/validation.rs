@@ -1,7 +1,8 @@
 //! How well a model predicts results that it has not seen.
 //!
-//! The surrogate's own folds share hyperparameters that were fitted to all results. With few results
-//! and many variables that makes even noise look predictable, so there everything is fitted anew.
+//! The surrogate's own folds share hyperparameters that were fitted to all results. With few
+//! results and many variables that makes even noise look predictable, so there everything is fitted
+//! anew.
 
 use rayon::prelude::*;
 
@@ -42,7 +43,8 @@ pub struct Validation {
     pub is_refitted: bool,
     /// The results that are far from what the others predict.
     pub suspects: Vec<Trial>,
-    /// For each way in which the results come in groups: what a group is, and the validation on new ones.
+    /// For each way in which the results come in groups: what a group is, and the validation on new
+    /// ones.
     pub grouped: Vec<(String, Validation)>,
 }
 
@@ -91,11 +93,9 @@ pub fn of(campaign: &Campaign, models: &Models) -> Vec<Option<Validation>> {
         validation.suspects = super::suspects::of(search, objective, &validation);
         for grouping in super::groups::of(campaign, objective) {
             let mut evidence = evidence.clone();
-            evidence
-                .results
-                .iter_mut()
-                .zip(grouping.groups)
-                .for_each(|(result, group)| result.source = Some(group));
+            for (result, group) in evidence.results.iter_mut().zip(grouping.groups) {
+                result.source = Some(group);
+            }
             let search = campaign.search(&evidence);
             let grouped = search
                 .fit()
@@ -109,15 +109,11 @@ pub fn of(campaign: &Campaign, models: &Models) -> Vec<Option<Validation>> {
 }
 
 fn held_out(search: &Search, models: &Models) -> Vec<Option<Validation>> {
-    let (results, always_refits) =
-        (&search.evidence.results, search.strategy.surrogate.refit_folds);
+    let results = &search.evidence.results;
+    let always_refits = search.strategy.surrogate.refit_folds;
     let rows: Vec<Vec<f64>> = results.iter().map(|result| result.row.clone()).collect();
-    let folds = surrogate::deal(
-        &models.inputs(0, &rows),
-        &Vec::from_iter(results.iter().map(|it| it.source)),
-        FOLDS,
-        0,
-    );
+    let groups = Vec::from_iter(results.iter().map(|it| it.source));
+    let folds = surrogate::deal(&models.inputs(0, &rows), &groups, FOLDS, 0);
     let without = |fold| {
         let kept = results.iter().zip(&folds).filter(|(_, its)| **its != fold);
         let evidence = &Evidence {

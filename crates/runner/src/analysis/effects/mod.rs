@@ -4,9 +4,12 @@
 //! predicted. Rules leave holes in that table, so plain means over b would compare unlike recipes.
 //! The additive fit y(b, l) ≈ a(b) + e(l) does not; e is the effect.
 
+mod interaction;
+
 use std::collections::BTreeMap;
 
 use ga::{Kind, Recipe, Space};
+pub use interaction::interaction;
 use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
 use rayon::prelude::*;
@@ -24,8 +27,8 @@ const ROUNDS: usize = 30;
 /// What one column does to one objective.
 pub struct Effect {
     pub column: usize,
-    /// The standard deviation of a recipe's prediction as the column varies as it did among the tried
-    /// recipes; the root mean square over recipes.
+    /// The standard deviation of a recipe's prediction as the column varies as it did among the
+    /// tried recipes; the root mean square over recipes.
     pub importance: f64,
     pub levels: Vec<Level>,
 }
@@ -35,7 +38,8 @@ pub struct Level {
     pub value: f64,
     /// The mean prediction.
     pub mean: f64,
-    /// Where the middle 80 % of the recipes' own curves pass, once each is shifted to the common height.
+    /// Where the middle 80 % of the recipes' own curves pass, once each is shifted to the common
+    /// height.
     pub spread: (f64, f64),
 }
 
@@ -94,68 +98,6 @@ pub fn of(campaign: &Campaign, models: &Models) -> Vec<Vec<Effect>> {
         all.sort_by(|a, b| b.importance.total_cmp(&a.importance));
     }
     effects
-}
-
-/// The predictions over two columns, with all else as in one recipe.
-pub struct Interaction {
-    pub columns: [usize; 2],
-    pub levels: [Vec<f64>; 2],
-    /// By level of the first column, then of the second; `None` where that would break a rule.
-    pub predicted: Vec<Vec<Option<f64>>>,
-    /// The root mean square of what the two effects, added, leave unexplained.
-    pub strength: f64,
-}
-
-/// Among the most important amounts, the pair that acts least like a sum around this recipe.
-pub fn interaction(
-    campaign: &Campaign,
-    models: &Models,
-    objective: usize,
-    effects: &[Effect],
-    centre: &[f64],
-) -> Option<Interaction> {
-    let (space, rng) = (&campaign.settings().space, &mut ChaCha8Rng::seed_from_u64(0));
-    let centre = space.row(&space.nearest(centre, rng)?);
-    let amounts = effects
-        .iter()
-        .filter(|it| it.levels.len() > 1 && space.columns()[it.column].choices().is_empty());
-    let amounts = Vec::from_iter(amounts.take(5));
-    let pairs = (0..amounts.len())
-        .flat_map(|a| (0..a).map(move |b| [b, a]))
-        .map(|pair| pair.map(|at| amounts[at]));
-    let of_pair = |pair: [&Effect; 2]| {
-        let (columns, levels) = (
-            pair.map(|it| it.column),
-            pair.map(|it| Vec::from_iter(it.levels.iter().map(|level| level.value))),
-        );
-        let mut line = |&a: &f64| {
-            let from = moved(space, &centre, columns[0], a, rng);
-            let mut cell = |&b: &f64| {
-                moved(space, from.as_ref()?, columns[1], b, rng).filter(|row| row[columns[0]] == a)
-            };
-            let rows =
-                Vec::from_iter(levels[1].iter().map(|b| Some(campaign.history().widen(cell(b)?))));
-            let mut means = models
-                .predict(&Vec::from_iter(rows.iter().flatten().cloned()))
-                .swap_remove(objective)?
-                .mean
-                .into_iter();
-            Some(Vec::from_iter(rows.iter().map(|row| row.as_ref().and_then(|_| means.next()))))
-        };
-        let predicted: Vec<Vec<Option<f64>>> =
-            levels[0].iter().map(&mut line).collect::<Option<_>>()?;
-        let curves = predicted.iter().map(|line| {
-            Vec::from_iter(line.iter().enumerate().filter_map(|(at, y)| Some((at, (*y)?))))
-        });
-        let heights =
-            aligned(&Vec::from_iter(curves.filter(|curve| !curve.is_empty())), levels[1].len());
-        let misses = Vec::from_iter(
-            heights.iter().flat_map(|at| at.iter().map(|y| (y - mean(at.iter().copied())).powi(2))),
-        );
-        let is_full = 2 * misses.len() > levels[0].len() * levels[1].len();
-        is_full.then(|| Interaction { columns, levels, predicted, strength: mean(misses).sqrt() })
-    };
-    pairs.filter_map(of_pair).max_by(|a, b| a.strength.total_cmp(&b.strength))
 }
 
 /// Values of a column that were tried, since the model knows no others: the commonest choices, or
