@@ -111,14 +111,19 @@ mod tests {
             block_size in 1..9usize,
             references in 0..4usize,
         ) {
-            let repeat = |&temperature: &u8| Well { origin: Origin::Repeat(1), row: vec![temperature.into()] };
+            let repeat = |&temperature: &u8| Well {
+                origin: Origin::Repeat(1),
+                row: vec![temperature.into()],
+            };
             let repeats: Vec<_> = temperatures.iter().map(repeat).collect();
-            let references = vec![Reference { name: "standard".into(), row: vec![0.0] }; references];
+            let reference = Reference { name: "standard".into(), row: vec![0.0] };
+            let references = &vec![reference; references];
             let wells = repeats.len() + spare;
-            let seating = Seating { wells, block_size, shared: &[0], references: &references, piecemeal: false };
+            let seating = Seating { wells, block_size, shared: &[0], references, piecemeal: false };
             let blocks = seating.blocks(&repeats);
             prop_assert_eq!(blocks.iter().map(|block| block.size).sum::<usize>(), wells);
-            prop_assert_eq!(blocks.iter().map(|block| block.repeats.len()).sum::<usize>(), repeats.len());
+            let seated: usize = blocks.iter().map(|block| block.repeats.len()).sum();
+            prop_assert_eq!(seated, repeats.len());
             for block in &blocks {
                 prop_assert!((1..=block_size).contains(&block.size));
                 prop_assert!(block.repeats.len() + block.references.len() <= block.size);

@@ -43,19 +43,17 @@ impl<'a> Searches<'a> {
             block.repeats.iter().for_each(|well| self.expect(&well.row));
         }
         if shared.is_empty() {
-            self.campaign
-                .settings()
-                .references
-                .iter()
-                .for_each(|reference| self.expect(&reference.row));
+            for reference in &self.campaign.settings().references {
+                self.expect(&reference.row);
+            }
             let wanted = blocks.iter().map(|block| block.wanted(shared)).sum();
             let mut rows = self.search(space, self.menu, shared, vec![wanted])?.concat();
             // Otherwise the first block would get the most promising recipes.
             rows.shuffle(rng);
             let mut rows = rows.into_iter();
-            blocks
-                .iter_mut()
-                .for_each(|block| block.picks = rows.by_ref().take(block.wanted(shared)).collect());
+            for block in blocks {
+                block.picks = rows.by_ref().take(block.wanted(shared)).collect();
+            }
             return Ok(());
         }
         let (pinned, free) =
@@ -131,46 +129,42 @@ pub(super) fn check_as_printed(
     fidelity: usize,
     conditions: &control::Conditions,
 ) -> Result<()> {
-    let space = &campaign.settings().space;
+    let (settings, history) = (campaign.settings(), campaign.history());
+    let space = &settings.space;
     let width = space.columns().len();
-    let tried: Vec<_> = (campaign.history().records().iter())
+    let could_recur = |row: &[f64]| {
+        let mut dropped = row[width..].iter().zip(history.dropped_values());
+        dropped.all(|(had, has)| had == has || has.is_nan())
+    };
+    let tried: Vec<_> = (history.records().iter())
         .filter(|record| record.status() != Status::Cancelled && record.fidelity == fidelity)
-        .filter(|record| {
-            record.row[width..]
-                .iter()
-                .zip(campaign.history().dropped_values())
-                .all(|(had, has)| had == has || has.is_nan())
-        })
+        .filter(|record| could_recur(&record.row))
         .map(|record| conditions.recipe(&record.row[..width]))
         .collect();
     let mut tried: FxHashSet<RowKey> = tried.iter().map(|row| RowKey(row)).collect();
     // A reference may keep shared values of its own.
-    let is_bound = |well: &&Well| !matches!(well.origin, Origin::Reference(_));
-    for (well, leader) in blocks.iter().flat_map(|block| {
-        block.iter().map(|well| {
-            (well, block.iter().find(is_bound).filter(|_| is_bound(&well)).unwrap_or(well))
-        })
-    }) {
-        campaign.settings().check_formulas(&well.row)?;
-        let mut faults = space.violations(&well.row);
-        if well.origin == Origin::Search && !tried.insert(RowKey(&well.row)) {
-            faults.push("it has been proposed before".into());
-        }
-        if campaign
-            .settings()
-            .shared
-            .iter()
-            .any(|&at| RowKey(&well.row[at..=at]) != RowKey(&leader.row[at..=at]))
-        {
-            faults.push("its shared values are not its block's".into());
-        }
-        if !faults.is_empty() {
-            return Err(Error::other(format!(
-                "the last check stopped the recipe {}: {}. Nothing was recorded. This is a fault in runner; \
-                     another `seed` may get past it.",
-                describe(campaign.settings(), space.columns(), &well.row),
-                faults.join("; ")
-            )));
+    let is_bound = |well: &Well| !matches!(well.origin, Origin::Reference(_));
+    for block in blocks {
+        let leader = block.iter().find(|well| is_bound(well));
+        for well in block {
+            settings.check_formulas(&well.row)?;
+            let mut faults = space.violations(&well.row);
+            if well.origin == Origin::Search && !tried.insert(RowKey(&well.row)) {
+                faults.push("it has been proposed before".into());
+            }
+            let leader = leader.filter(|_| is_bound(well)).unwrap_or(well);
+            let differs = |&at: &usize| RowKey(&well.row[at..=at]) != RowKey(&leader.row[at..=at]);
+            if settings.shared.iter().any(differs) {
+                faults.push("its shared values are not its block's".into());
+            }
+            if !faults.is_empty() {
+                let recipe = describe(settings, space.columns(), &well.row);
+                return Err(Error::other(format!(
+                    "the last check stopped the recipe {recipe}: {}. Nothing was recorded. \
+                     This is a fault in runner; another `seed` may get past it.",
+                    faults.join("; ")
+                )));
+            }
         }
     }
     Ok(())

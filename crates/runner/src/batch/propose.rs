@@ -5,8 +5,7 @@ use rand::seq::SliceRandom;
 use rand_chacha::ChaCha8Rng;
 
 use super::blocks::{Block, Seating, Well};
-use super::picks::Searches;
-use super::picks::check_as_printed;
+use super::picks::{Searches, check_as_printed};
 use super::shortage::shortage;
 use super::{AskRequest, Batch, Shortage};
 use crate::analysis::{Analysis, Stop};
@@ -22,19 +21,11 @@ const WELL_ORDER: u64 = u64::from_be_bytes(*b"wellperm");
 pub fn propose(campaign: &Campaign, request: &AskRequest) -> Result<Batch> {
     campaign.guard_oracle()?;
     campaign.library()?;
-    let (settings, analysis, mut notices) =
-        (campaign.settings(), Analysis::of(campaign), campaign.changes());
+    let settings = campaign.settings();
+    let analysis = Analysis::of(campaign);
+    let mut notices = campaign.changes();
     let (space, conditions) = fixed(campaign, &request.at)?;
-    let own = request
-        .own
-        .iter()
-        .map(|row| Ok(Well { origin: Origin::Own, row: conditions.recipe(row).into_owned() }));
-    let mut repeats = request
-        .repeat
-        .iter()
-        .map(|&id| replicate(campaign, id, &request.at, &conditions))
-        .chain(own)
-        .collect::<Result<Vec<_>>>()?;
+    let mut repeats = requested_wells(campaign, request, &conditions)?;
     let stop = analysis.stop();
     let may_confirm = stop.is_none()
         && repeats.is_empty()
@@ -44,21 +35,21 @@ pub fn propose(campaign: &Campaign, request: &AskRequest) -> Result<Batch> {
     let (fidelity, tests, reason) =
         fidelity_of(campaign, request, doubts.iter().any(|doubt| doubt.is_target));
     notices.extend(reason.filter(|_| stop.is_none()));
-    let (way, menu) =
-        (&settings.conditions.fidelities[fidelity], request.menu.map(|menu| &menu[fidelity][..]));
+
+    let way = &settings.conditions.fidelities[fidelity];
+    let menu = request.menu.map(|menu| &menu[fidelity][..]);
     let narrowed = menu
         .filter(|_| !request.at.is_empty())
         .map(|menu| Vec::from_iter(menu.iter().filter_map(|it| space.recipe(&space.row(it)))));
-    let (mut asked, menu) = (
-        wells_asked(request, way.batch.unwrap_or(settings.budget.batch))?,
-        narrowed.as_deref().or(menu),
-    );
-    let left = settings
-        .budget
-        .evaluations
-        .map(|limit| ((limit as f64 - campaign.cost()) / way.cost + 1e-6) as usize);
-    let mut wells =
-        if stop.is_some() { 0 } else { asked.min(left.unwrap_or(asked)) }.max(repeats.len());
+    let menu = narrowed.as_deref().or(menu);
+
+    let mut asked = wells_asked(request, way.batch.unwrap_or(settings.budget.batch))?;
+    let affordable = match settings.budget.evaluations {
+        _ if stop.is_some() => 0,
+        Some(limit) => ((limit as f64 - campaign.cost()) / way.cost + 1e-6) as usize,
+        None => asked,
+    };
+    let mut wells = asked.min(affordable).max(repeats.len());
     if !tests.is_empty() && wells > 0 {
         repeats = tests
             .iter()
@@ -79,35 +70,25 @@ pub fn propose(campaign: &Campaign, request: &AskRequest) -> Result<Batch> {
             (asked, wells) = (1, 1);
         }
         for doubt in doubts.iter().take(room.min(wells).div_ceil(4)) {
-            let (id, what) = (
-                campaign.history().label(doubt.id),
-                if doubt.is_target { "that it has reached the target" } else { "its lead" },
-            );
+            let id = campaign.history().label(doubt.id);
+            let what = if doubt.is_target { "that it has reached the target" } else { "its lead" };
             notices.push(Code::Batch.says(format!("One well repeats {id}, to confirm {what}.")));
             repeats.push(replicate(campaign, doubt.id, &[], &conditions)?);
         }
     }
 
     let joined = batch_to_join(campaign, request);
-    let is_due = |reference: &&Reference| {
-        !joined.iter().any(|record| record.origin == Origin::Reference(reference.name.clone()))
-    };
-    let at_conditions = |it: &Reference| Reference {
-        name: it.name.clone(),
-        row: conditions.recipe(&it.row).into_owned(),
-    };
-    let references: Vec<_> = settings.references.iter().filter(is_due).map(at_conditions).collect();
-    let block_size = campaign.settings().budget.block.unwrap_or(wells);
+    let references = references_due(campaign, &joined, &conditions);
     let seating = Seating {
         wells,
-        block_size,
-        shared: &campaign.settings().shared,
+        block_size: settings.budget.block.unwrap_or(wells),
+        shared: &settings.shared,
         references: &references,
         piecemeal: request.top_up,
     };
     let mut blocks = seating.blocks(&repeats);
 
-    let mut rng = ChaCha8Rng::seed_from_u64(campaign.settings().seed ^ WELL_ORDER);
+    let mut rng = ChaCha8Rng::seed_from_u64(settings.seed ^ WELL_ORDER);
     rng.set_stream(campaign.round());
     let mut searches = Searches::new(campaign, &space, fidelity, &conditions, menu);
     searches.fill(&mut blocks, &mut rng)?;
@@ -115,27 +96,52 @@ pub fn propose(campaign: &Campaign, request: &AskRequest) -> Result<Batch> {
     blocks.iter_mut().for_each(|block| block.shuffle(&mut rng));
     check_as_printed(campaign, &blocks, fidelity, &conditions)?;
     let made: usize = blocks.iter().map(Vec::len).sum();
-    settings.conditions.fidelity.iter().for_each(|&column| {
-        blocks.iter_mut().flatten().for_each(|well| well.row[column] = fidelity as f64)
-    });
+    if let Some(column) = settings.conditions.fidelity {
+        blocks.iter_mut().flatten().for_each(|well| well.row[column] = fidelity as f64);
+    }
 
     let number = campaign.history().batches() + usize::from(joined.is_empty());
-    let is_assumed = settings
-        .conditions
-        .observed
-        .iter()
-        .any(|column| request.at.iter().all(|it| it.0 != *column));
+    let is_given = |column: &usize| request.at.iter().any(|it| it.0 == *column);
+    let is_assumed = !settings.conditions.observed.iter().all(is_given);
     let mut records = number_wells(campaign, blocks, number, &joined, &conditions);
-    records
-        .iter_mut()
-        .for_each(|record| (record.is_assumed, record.fidelity) = (is_assumed, fidelity));
+    for record in &mut records {
+        record.is_assumed = is_assumed;
+        record.fidelity = fidelity;
+    }
     let shortage = if made < wells {
         Some(shortage(campaign, searches.shortfall, made, menu))
     } else {
-        let stop = stop.or(campaign.settings().budget.evaluations.map(Stop::Budget));
+        let stop = stop.or(settings.budget.evaluations.map(Stop::Budget));
         stop.filter(|_| wells < asked).map(Shortage::Stopped)
     };
     Ok(Batch { number, records, shortage, models: searches.models, notices })
+}
+
+/// The repeats that the user asks for, then their own recipes.
+fn requested_wells(
+    campaign: &Campaign,
+    request: &AskRequest,
+    conditions: &Conditions,
+) -> Result<Vec<Well>> {
+    let repeats = request.repeat.iter().map(|&id| replicate(campaign, id, &request.at, conditions));
+    let own = request.own.iter().map(|row| conditions.recipe(row).into_owned());
+    repeats.chain(own.map(|row| Ok(Well { origin: Origin::Own, row }))).collect()
+}
+
+/// The references that the batch does not have yet, at these conditions.
+fn references_due(
+    campaign: &Campaign,
+    joined: &[&Record],
+    conditions: &Conditions,
+) -> Vec<Reference> {
+    let is_due = |reference: &&Reference| {
+        !joined.iter().any(|record| record.origin == Origin::Reference(reference.name.clone()))
+    };
+    let at_conditions = |it: &Reference| Reference {
+        name: it.name.clone(),
+        row: conditions.recipe(&it.row).into_owned(),
+    };
+    campaign.settings().references.iter().filter(is_due).map(at_conditions).collect()
 }
 
 /// The space and the conditions, with these columns at these values.
@@ -147,11 +153,9 @@ fn fixed(campaign: &Campaign, at: &[(usize, f64)]) -> Result<(ga::Space, Conditi
             Some(standard) => standard.1 = value,
             None => space = space.fix(column, value),
         }
-        conditions
-            .sweep
-            .iter_mut()
-            .filter(|sweep| sweep.0 == column)
-            .for_each(|sweep| sweep.1 = vec![value]);
+        if let Some((_, levels)) = conditions.sweep.as_mut().filter(|sweep| sweep.0 == column) {
+            *levels = vec![value];
+        }
     }
     if !at.is_empty() && space.sample(1, &mut ChaCha8Rng::seed_from_u64(0)).is_err() {
         return Err(Error::input("no recipe was found that has these values and obeys every rule")
@@ -173,15 +177,12 @@ fn fidelity_of(
     let joined = batch_to_join(campaign, request).first().map(|record| record.fidelity);
     let full = (must_confirm || !request.own.is_empty()).then_some(0);
     let is_open = |fidelity: usize| {
-        let tried = history
-            .records()
-            .iter()
-            .filter(|it| {
-                it.head.is_none()
-                    && [0, fidelity].contains(&it.fidelity)
-                    && it.status() != Status::Cancelled
-            })
-            .count();
+        let is_tried = |it: &&Record| {
+            it.head.is_none()
+                && [0, fidelity].contains(&it.fidelity)
+                && it.status() != Status::Cancelled
+        };
+        let tried = history.records().iter().filter(is_tried).count();
         let all = request.menu.map(|menu| menu[fidelity].len());
         let levels = given.fidelities.len() * given.sweep.as_ref().map_or(1, |sweep| sweep.1.len());
         all.or_else(|| Some(campaign.settings().space.list(levels * (tried + 1))?.len() / levels))
@@ -238,12 +239,8 @@ fn batch_to_join<'a>(campaign: &'a Campaign, request: &AskRequest) -> Vec<&'a Re
     let last: Vec<_> = proposed
         .take_while(|record| request.top_up && record.batch == campaign.history().batches())
         .collect();
-    if last.iter().filter(|record| record.head.is_none()).count() < campaign.settings().budget.batch
-    {
-        last
-    } else {
-        Vec::new()
-    }
+    let wells = last.iter().filter(|record| record.head.is_none()).count();
+    if wells < campaign.settings().budget.batch { last } else { Vec::new() }
 }
 
 /// The wells of each block that has any.
@@ -294,19 +291,15 @@ fn number_wells(
     for (well, block) in wells {
         let head = history.next_id() + records.len() as Id;
         for (row, id) in conditions.swept(&well.row).into_iter().zip(head..) {
-            let (block, origin, row) =
-                (has_blocks.then_some(block), well.origin.clone(), history.widen(row).into());
-            records.push(history.pending(
-                batch,
-                Proposed {
-                    id,
-                    block,
-                    origin,
-                    row,
-                    head: (id > head).then_some(head),
-                    assumed: false,
-                },
-            ));
+            let proposed = Proposed {
+                id,
+                block: has_blocks.then_some(block),
+                origin: well.origin.clone(),
+                row: history.widen(row).into(),
+                head: (id > head).then_some(head),
+                assumed: false,
+            };
+            records.push(history.pending(batch, proposed));
         }
     }
     // Two copies of a campaign that have gone different ways then give different ids too.

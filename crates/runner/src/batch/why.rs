@@ -10,14 +10,15 @@ use statrs::distribution::{ContinuousCDF, Normal};
 use crate::analysis::Best;
 use crate::campaign::{Campaign, Origin, Record, RowKey, Status};
 
-/// A recipe is near another if its inputs differ by less than this in all, each as a share of its range.
+/// A recipe is near another if its inputs differ by less than this in all, each as a share of its
+/// range.
 const NEAR: f64 = 1.0;
 
 /// For each record: its id, the predictions, the chance of meeting the limits, and a reason.
 pub fn why(campaign: &Campaign, records: &[Record]) -> Table {
     let (settings, history) = (campaign.settings(), campaign.history());
-    let (outcomes, swept) =
-        (&settings.outcomes, settings.conditions.sweep.as_ref().map(|sweep| sweep.0));
+    let outcomes = &settings.outcomes;
+    let swept = settings.conditions.sweep.as_ref().map(|sweep| sweep.0);
     let names =
         outcomes.iter().flat_map(|it| [format!("{}_mean", it.name), format!("{}_sd", it.name)]);
     let lead = ["id".into()].into_iter().chain(swept.map(|at| history.columns()[at].name.clone()));
@@ -26,39 +27,21 @@ pub fn why(campaign: &Campaign, records: &[Record]) -> Table {
             .chain(["chance".into(), "reason".into()])
             .map(|name| (name, Style::Plain)),
     );
-    let (conditions, made) = (
-        campaign.conditions(),
-        Vec::from_iter(history.records().iter().filter(|it| it.status() == Status::Done)),
-    );
+    let conditions = campaign.conditions();
+    let made = Vec::from_iter(history.with_status(Status::Done));
     let mut rows = Vec::from_iter(records.iter().map(|record| record.row.clone()));
-    rows.iter_mut()
-        .for_each(|row| settings.conditions.fidelity.iter().for_each(|&column| row[column] = 0.0));
+    if let Some(column) = settings.conditions.fidelity {
+        rows.iter_mut().for_each(|row| row[column] = 0.0);
+    }
     let models =
         campaign.models().ok().filter(|_| made.iter().filter(|it| it.is_result()).count() >= 4);
+    // A row is shown as it is measured, and judged as a whole recipe.
     let [points, wholes] = [control::Models::predict, control::Models::predict_recipes]
         .map(|predict| models.map_or(vec![None; outcomes.len()], |models| predict(models, &rows)));
-    let is_input = |at: &usize| settings.conditions.columns().all(|it| it != *at);
-    let story = Story {
-        campaign,
-        inputs: (0..settings.space.columns().len()).filter(is_input).collect(),
-        tried: made
-            .iter()
-            .map(|record| ingredients(history.columns(), &record.row))
-            .flat_map(|all| combinations(&all))
-            .collect(),
-        leaders: crate::analysis::Analysis::of(campaign).leaders(3),
-        screened: made
-            .iter()
-            .filter(|it| it.fidelity > 0)
-            .map(|it| conditions.recipe(&it.row).into_owned())
-            .collect(),
-    };
+    let story = Story::new(campaign, &made, &conditions);
     for (at, record) in records.iter().enumerate() {
-        let mut cells = Vec::from_iter(
-            [history.label_of(record).into()]
-                .into_iter()
-                .chain(swept.map(|column| record.row[column].into())),
-        );
+        let mut cells: Vec<Cell> = vec![history.label_of(record).into()];
+        cells.extend(swept.map(|column| Cell::from(record.row[column])));
         for forecast in &points {
             let digits = |value: f64, sd: f64| {
                 rounded_beside(value, 0.1 * sd).parse().map_or(Cell::Empty, Cell::Number)
@@ -112,6 +95,33 @@ fn combinations(all: &[Ingredient]) -> Vec<[Ingredient; 2]> {
     all.iter().map(|&it| [it, it]).chain(pairs).collect()
 }
 
+/// How far our value in a column is from theirs, as a share of its range, and the same in words.
+fn change(column: &Column, ours: f64, theirs: f64) -> Option<(f64, String)> {
+    let (name, gap) = (&column.name, (ours - theirs).abs());
+    Some(match column.kind {
+        _ if RowKey(&[ours]) == RowKey(&[theirs]) => return None,
+        _ if ours.is_nan() => (0.0, format!("{name} switched off")),
+        _ if theirs.is_nan() => (0.0, format!("{name} switched on")),
+        Kind::Label { .. } => {
+            (0.6, format!("{} in place of {}", column.label(ours)?, column.label(theirs)?))
+        }
+        Kind::Number { min, max, .. } => {
+            let side = if ours > theirs { "higher" } else { "lower" };
+            (gap / (max - min), format!("a {side} {name}"))
+        }
+        Kind::Component { total, .. } if ours == 0.0 => {
+            (0.1 + theirs / total, format!("no {name}"))
+        }
+        Kind::Component { total, .. } if theirs == 0.0 => {
+            (0.1 + ours / total, format!("some {name}"))
+        }
+        Kind::Component { total, .. } => {
+            let side = if ours > theirs { "more" } else { "less" };
+            (gap / total, format!("{side} {name}"))
+        }
+    })
+}
+
 struct Story<'a> {
     campaign: &'a Campaign,
     /// The columns that the search chooses.
@@ -121,7 +131,21 @@ struct Story<'a> {
     screened: Vec<Vec<f64>>,
 }
 
-impl Story<'_> {
+impl<'a> Story<'a> {
+    fn new(campaign: &'a Campaign, made: &[&Record], conditions: &control::Conditions) -> Self {
+        let (settings, columns) = (campaign.settings(), campaign.history().columns());
+        let is_input = |at: &usize| settings.conditions.columns().all(|it| it != *at);
+        let tried = made.iter().flat_map(|record| combinations(&ingredients(columns, &record.row)));
+        let screened = made.iter().filter(|it| it.fidelity > 0);
+        Self {
+            campaign,
+            inputs: (0..settings.space.columns().len()).filter(is_input).collect(),
+            tried: tried.collect(),
+            leaders: crate::analysis::Analysis::of(campaign).leaders(3),
+            screened: screened.map(|it| conditions.recipe(&it.row).into_owned()).collect(),
+        }
+    }
+
     fn reason(
         &self,
         record: &Record,
@@ -138,26 +162,7 @@ impl Story<'_> {
             Origin::Own => return "your own recipe".into(),
             Origin::Search | Origin::Imported => {}
         }
-        let goal = settings.goals()[0];
-        let promise = forecasts[goal]
-            .as_ref()
-            .zip(self.leaders.first())
-            .filter(|_| settings.goals().len() == 1)
-            .map(|(forecast, best)| {
-                let (objective, best) = (
-                    &settings.outcomes[goal],
-                    best.estimates[goal].map_or(best.means[goal], |it| it.0),
-                );
-                let lead = objective
-                    .gain(forecast.mean[at])
-                    .zip(objective.gain(best))
-                    .map_or(0.0, |(ours, best)| ours - best);
-                match lead / forecast.sd[at] {
-                    0.25.. => "predicted to beat the best",
-                    -1.0.. => "predicted to be level with the best",
-                    _ => "predicted to fall short, but among the likeliest to surprise",
-                }
-            });
+        let promise = self.promise(forecasts, at);
         let is_screened =
             record.fidelity == 0 && self.screened.iter().any(|it| RowKey(it) == RowKey(row));
         let hunches = settings
@@ -182,41 +187,25 @@ impl Story<'_> {
             .join("; ")
     }
 
+    /// With one goal, how a recipe is predicted to stand to the best.
+    fn promise(&self, forecasts: &[Option<Forecast>], at: usize) -> Option<&'static str> {
+        let settings = self.campaign.settings();
+        let [goal] = settings.goals()[..] else { return None };
+        let (forecast, leader) = (forecasts[goal].as_ref()?, self.leaders.first()?);
+        let best = leader.estimates[goal].map_or(leader.means[goal], |it| it.0);
+        let gain = |value: f64| settings.outcomes[goal].gain(value);
+        let lead = gain(forecast.mean[at]).zip(gain(best)).map_or(0.0, |(ours, best)| ours - best);
+        Some(match lead / forecast.sd[at] {
+            0.25.. => "predicted to beat the best",
+            -1.0.. => "predicted to be level with the best",
+            _ => "predicted to fall short, but among the likeliest to surprise",
+        })
+    }
+
     fn near(&self, row: &[f64]) -> Option<String> {
         let columns = self.campaign.history().columns();
         let changes = |other: &Best| {
-            let change = |&at: &usize| {
-                let (name, ours, theirs) = (&columns[at].name, row[at], other.row[at]);
-                let more = if ours > theirs { "more" } else { "less" };
-                Some(match columns[at].kind {
-                    _ if RowKey(&[ours]) == RowKey(&[theirs]) => return None,
-                    _ if ours.is_nan() || theirs.is_nan() => (
-                        0.0,
-                        format!("{name} switched {}", if ours.is_nan() { "off" } else { "on" }),
-                    ),
-                    Kind::Label { .. } => (
-                        0.6,
-                        format!(
-                            "{} in place of {}",
-                            columns[at].label(ours)?,
-                            columns[at].label(theirs)?
-                        ),
-                    ),
-                    Kind::Number { min, max, .. } => (
-                        (ours - theirs).abs() / (max - min),
-                        format!("a {} {name}", if ours > theirs { "higher" } else { "lower" }),
-                    ),
-                    Kind::Component { total, .. } if ours == 0.0 => {
-                        (0.1 + theirs / total, format!("no {name}"))
-                    }
-                    Kind::Component { total, .. } if theirs == 0.0 => {
-                        (0.1 + ours / total, format!("some {name}"))
-                    }
-                    Kind::Component { total, .. } => {
-                        ((ours - theirs).abs() / total, format!("{more} {name}"))
-                    }
-                })
-            };
+            let change = |&at: &usize| change(&columns[at], row[at], other.row[at]);
             let mut changes = Vec::from_iter(self.inputs.iter().filter_map(change));
             changes.sort_by(|a, b| b.0.total_cmp(&a.0));
             (changes.iter().map(|it| it.0).sum::<f64>(), changes)

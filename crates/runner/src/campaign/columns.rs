@@ -41,7 +41,8 @@ pub(super) enum Role {
     In(String),
 }
 
-/// A recipe on one line, without absent components, switched-off variables and the conditions of measuring.
+/// A recipe on one line, without absent components, switched-off variables and the conditions of
+/// measuring.
 pub fn describe(settings: &Settings, columns: &[Column], row: &[f64]) -> String {
     let cells = columns.iter().zip(row).enumerate().filter_map(|(at, (column, &value))| {
         let absent = settings.conditions.columns().any(|it| it == at)
@@ -74,19 +75,16 @@ impl Columns {
         let objectives =
             settings.objectives.iter().map(|objective| objective.name.clone()).collect();
         let mixtures = settings.space.spec().mixtures.iter();
+        let random = std::hash::BuildHasher::hash_one(&std::hash::RandomState::new(), 0);
+        let file = settings.file.as_ref().and_then(|file| file.file_name());
         let mut columns = Self {
             all: Vec::new(),
             layout: Layout {
                 name: settings.name.clone(),
                 columns: Vec::new(),
                 objectives,
-                key: Some(
-                    std::hash::BuildHasher::hash_one(&std::hash::RandomState::new(), 0) as u32
-                ),
-                file: settings
-                    .file
-                    .as_ref()
-                    .and_then(|file| Some(file.file_name()?.to_string_lossy().into())),
+                key: Some(random as u32),
+                file: file.map(|name| name.to_string_lossy().into()),
             },
             current: settings.space.columns().len(),
             absent: Vec::new(),
@@ -128,13 +126,11 @@ impl Columns {
             Role::Number => Kind::Number { min: 0.0, max: 1.0, log: false },
             Role::Label => Kind::Label { choices: Vec::new() },
             Role::In(name) => {
-                let mixture =
-                    self.mixtures.iter().position(|(known, _)| known == name).unwrap_or_else(
-                        || {
-                            self.mixtures.push((name.clone(), 1.0));
-                            self.mixtures.len() - 1
-                        },
-                    );
+                let known = self.mixtures.iter().position(|(known, _)| known == name);
+                let mixture = known.unwrap_or_else(|| {
+                    self.mixtures.push((name.clone(), 1.0));
+                    self.mixtures.len() - 1
+                });
                 Kind::Component { mixture, total: self.mixtures[mixture].1 }
             }
         };
@@ -143,7 +139,8 @@ impl Columns {
         self.all.len() - 1
     }
 
-    /// The value of a label in a column; a new choice is added. `None` if the column needs a number.
+    /// The value of a label in a column; a new choice is added. `None` if the column needs a
+    /// number.
     pub fn value_of(&mut self, column: usize, label: &str) -> Option<f64> {
         let Kind::Label { choices } = &mut self.all[column].kind else {
             return label.parse().ok().filter(|number: &f64| number.is_finite());

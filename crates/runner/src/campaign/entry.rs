@@ -1,7 +1,8 @@
 //! What the journal records. Each entry is one line, recorded whole or not at all.
 //!
 //! In memory, rows are in the order of [`History::columns`](super::History::columns) (dropped
-//! columns may be left off) and outcomes in the order of the objectives. The journal adds the names.
+//! columns may be left off) and outcomes in the order of the objectives. The journal adds the
+//! names.
 
 use std::collections::BTreeMap;
 
@@ -43,7 +44,8 @@ pub enum Entry {
         /// What came of it.
         verdict: Verdict,
     },
-    /// Recipes were handed to a cluster. Each keeps its job until it is evaluated or submitted again.
+    /// Recipes were handed to a cluster. Each keeps its job until it is evaluated or submitted
+    /// again.
     Submitted(Vec<Job>),
     /// Pending recipes were withdrawn.
     Cancelled(Vec<Id>),

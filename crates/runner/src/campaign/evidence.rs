@@ -11,7 +11,8 @@ impl Campaign {
         self.evidence_at(0)
     }
 
-    /// The conditions at which recipes are compared. An observed variable is as it has mostly been of late.
+    /// The conditions at which recipes are compared. An observed variable is as it has mostly been
+    /// of late.
     pub fn conditions(&self) -> Conditions {
         let (space, given) = (&self.settings.space, &self.settings.conditions);
         let mut standard = given.standard(space);
@@ -53,29 +54,31 @@ impl Campaign {
         let mut blocks = indexmap::IndexSet::new();
         for record in self.history.records() {
             let mut row = record.row.clone();
-            given.fidelity.iter().for_each(|&column| row[column] = 0.0);
+            if let Some(column) = given.fidelity {
+                row[column] = 0.0;
+            }
             // Earlier work has a block for each sheet that was told.
             let sheet = record.source.as_ref().filter(|_| record.batch == 0).map(|it| it.as_ptr());
             let block = blocks.insert_full((record.batch, record.block, sheet)).0;
             match record.status() {
                 status @ (Status::Done | Status::Failed) => {
-                    let (outcomes, errors, failed) =
-                        (record.values.clone(), self.errors(record), status == Status::Failed);
+                    let failed = status == Status::Failed;
                     let result = Observation {
                         row,
-                        outcomes,
+                        outcomes: record.values.clone(),
                         failed,
                         batch: record.batch,
                         outside: record.outside,
                         block,
                         source: None,
-                        errors,
+                        errors: self.errors(record),
                     };
                     match screens.get_mut(record.fidelity) {
                         _ if record.fidelity == fidelity => evidence.results.push(result),
                         // What could not be made for a screen cannot be made for the reactor.
                         _ if failed => evidence.barred.push(result.row),
-                        screen => screen.into_iter().for_each(|screen| screen.push(result.clone())),
+                        Some(screen) => screen.push(result),
+                        None => {}
                     }
                 }
                 _ if record.fidelity != fidelity => {}
@@ -115,16 +118,12 @@ impl Campaign {
 
     /// The models of all results.
     pub fn models(&self) -> Result<&std::sync::Arc<Models>> {
-        // Not `get_or_init`: a thread that waits for the fit's parts may take up a task that needs the fit.
+        // Not `get_or_init`: a thread that waits for the fit's parts may take up a task that needs
+        // the fit.
         if self.models.get().is_none() {
-            self.models
-                .set(
-                    self.search(&self.evidence())
-                        .fit()
-                        .map(Into::into)
-                        .map_err(|error| self.control_error(error)),
-                )
-                .ok();
+            let fitted = self.search(&self.evidence()).fit();
+            let fitted = fitted.map(Into::into).map_err(|error| self.control_error(error));
+            self.models.set(fitted).ok();
         }
         self.models.get().expect("it is set").as_ref().map_err(Error::clone)
     }

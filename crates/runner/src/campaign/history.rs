@@ -71,7 +71,8 @@ impl History {
         }
     }
 
-    /// The space's columns, with dropped choices after today's, then the columns dropped from the file.
+    /// The space's columns, with dropped choices after today's, then the columns dropped from the
+    /// file.
     pub fn columns(&self) -> &[ga::Column] {
         &self.columns.all
     }
@@ -272,10 +273,9 @@ impl History {
     }
 
     fn add(&mut self, record: Record) {
-        record
-            .head
-            .iter()
-            .for_each(|&head| self.followers.entry(head).or_default().push(record.id));
+        if let Some(head) = record.head {
+            self.followers.entry(head).or_default().push(record.id);
+        }
         self.records.push(record);
         self.next_id += 1;
     }

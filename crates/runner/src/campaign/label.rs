@@ -1,7 +1,7 @@
 //! Ids as users see them: `hcn-0042-kqm`.
 //!
-//! The letters come from the number and from a key that no other campaign has. So another campaign's
-//! id, or a mistyped one, answers no recipe. Ids from format 1 have no letters.
+//! The letters come from the number and from a key that no other campaign has. So another
+//! campaign's id, or a mistyped one, answers no recipe. Ids from format 1 have no letters.
 
 use super::Id;
 

@@ -3,6 +3,7 @@
 mod amend;
 mod changes;
 mod columns;
+mod derived;
 mod entry;
 mod evidence;
 mod folder;
@@ -19,8 +20,8 @@ use std::sync::{Arc, OnceLock};
 
 use crate::config::Settings;
 use crate::{Diagnostic, Error, Result};
-pub(crate) use changes::last_digit;
 pub use columns::{Layout, describe};
+pub(crate) use derived::last_digit;
 pub use entry::{Answer, Contents, Entry, Id, Job, Origin, Proposed, Verdict};
 pub(crate) use folder::{protect, protect_journals};
 pub use history::{History, Named, Tell};
@@ -110,6 +111,7 @@ impl Campaign {
             .filter(|record| record.spends_budget())
             .map(|record| record.cost)
             .sum();
+        // An empty sum is −0, which adding zero turns into 0.
         (all * 1e6).round() / 1e6 + 0.0
     }
 
@@ -143,7 +145,8 @@ impl Campaign {
         self.record_all(vec![entry])
     }
 
-    /// Appends several entries with one flush. A crash may keep the first few, but never part of one.
+    /// Appends several entries with one flush. A crash may keep the first few, but never part of
+    /// one.
     pub fn record_all(&mut self, mut entries: Vec<Entry>) -> Result<()> {
         if entries.is_empty() {
             return Ok(());

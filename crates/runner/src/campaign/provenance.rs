@@ -17,7 +17,8 @@ pub enum OracleChange {
     /// Do not go on.
     #[default]
     Refuse,
-    /// Start again, whether or not the oracle changed. The old journal is set aside with the first new entry.
+    /// Start again, whether or not the oracle changed. The old journal is set aside with the first
+    /// new entry.
     Fresh,
     /// Take them as today's oracle's.
     Keep,
@@ -30,8 +31,7 @@ pub(super) fn identity(settings: &Settings) -> String {
 impl Campaign {
     /// Opens the campaign for new recipes and results.
     pub fn open_for(settings: impl Into<Arc<Settings>>, change: OracleChange) -> Result<Self> {
-        let settings = settings.into();
-        Self::open_with(settings, None, change)
+        Self::open_with(settings.into(), None, change)
     }
 
     /// As [`Self::open_for`], for results from this oracle, whatever the file says.
@@ -130,7 +130,8 @@ impl Campaign {
     /// Refuses if the results so far came from another oracle.
     pub fn guard_oracle(&self) -> Result<()> {
         self.refuse_former_oracle(
-            "Add {fresh} to set them aside and start again, or {keep_results} if they hold for the new oracle too.",
+            "Add {fresh} to set them aside and start again, \
+             or {keep_results} if they hold for the new oracle too.",
         )
     }
 
@@ -148,7 +149,8 @@ impl Campaign {
         match self.stale_oracle() {
             None => Ok(()),
             Some(_) => self.refuse_former_oracle(
-                "Put the former oracle back in the file, or first go on with `ask`, `tell` or a run, \
+                "Put the former oracle back in the file, \
+                 or first go on with `ask`, `tell` or a run, \
                  which can keep these results or set them aside.",
             ),
         }

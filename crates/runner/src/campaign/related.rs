@@ -34,7 +34,13 @@ impl Campaign {
         };
         let changed =
             now.iter().filter(|(name, sum)| then.get(*name).is_some_and(|then| then != *sum));
-        changed.map(|(name, _)| Code::Related.says(format!("The related work `{name}` has changed since the last batch, and counts as it is now."))).collect()
+        let notice = |name: &String| {
+            Code::Related.says(format!(
+                "The related work `{name}` has changed since the last batch, \
+                 and counts as it is now."
+            ))
+        };
+        changed.map(|(name, _)| notice(name)).collect()
     }
 
     /// The results at full fidelity, as a sheet would have them.
@@ -45,29 +51,20 @@ impl Campaign {
         let notes = indexmap::IndexSet::<_>::from_iter(
             results.iter().flat_map(|record| record.notes.keys()),
         );
-        let names = self
-            .history
-            .columns()
-            .iter()
-            .map(|it| &it.name)
-            .chain(self.settings.outcomes.iter().map(|it| &it.name));
-        let mut table =
-            Table::new(names.chain(notes.iter().copied()).map(|name| (name.clone(), Style::Plain)));
+        let columns = self.history.columns();
+        let inputs = columns.iter().map(|it| &it.name);
+        let outcomes = self.settings.outcomes.iter().map(|it| &it.name);
+        let names = inputs.chain(outcomes).chain(notes.iter().copied());
+        let mut table = Table::new(names.map(|name| (name.clone(), Style::Plain)));
         for record in results {
-            let inputs = self
-                .history
-                .columns()
+            let inputs = columns
                 .iter()
                 .zip(&record.row)
                 .map(|(column, &value)| reading::cell(column, value));
+            let outcomes = record.values.iter().map(|&value| value.into());
             let notes =
                 notes.iter().map(|name| record.notes.get(*name).map_or("", String::as_str).into());
-            table.rows.push(
-                inputs
-                    .chain(record.values.iter().map(|&value| value.into()))
-                    .chain(notes)
-                    .collect(),
-            );
+            table.rows.push(inputs.chain(outcomes).chain(notes).collect());
         }
         table
     }
@@ -85,18 +82,12 @@ fn read(settings: &Settings) -> Result<Library> {
         library.accounts.push(Code::Related.says(format!("Related work `{name}`: {account}")));
         let numbers =
             sources.values().flatten().flat_map(|result| result.row.iter().chain(&result.outcomes));
-        library.checksums.insert(
-            name.clone(),
-            crc32fast::hash(&Vec::from_iter(numbers.flat_map(|it| it.to_le_bytes()))),
-        );
-        let named = |(part, results): (String, _)| {
-            Source::new(
-                if part.is_empty() { name.clone() } else { format!("{name}: {part}") },
-                false,
-                results,
-            )
-        };
-        library.sources.extend(sources.into_iter().map(named));
+        let bytes = Vec::from_iter(numbers.flat_map(|it| it.to_le_bytes()));
+        library.checksums.insert(name.clone(), crc32fast::hash(&bytes));
+        for (part, results) in sources {
+            let name = if part.is_empty() { name.clone() } else { format!("{name}: {part}") };
+            library.sources.push(Source::new(name, false, results));
+        }
     }
     Ok(library)
 }
@@ -133,12 +124,14 @@ fn read_one(
     let table = Campaign::read(theirs)?.results_table();
     if table.rows.is_empty() {
         return Err(Error::input(
-            "that campaign has no results beside its file; if its state is elsewhere, export it and name the `sheet`",
+            "that campaign has no results beside its file; \
+             if its state is elsewhere, export it and name the `sheet`",
         ));
     }
     let (sources, account) = reading::related::read((&table).into(), about, settings)?;
     let circle = if is_mutual {
-        " It names this campaign in turn, which is circular but harmless: only its own results are read."
+        " It names this campaign in turn, \
+         which is circular but harmless: only its own results are read."
     } else {
         ""
     };

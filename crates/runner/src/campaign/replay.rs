@@ -8,8 +8,8 @@ use ga::Kind;
 use super::columns::{Columns, Layout};
 use super::journal::Numbered;
 use super::{Campaign, Entry, History, Status, Values};
-use crate::Result;
 use crate::config::{Settings, Value};
+use crate::{Error, Result};
 
 impl Campaign {
     pub(super) fn replay(&mut self) -> Result<()> {
@@ -18,6 +18,7 @@ impl Campaign {
         let undone = undone_lines(&entries);
         let mut history = History::new(&self.settings, self.journal.first_id);
         let mut reading = None;
+        // Each recipe with a variable that the file did not have when its row was written.
         let mut lacking = HashSet::new();
         for Numbered { line, mut entry } in entries {
             let damaged = |fault: String| self.journal.damaged(line, &fault);
@@ -43,9 +44,11 @@ impl Campaign {
                 }
                 let absent = reading.iter().flat_map(|reading| &reading.absent);
                 for id in entry.ids_with_rows() {
-                    (0..self.settings.earlier.len())
-                        .filter(|_| id < history.next_id)
-                        .for_each(|at| _ = lacking.remove(&(id, at)));
+                    if id < history.next_id {
+                        for at in 0..self.settings.earlier.len() {
+                            lacking.remove(&(id, at));
+                        }
+                    }
                     lacking.extend(absent.clone().map(|&at| (id, at)));
                 }
                 history.apply(entry);
@@ -140,7 +143,8 @@ impl Reading {
         Ok(())
     }
 
-    /// Outcomes of dropped objectives go past the end, where they only show that there was a result.
+    /// Outcomes of dropped objectives go past the end, where they only show that there was a
+    /// result.
     fn place_outcomes(&self, outcomes: &mut Values, objectives: usize) {
         let mut placed = vec![f64::NAN; objectives];
         for (objective, &value) in self.objectives.iter().zip(&outcomes.numbers) {
@@ -181,25 +185,27 @@ fn complete_rows(
             if !settings.space.is_on(at, &record.row[..width]) {
                 record.row[at] = f64::NAN;
             } else if record.row[at].is_nan() && record.status() != Status::Cancelled {
-                let name = &columns.all[at].name;
-                let is_alike = |other: &&ga::Column| {
-                    discriminant(&other.kind) == discriminant(&columns.all[at].kind)
-                };
-                let dropped = columns.all[width..].iter().filter(is_alike);
-                let dropped: Vec<_> = dropped.map(|old| old.name.as_str()).collect();
-                let renamed = match dropped.join("` or `").as_str() {
-                    "" => String::new(),
-                    names => format!(". If it is `{names}` renamed, put the old name back instead"),
-                };
-                let message = format!(
-                    "the recipes so far have no value for `{name}`; add `earlier = …` to it, \
-                     with the value that it had in them{renamed}"
-                );
-                let remedy = "To start again, `ask`, `tell` and a run take {fresh}.";
-                return Err(settings.error_at(&["variables", name], message).remedy(remedy));
+                return Err(lacks_earlier(&columns.all[at], &columns.all[width..], settings));
             }
         }
     }
     columns.fit_dropped(records);
     Ok(())
+}
+
+/// Asks for a new variable's `earlier` value, and names the dropped columns that it may be.
+fn lacks_earlier(column: &ga::Column, dropped: &[ga::Column], settings: &Settings) -> Error {
+    let name = &column.name;
+    let alike = dropped.iter().filter(|old| discriminant(&old.kind) == discriminant(&column.kind));
+    let alike: Vec<_> = alike.map(|old| old.name.as_str()).collect();
+    let renamed = match alike.join("` or `").as_str() {
+        "" => String::new(),
+        names => format!(". If it is `{names}` renamed, put the old name back instead"),
+    };
+    let message = format!(
+        "the recipes so far have no value for `{name}`; add `earlier = …` to it, \
+                     with the value that it had in them{renamed}"
+    );
+    let remedy = "To start again, `ask`, `tell` and a run take {fresh}.";
+    settings.error_at(&["variables", name], message).remedy(remedy)
 }
