@@ -52,10 +52,10 @@ pub struct Ask {
 
 impl Ask {
     pub(super) fn run(self, session: &Session) -> Result<Answer> {
-        let (mut campaign, overwrite) =
-            (session.open(&self.restart)?, Overwrite::forced(self.force));
-        let (settings, (menu, left_out)) =
-            (campaign.settings().clone(), crate::reading::read_menu(campaign.settings())?);
+        let mut campaign = session.open(&self.restart)?;
+        let overwrite = Overwrite::forced(self.force);
+        let settings = campaign.settings().clone();
+        let (menu, left_out) = crate::reading::read_menu(&settings)?;
         let at =
             self.at.iter().map(|text| fixed_value(text, &settings)).collect::<Result<Vec<_>>>()?;
         let added = session.rows.or(self.add.as_deref().map(Into::into));
@@ -83,11 +83,7 @@ impl Ask {
         if explains {
             campaign.models().ok();
         }
-        let pending = campaign
-            .history()
-            .with_status(Status::Pending)
-            .filter(|record| record.head.is_none())
-            .count();
+        let pending = campaign.count(Status::Pending);
         let batch = batch::propose(&campaign, &request)?;
         let mut table = batch_sheet(&campaign, &Vec::from_iter(&batch.records));
         table.annex = explains.then(|| {
@@ -109,52 +105,46 @@ impl Ask {
             session.notify([notice.remedy("<export> with {pending} writes the sheet again.")]);
         }
         session.frontend.chose(&batch.models);
-        let (recipes, out) = (
-            counted(batch.records.iter().filter(|it| it.head.is_none()).count(), "recipe"),
-            self.out.as_ref().map_or("the sheet".into(), |it| it.display().to_string()),
-        );
-        let (opening, text) = match &table.rows[..] {
-            [] => (String::new(), format!("Nothing to propose, so {out} was not written.")),
-            [first, .., last] | [first @ last] => {
-                let ids = if first[0] == last[0] {
-                    first[0].to_string()
-                } else {
-                    format!("{} to {}", first[0], last[0])
-                };
-                (
-                    format!("Only {recipes}, fewer than were asked for. "),
-                    format!("Batch {}: wrote {recipes} ({ids}) to {out}.", batch.number),
-                )
-            }
+        let recipes =
+            counted(batch.records.iter().filter(|it| it.head.is_none()).count(), "recipe");
+        let opening = match table.rows.is_empty() {
+            true => String::new(),
+            false => format!("Only {recipes}, fewer than were asked for. "),
         };
         session.notify(batch.shortage.map(|shortage| shortage.notice(&opening)));
+        let text = self.account(&table, batch.number, &recipes);
+        Ok(Answer::new(text, json!({ "batch": batch.number, "why": table.annex })).with(table))
+    }
+
+    /// What was written where, and how much of each material that takes.
+    fn account(&self, table: &Table, batch: usize, recipes: &str) -> String {
+        let out = self.out.as_ref().map_or("the sheet".into(), |it| it.display().to_string());
+        let Some((first, last)) = table.rows.first().zip(table.rows.last()) else {
+            return format!("Nothing to propose, so {out} was not written.");
+        };
+        let (first, last) = (&first[0], &last[0]);
+        let ids = if first == last { first.to_string() } else { format!("{first} to {last}") };
+        let text = format!("Batch {batch}: wrote {recipes} ({ids}) to {out}.");
         let totals = table.columns.iter().zip(&table.totals).zip(&table.units);
         let totals = listed(totals.filter_map(|((name, total), unit)| {
             Some(format!("{name} {} {}", rounded((*total)?), unit.as_ref()?))
         }));
-        let text = if totals.is_empty() || table.rows.is_empty() {
-            text
-        } else {
-            format!("{text}\nIn all: {totals}.")
-        };
-        Ok(Answer::new(text, json!({ "batch": batch.number, "why": table.annex })).with(table))
+        if totals.is_empty() { text } else { format!("{text}\nIn all: {totals}.") }
     }
 }
 
 /// The column and the value of a text such as `temperature=250`.
 fn fixed_value(text: &str, settings: &Settings) -> Result<(usize, f64)> {
-    let (space, refuse) =
-        (&settings.space, |why: String| Error::input(format!("{}: {why}", quoted(text))));
+    let space = &settings.space;
+    let refuse = |why: String| Error::input(format!("{}: {why}", quoted(text)));
     let (name, typed) = text
         .split_once('=')
         .map(|(name, value)| (name.trim(), value.trim()))
         .ok_or_else(|| refuse("it is not of the form NAME=VALUE".into()))?;
     let names = || space.columns().iter().map(|column| &*column.name);
     let at = names().position(|it| it == name).ok_or_else(|| {
-        refuse(format!(
-            "there is no variable or component `{name}`{}",
-            nearest(name, names()).map_or(String::new(), |it| format!("; did you mean `{it}`?"))
-        ))
+        let hint = nearest(name, names()).map(|it| format!("; did you mean `{it}`?"));
+        refuse(format!("there is no variable or component `{name}`{}", hint.unwrap_or_default()))
     })?;
     let value = match space.columns()[at].choices() {
         [] => typed
@@ -183,14 +173,9 @@ fn own_recipes(
         row = campaign.unrounded(&row);
         let violations = campaign.settings().space.violations(&row);
         if !violations.is_empty() {
-            faults.push(
-                Code::Outside
-                    .says(format!(
-                        "row {number} of your own recipes is not legal: {}",
-                        listed(violations)
-                    ))
-                    .into(),
-            );
+            let fault =
+                format!("row {number} of your own recipes is not legal: {}", listed(violations));
+            faults.push(Code::Outside.says(fault).into());
         }
         rows.push(row);
     }

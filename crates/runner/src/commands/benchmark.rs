@@ -46,9 +46,15 @@ pub struct Benchmark {
 impl Benchmark {
     pub(super) fn run(self, session: &Session) -> Result<Answer> {
         let (mut settings, folder) = match (self.builtin, session.file()) {
-            (Some(builtin), None) => (benchmark::campaign_on(builtin)?, format!("{builtin}.benchmark").into()),
+            (Some(builtin), None) => {
+                (benchmark::campaign_on(builtin)?, format!("{builtin}.benchmark").into())
+            }
             (None, Some(file)) => (session.settings()?, file.with_extension("benchmark")),
-            _ => return Err(Error::input("a benchmark needs one campaign").remedy("name either a builtin function, such as `valero`, or a campaign file with {config}")),
+            _ => {
+                let remedy = "name either a builtin function, such as `valero`, \
+                              or a campaign file with {config}";
+                return Err(Error::input("a benchmark needs one campaign").remedy(remedy));
+            }
         };
         settings.budget.evaluations = self.evaluations.or(settings.budget.evaluations);
         session.notify(crate::oracle::hints(&settings)?);
@@ -61,17 +67,19 @@ impl Benchmark {
             self.seeds,
             path.clone(),
         )?;
-        let (campaigns, evaluations) =
-            (counted(benchmark.campaigns(), "campaign"), benchmark.evaluations());
+        let campaigns = counted(benchmark.campaigns(), "campaign");
+        let evaluations = benchmark.evaluations();
         if benchmark.runs_a_command() && !self.yes {
-            return Err(Error::input(format!("this would run your command {}, in {campaigns}.", counted(evaluations, "time")))
-                .remedy("Add {yes} to go ahead, or make it smaller with {seeds}, {controls} and {evaluations}."));
+            let times = counted(evaluations, "time");
+            let cost = format!("this would run your command {times}, in {campaigns}.");
+            let remedy = "Add {yes} to go ahead, \
+                          or make it smaller with {seeds}, {controls} and {evaluations}.";
+            return Err(Error::input(cost).remedy(remedy));
         }
         let folder = Folder::new(&path, Overwrite::forced(self.force))?;
-        session.notify([Code::Batch.says(format!(
-            "Running {campaigns}, with {} in all.",
-            counted(evaluations, "evaluation")
-        ))]);
+        let evaluated = counted(evaluations, "evaluation");
+        session
+            .notify([Code::Batch.says(format!("Running {campaigns}, with {evaluated} in all."))]);
         let (frontend, done) = (session.frontend, AtomicUsize::new(0));
         frontend.begin(evaluations, benchmark.runs_a_command())?;
         let comparison = benchmark.run(frontend.stop(), |progress| match progress {
@@ -82,11 +90,8 @@ impl Benchmark {
             Progress::Notice(notice) => session.notify([notice.clone()]),
         })?;
         folder.write(&comparison)?;
-        session.notify([Code::Batch.says(format!(
-            "Wrote {} to {}.",
-            listed(Folder::FILES),
-            path.display()
-        ))]);
+        let wrote = format!("Wrote {} to {}.", listed(Folder::FILES), path.display());
+        session.notify([Code::Batch.says(wrote)]);
         Ok(Answer::new(&comparison, Default::default()).with(comparison.table()))
     }
 }

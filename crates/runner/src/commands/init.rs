@@ -44,12 +44,13 @@ impl Init {
     pub(super) fn run(self, session: &Session) -> Result<Answer> {
         let path = session.file().unwrap_or(Path::new(Self::DEFAULT_FILE));
         let Self { results, sheet, maximize, minimize, inputs, ignore, force } = self;
-        let (roles, mut starter) = (Roles { maximize, minimize, inputs, ignore }, Starter::blank());
+        let roles = Roles { maximize, minimize, inputs, ignore };
+        let mut starter = Starter::blank();
         if let Some(results) = &results {
             let survey = Survey::of(session.source(results, &sheet), &roles)?;
             session.notify(survey.notices().to_vec());
-            starter =
-                survey.draft(&session.frontend.confirm(&survey, survey.propose(&roles)?)?, path)?;
+            let confirmed = session.frontend.confirm(&survey, survey.propose(&roles)?)?;
+            starter = survey.draft(&confirmed, path)?;
         }
         starter.write(path, Overwrite::forced(force))?;
         session.notify(starter.notices.iter().map(|notice| Code::Doubt.says(notice)));

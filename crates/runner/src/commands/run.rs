@@ -46,9 +46,10 @@ pub(super) fn run(restart: &Restart, session: &Session) -> Result<Answer> {
     // The results are safe in the journal, so a page that cannot be written does not fail the run.
     match crate::report::write(&summary, None, Overwrite::Never) {
         Ok(path) => answer.text += &format!("\nReport: {}", path.display()),
-        Err(error) => session
-            .notify([Code::System
-                .says(format!("No report was written: {}", error.diagnostics[0].message))]),
+        Err(error) => {
+            let notice = format!("No report was written: {}", error.diagnostics[0].message);
+            session.notify([Code::System.says(notice)]);
+        }
     }
     Ok(answer)
 }

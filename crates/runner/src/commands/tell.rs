@@ -40,8 +40,8 @@ impl Tell {
         } else if self.dry_run && self.restart.keep_results {
             return Err(clash("{keep_results} is recorded, so it cannot go with {dry_run}"));
         }
-        let (mut campaign, source) =
-            (session.open(&self.restart)?, session.source(&self.results, &self.sheet));
+        let mut campaign = session.open(&self.restart)?;
+        let source = session.source(&self.results, &self.sheet);
         let told = match self.dry_run {
             true => tell::preview_tell(&campaign, source, &self.request),
             false => tell::tell(&mut campaign, source, &self.request),

@@ -1,4 +1,5 @@
-//! The `[computed]` table. A name stands for its formula, so rules and other formulas get it written out.
+//! The `[computed]` table. A name stands for its formula, so rules and other formulas get it
+//! written out.
 
 use ga::{Expression, Space};
 use indexmap::IndexMap;
@@ -37,7 +38,8 @@ impl Computed {
     }
 }
 
-/// Each formula written out. `path` has those that are being written out.
+/// A name's formula with every name in it written out, or `None` if the name has no formula.
+/// `path` has the names that are being written out, and `done` those that are finished.
 fn written_out(
     name: &str,
     file: &CampaignFile,
@@ -70,8 +72,8 @@ fn written_out(
     Ok(Some(text))
 }
 
-/// Parses the formulas, writes them out wherever a rule names them, and makes rules of the limits on
-/// what is exact. `bare` is the space without its rules.
+/// Parses the formulas, writes them out wherever a rule names them, and makes rules of the limits
+/// on what is exact. `bare` is the space without its rules.
 pub fn resolve(file: &mut CampaignFile, bare: &Space, source: &Document) -> Result<Vec<Computed>> {
     let is_input = |name: &str| bare.columns().iter().any(|column| column.name == name);
     let measured = Vec::from_iter(
@@ -102,10 +104,8 @@ pub fn resolve(file: &mut CampaignFile, bare: &Space, source: &Document) -> Resu
         if formula.is_test() {
             return Err(fault(&format!("`{name}` is true or false; a formula must give a number")));
         }
-        let (is_exact, decimals) = (
-            formula.columns().iter().all(|&at| at < bare.columns().len()),
-            given.decimals.map(|it| it.min(12) as usize),
-        );
+        let is_exact = formula.columns().iter().all(|&at| at < bare.columns().len());
+        let decimals = given.decimals.map(|it| it.min(12) as usize);
         computed.push(Computed {
             name: name.clone(),
             formula,
@@ -114,31 +114,36 @@ pub fn resolve(file: &mut CampaignFile, bare: &Space, source: &Document) -> Resu
             decimals,
         });
     }
-    let mut limits = Vec::new();
-    for (name, objective) in &file.objectives {
-        let quantity = computed.iter().find(|it| it.name == *name);
-        if quantity.map_or(is_input(name), |it| it.is_exact) {
-            // The limit is moved inward to what a sheet can show, so that rounding cannot cross it.
-            let inward = |limit: f64, side: f64| match quantity
-                .and_then(|it| it.decimals)
-                .map(|places| 10_f64.powi(places as i32))
-            {
-                Some(scale) => side * (side * limit * scale + 1e-9).floor() / scale,
-                None => limit,
-            };
-            let sides = [(objective.at_least, ">=", -1.0), (objective.at_most, "<=", 1.0)];
-            limits.extend(sides.iter().filter_map(|&(limit, sign, side)| {
-                Some((
-                    format!("{name} {sign} {}", limit?),
-                    format!("`{name}` {sign} {}", inward(limit?, side)),
-                ))
-            }));
-        }
-    }
+    let limits = limits_as_rules(file, &computed, is_input);
     file.constraints.extend(limits);
     let whens = file.variables.values_mut().filter_map(|variable| variable.when.as_mut());
     for text in file.constraints.values_mut().chain(file.hunches.values_mut()).chain(whens) {
         *text = ga::substitute(text, |name| Ok::<_, crate::Error>(texts.get(name).cloned()))?;
     }
     Ok(computed)
+}
+
+/// The name and text of a rule for each limit on an input or on a formula of inputs.
+fn limits_as_rules(
+    file: &CampaignFile,
+    computed: &[Computed],
+    is_input: impl Fn(&str) -> bool,
+) -> Vec<(String, String)> {
+    let mut rules = Vec::new();
+    for (name, objective) in &file.objectives {
+        let quantity = computed.iter().find(|it| it.name == *name);
+        if !quantity.map_or(is_input(name), |it| it.is_exact) {
+            continue;
+        }
+        let scale = quantity.and_then(|it| it.decimals).map(|places| 10_f64.powi(places as i32));
+        let sides = [(objective.at_least, ">=", -1.0), (objective.at_most, "<=", 1.0)];
+        for (limit, sign, side) in sides {
+            let Some(limit) = limit else { continue };
+            // The limit is moved inward to what a sheet can show, so that rounding cannot cross it.
+            let inward =
+                scale.map_or(limit, |scale| side * (side * limit * scale + 1e-9).floor() / scale);
+            rules.push((format!("{name} {sign} {limit}"), format!("`{name}` {sign} {inward}")));
+        }
+    }
+    rules
 }

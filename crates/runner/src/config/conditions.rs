@@ -1,4 +1,4 @@
-//! The columns that say how a recipe is measured: its fidelity, a swept variable, and observed ones.
+//! The columns that say how a recipe is measured: its fidelity, and swept and observed variables.
 
 use ga::{Kind, Space};
 
@@ -43,7 +43,8 @@ pub fn add_fidelity(file: &mut CampaignFile, source: &Document) -> Result<()> {
         if name.eq_ignore_ascii_case(FULL) || file.variables.contains_key(FIDELITY) {
             return refuse(
                 "",
-                "`full` is the real measurement, and `fidelity` the column that tells them apart; rename yours",
+                "`full` is the real measurement, \
+                 and `fidelity` the column that tells them apart; rename yours",
             );
         } else if !(0.001..1.0).contains(&fidelity.cost) {
             return refuse(
@@ -96,10 +97,9 @@ impl Conditions {
             let refuse = |message: &str| {
                 Err(source.error_at(&["variables", name], format!("`{name}`: {message}")))
             };
-            let (roles, is_condition) = (
-                [variable.swept, variable.observed, variable.shared, variable.when.is_some()],
-                variable.swept || variable.observed,
-            );
+            let roles =
+                [variable.swept, variable.observed, variable.shared, variable.when.is_some()];
+            let is_condition = variable.swept || variable.observed;
             if is_condition && roles.iter().filter(|&&it| it).count() > 1 {
                 return refuse(
                     "`swept`, `observed`, `shared` and `when` do not go together; keep one of them",
@@ -120,15 +120,24 @@ impl Conditions {
             }
             all.observed.extend(variable.observed.then_some(column));
         }
+        all.refuse_in_rules(file, space, source)?;
+        Ok(all)
+    }
+
+    /// The search cannot keep a rule on a column that it does not choose.
+    fn refuse_in_rules(&self, file: &CampaignFile, space: &Space, source: &Document) -> Result<()> {
+        if self.columns().next().is_none() {
+            return Ok(());
+        }
         let whens = file
             .variables
             .iter()
             .filter_map(|(name, it)| Some(("variables", name, it.when.as_ref()?)));
         let rules =
             file.constraints.iter().map(|(name, text)| ("constraints", name, text)).chain(whens);
-        for (table, name, text) in rules.filter(|_| all.columns().next().is_some()) {
+        for (table, name, text) in rules {
             let read = space.parse(name, text, &[]).map(|rule| rule.columns()).unwrap_or_default();
-            if let Some(column) = all.columns().find(|column| read.contains(column)) {
+            if let Some(column) = self.columns().find(|column| read.contains(column)) {
                 let message = format!(
                     "`{name}` reads `{}`, which the search does not choose; take it out",
                     space.columns()[column].name
@@ -136,7 +145,7 @@ impl Conditions {
                 return Err(source.error_at(&[table, name], message));
             }
         }
-        Ok(all)
+        Ok(())
     }
 
     /// All such columns.
@@ -147,7 +156,8 @@ impl Conditions {
             .chain(self.observed.iter().copied())
     }
 
-    /// Each of them with a legal value: the full fidelity, the sweep's first, the middle of a range.
+    /// Each of them with a legal value: the full fidelity, the sweep's first, the middle of a
+    /// range.
     pub fn standard(&self, space: &Space) -> Vec<(usize, f64)> {
         let value = |column: usize| match (&self.sweep, &space.columns()[column].kind) {
             (Some((swept, values)), _) if *swept == column => values[0],

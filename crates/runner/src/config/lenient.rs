@@ -68,7 +68,8 @@ fn known_word(
     }
     if what == "key" && TOP_LEVEL_KEYS.iter().any(|key| same_word(typed, key)) {
         return refuse(format!(
-            "unknown key `{typed}` in this table; the campaign's `{typed}` goes above the first table"
+            "unknown key `{typed}` in this table; \
+             the campaign's `{typed}` goes above the first table"
         ));
     }
     match nearest(typed, known.iter().copied()) {
@@ -238,7 +239,8 @@ impl<'a> Deserializer<'a> for Node<'a> {
 
     serde::forward_to_deserialize_any! {
         <V: Visitor<'a>>
-        i8 i16 i32 i64 u8 u16 f32 char str bytes byte_buf unit unit_struct tuple_struct identifier ignored_any
+        i8 i16 i32 i64 u8 u16 f32 char str bytes byte_buf unit unit_struct tuple_struct identifier
+        ignored_any
     }
 }
 

@@ -102,13 +102,8 @@ impl Settings {
 
     /// The settings that a file would have if it held this text.
     pub fn from_text(text: &str, path: &Path) -> Result<Self> {
-        Self::of_file(
-            Document::new(
-                path.file_name().unwrap_or_default().to_string_lossy().into(),
-                text.into(),
-            ),
-            path,
-        )
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        Self::of_file(Document::new(name.into(), text.into()), path)
     }
 
     fn of_file(source: Document, path: &Path) -> Result<Self> {
@@ -154,14 +149,11 @@ impl Settings {
         else {
             return Ok(());
         };
-        let values = diagnostic::wording::listed(
-            formula
-                .columns()
-                .iter()
-                .map(|&at| format!("{} = {}", self.space.columns()[at].name, row[at])),
-        );
+        let value = |&at: &usize| format!("{} = {}", self.space.columns()[at].name, row[at]);
+        let values = diagnostic::wording::listed(formula.columns().iter().map(value));
         let message = format!(
-            "`{name}` divides by zero, or has no value for another reason, where {values}; guard it, as in a / max(b, 0.01)"
+            "`{name}` divides by zero, or has no value for another reason, \
+             where {values}; guard it, as in a / max(b, 0.01)"
         );
         Err(self.error_at(&["computed", name, "formula"], message))
     }
@@ -209,16 +201,10 @@ impl Settings {
             let keys: Vec<_> = ["oracle"].into_iter().chain(key.split('.')).collect();
             return Err(source.error_at(&keys, message));
         }
-        let described = file.variables.values().map(|it| &it.descriptors);
-        let described = described.chain(file.mixtures.values().map(|it| &it.descriptors)).flatten();
-        let described = described
-            .chain(file.related.values().flat_map(|it| it.campaign.iter().chain(&it.sheet)))
-            .chain(&file.candidates);
-        let used = file.oracle.iter().flat_map(OracleSettings::files).map(|(file, _)| file.into());
         Ok(Self {
             file: None,
             units: space::units(&file),
-            reads: described.cloned().chain(used).map(|file| home.join(file)).collect(),
+            reads: files_read(&file, home),
             spellings: space::spellings(&file, &source)?,
             seed: file.seed,
             state: home.join(format!("{}.run", name.replace(|it| UNFIT.contains(it), "_"))),
@@ -242,4 +228,14 @@ impl Settings {
             source,
         })
     }
+}
+
+/// The files that a campaign file names: descriptors, related work, candidates and the oracle's.
+fn files_read(file: &CampaignFile, home: &Path) -> Vec<PathBuf> {
+    let variables = file.variables.values().flat_map(|it| &it.descriptors);
+    let mixtures = file.mixtures.values().flat_map(|it| &it.descriptors);
+    let related = file.related.values().flat_map(|it| it.campaign.iter().chain(&it.sheet));
+    let named = variables.chain(mixtures).chain(related).chain(&file.candidates);
+    let used = file.oracle.iter().flat_map(OracleSettings::files).map(|(file, _)| file.into());
+    named.cloned().chain(used).map(|file| home.join(file)).collect()
 }

@@ -41,17 +41,9 @@ pub fn check(
         let (formula, is_exact, unit) = match computed.iter().find(|it| it.name == *name) {
             Some(it) => (it.formula.clone(), it.is_exact, it.unit.as_ref()),
             None if space.columns().iter().any(|column| column.name == *name) => {
+                let clash = "this is also the name of a variable with labels; rename one of them";
                 let formula = space.parse(name, &format!("`{name}`"), &[]);
-                (
-                    formula.map_err(|_| {
-                        at_line((
-                            "",
-                            "this is also the name of a variable with labels; rename one of them",
-                        ))
-                    })?,
-                    true,
-                    None,
-                )
+                (formula.map_err(|_| at_line(("", clash)))?, true, None)
             }
             None => {
                 objectives.push(plain);
@@ -64,32 +56,26 @@ pub fn check(
                 "what is computed or chosen has no `error`, and is no test to pass",
             )));
         }
-        let (role, unit) = (
-            if is_exact { Role::Exact } else { Role::Number },
-            plain.unit.clone().or(unit.cloned()),
-        );
+        let role = if is_exact { Role::Exact } else { Role::Number };
+        let unit = plain.unit.clone().or(unit.cloned());
         derived.push(Objective { formula: Some(formula), role, unit, ..plain });
     }
     if objectives.is_empty() && !derived.is_empty() {
-        return Err(source.error_at(&["objectives", &derived[0].name], "each objective is also the name of a variable or component, or is computed, so nothing is measured; add what is, or rename one"));
+        let message = "each objective is also the name of a variable or component, \
+                       or is computed, so nothing is measured; add what is, or rename one";
+        return Err(source.error_at(&["objectives", &derived[0].name], message));
     }
     let outcomes = [objectives.clone(), derived].concat();
     for (at, name) in outcomes.iter().map(|it| &it.name).enumerate() {
-        let (Some(error), keys) = (&file.objectives[name].error, ["objectives", name, "error"])
-        else {
-            continue;
-        };
+        let Some(error) = &file.objectives[name].error else { continue };
+        let keys = ["objectives", name, "error"];
         check_name(error, &keys, source)?;
-        if objectives
-            .iter()
-            .map(|it| &it.name)
-            .chain(space.columns().iter().map(|it| &it.name))
-            .any(|it| it == error)
-        {
-            return Err(source.error_at(
-                &keys,
-                format!("`{error}` is another column already; give the errors one of their own"),
-            ));
+        let is_taken = objectives.iter().any(|it| it.name == *error)
+            || space.columns().iter().any(|it| it.name == *error);
+        if is_taken {
+            let message =
+                format!("`{error}` is another column already; give the errors one of their own");
+            return Err(source.error_at(&keys, message));
         }
         objectives.push(Objective {
             name: error.clone(),
@@ -131,7 +117,8 @@ fn objective(
             return Err(("goal", "\"match\" needs a `target`, the value to aim at"));
         }
         (_, Some(_)) => {
-            let advice = "`target` goes with goal = \"match\"; to stop at a good result, put `target` under [budget]";
+            let advice = "`target` goes with goal = \"match\"; \
+                          to stop at a good result, put `target` under [budget]";
             return Err(("target", advice));
         }
         (Some(file::Goal::Maximize), None) => Some(Goal::Maximize),
@@ -170,7 +157,8 @@ fn objective(
     } else if at_least.unwrap_or(low) > at_most.unwrap_or(high) {
         Err((
             if at_least.is_some() { "at_least" } else { "at_most" },
-            "`at_least` is above `at_most`, or a limit shuts out the `range`, so no result could count",
+            "`at_least` is above `at_most`, \
+             or a limit shuts out the `range`, so no result could count",
         ))
     } else if given.target.is_some_and(|target| !(low..=high).contains(&target)) {
         Err(("target", "the `target` lies outside the `range`"))

@@ -14,7 +14,8 @@ use diagnostic::wording::{listed, nearest};
 pub struct Reference {
     /// Its key in the file.
     pub name: String,
-    /// A row of the space. Each block puts its own values in the shared columns that it leaves open.
+    /// A row of the space. Each block puts its own values in the shared columns that it leaves
+    /// open.
     pub row: Vec<f64>,
 }
 
@@ -22,10 +23,9 @@ impl Reference {
     /// The reference as it is made in the block that holds `neighbour`.
     pub fn beside(&self, neighbour: &[f64], shared: &[usize]) -> Self {
         let mut reference = self.clone();
-        shared
-            .iter()
-            .filter(|&&column| self.row[column].is_nan())
-            .for_each(|&column| reference.row[column] = neighbour[column]);
+        for &column in shared.iter().filter(|&&column| self.row[column].is_nan()) {
+            reference.row[column] = neighbour[column];
+        }
         reference
     }
 }
@@ -37,14 +37,12 @@ pub fn check(
     conditions: &super::Conditions,
     source: &Document,
 ) -> Result<Vec<Reference>> {
-    let reference =
-        |(name, values): (&String, &IndexMap<String, Scalar>)| match row(
-            values, space, shared, conditions,
-        ) {
-            Ok(row) => Ok(Reference { name: name.clone(), row }),
-            Err((key, message)) => Err(source
-                .error_at(&["references", name, key], format!("reference `{name}`: {message}"))),
-        };
+    let reference = |(name, values): (&String, &IndexMap<String, Scalar>)| {
+        let row = row(values, space, shared, conditions).map_err(|(key, message)| {
+            source.error_at(&["references", name, key], format!("reference `{name}`: {message}"))
+        })?;
+        Ok(Reference { name: name.clone(), row })
+    };
     file.references.iter().map(reference).collect()
 }
 

@@ -27,7 +27,8 @@ pub fn check(file: &CampaignFile, is_bare: bool, source: &Document) -> Result<Sp
     }
     if columns > MAX_COLUMNS {
         let message = format!(
-            "with all variables, components and objectives, a sheet would have {columns} columns; the limit is 2,000 columns"
+            "with all variables, components and objectives, \
+             a sheet would have {columns} columns; the limit is 2,000 columns"
         );
         return Err(source.error_at(&[], message));
     }

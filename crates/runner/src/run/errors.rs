@@ -58,15 +58,13 @@ impl ErrorCount {
     pub fn verdict(&self, has_results: bool) -> Option<Error> {
         let only_errors = (self.in_all > 0 && !has_results).then(|| counted(self.in_all, "error"));
         let errors = self.reached.clone().or(only_errors)?;
-        Some(
-            Error::other(format!(
-                "the run stopped after {errors}. The last was {}\n\
+        let message = format!(
+            "the run stopped after {errors}. The last was {}\n\
              Errors spend no budget: fix the cause and run again to go on. If the recipes \
              themselves make a command crash, set `on_crash = \"failed\"` in [oracle].",
-                self.last
-            ))
-            .coded(crate::Code::Oracle),
-        )
+            self.last
+        );
+        Some(Error::other(message).coded(crate::Code::Oracle))
     }
 }
 

@@ -35,13 +35,12 @@ pub enum End {
 /// Too many errors of the oracle are an error of the run.
 pub fn run(
     campaign: &mut Campaign,
-    oracle: Oracle,
+    mut oracle: Oracle,
     stop: &AtomicBool,
     mut observer: impl FnMut(Event),
 ) -> Result<End> {
     campaign.set_oracle(&oracle.identity, &oracle.contents);
     campaign.guard_oracle()?;
-    let mut oracle = oracle;
     if oracle.menu.is_none() {
         oracle.menu = crate::reading::menu(campaign.settings(), None)?.0;
     }
@@ -101,11 +100,8 @@ impl Run<'_, '_> {
             None => self.campaign.budget_left().unwrap_or(usize::MAX),
         };
         let mut withdrawn = Vec::new();
-        for record in history
-            .with_status(Status::Error)
-            .take(room)
-            .chain(history.with_status(Status::Pending))
-        {
+        let errors = history.with_status(Status::Error).take(room);
+        for record in errors.chain(history.with_status(Status::Pending)) {
             let task = Task::new(record, history, space.columns().len(), true);
             if !self.campaign.violations(&record.row).is_empty()
                 && !self.oracle.evaluator.has_begun(&task)
@@ -121,8 +117,8 @@ impl Run<'_, '_> {
         if !withdrawn.is_empty() {
             let labels = listed(withdrawn.iter().map(|&id| history.label(id)));
             self.campaign.cancel(&withdrawn)?;
-            self.notify([Code::Outside
-                .says(format!("Cancelled {labels}, which the campaign file no longer allows."))]);
+            let notice = format!("Cancelled {labels}, which the campaign file no longer allows.");
+            self.notify([Code::Outside.says(notice)]);
         }
         Ok(())
     }
@@ -171,19 +167,17 @@ impl Run<'_, '_> {
             self.shortage = Some(Shortage::Stopped(Stop::Budget(self.campaign.spent())));
             return Ok(());
         }
-        let batch = ask(
-            self.campaign,
-            &AskRequest {
-                count: self
-                    .asynchronous
-                    .then(|| unpromised.unwrap_or(free).clamp(1, free.min(MAX_BATCH))),
-                menu: self.oracle.menu.as_deref(),
-                top_up: self.asynchronous,
-                ..AskRequest::default()
-            },
-        )?;
-        let (history, columns) =
-            (self.campaign.history(), self.campaign.settings().space.columns().len());
+        let request = AskRequest {
+            count: self
+                .asynchronous
+                .then(|| unpromised.unwrap_or(free).clamp(1, free.min(MAX_BATCH))),
+            menu: self.oracle.menu.as_deref(),
+            top_up: self.asynchronous,
+            ..AskRequest::default()
+        };
+        let batch = ask(self.campaign, &request)?;
+        let history = self.campaign.history();
+        let columns = self.campaign.settings().space.columns().len();
         self.queue
             .extend(batch.records.iter().map(|record| Task::new(record, history, columns, false)));
         if batch.records.is_empty() {
