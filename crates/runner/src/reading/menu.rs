@@ -37,27 +37,29 @@ pub(crate) fn recipes_in(
     faults.into_result().map(|()| rows)
 }
 
+/// By fidelity, the recipes that a table has at every value of the sweep.
+fn of_table(settings: &Settings, table: &Replayed) -> Menu {
+    let (space, conditions) = (&settings.space, &settings.conditions);
+    let standard = control::Conditions { standard: conditions.standard(space), sweep: None };
+    let mut counts = vec![IndexMap::new(); conditions.fidelities.len()];
+    for row in table.recipes().map(|recipe| space.row(recipe)) {
+        let fidelity = conditions.fidelity.map_or(0, |at| row[at] as usize);
+        *counts[fidelity].entry(space.recipe(&standard.recipe(&row))).or_insert(0) += 1;
+    }
+    let levels = conditions.sweep.as_ref().map_or(1, |sweep| sweep.1.len());
+    let complete = |counts: IndexMap<Option<Recipe>, usize>| {
+        Vec::from_iter(counts.into_iter().filter(|it| it.1 == levels).filter_map(|it| it.0))
+    };
+    counts.into_iter().map(complete).collect()
+}
+
 /// The menu, if the campaign has one, and a notice if it leaves candidates out.
 pub(crate) fn menu(
     settings: &Settings,
     table: Option<&Replayed>,
 ) -> Result<(Option<Menu>, Option<Diagnostic>)> {
     let (space, conditions) = (&settings.space, &settings.conditions);
-    let mut menu = table.map(|table| {
-        let (standard, mut counts) = (
-            control::Conditions { standard: conditions.standard(space), sweep: None },
-            vec![IndexMap::new(); conditions.fidelities.len()],
-        );
-        for row in table.recipes().map(|recipe| space.row(recipe)) {
-            *counts[conditions.fidelity.map_or(0, |at| row[at] as usize)]
-                .entry(space.recipe(&standard.recipe(&row)))
-                .or_insert(0) += 1;
-        }
-        let levels = conditions.sweep.as_ref().map_or(1, |sweep| sweep.1.len());
-        Vec::from_iter(counts.into_iter().map(|counts| {
-            Vec::from_iter(counts.into_iter().filter(|it| it.1 == levels).filter_map(|it| it.0))
-        }))
-    });
+    let mut menu = table.map(|table| of_table(settings, table));
     let Some(path) = &settings.candidates else { return Ok((menu, None)) };
     let rows = recipes_in(settings.home.join(path).as_path().into(), settings, &[])
         .map_err(|error| settings.error_at(&["candidates"], error))?;
@@ -66,33 +68,23 @@ pub(crate) fn menu(
     listed.sort_unstable();
     let illegal = Vec::from_iter(rows.iter().filter(|(_, row)| space.recipe(row).is_none()));
     let why = illegal.first().map(|(number, row)| {
-        format!(
-            "row {number}: {}",
-            space.violations(row).pop().unwrap_or("its amounts are too fine".into())
-        )
+        let violation = space.violations(row).pop().unwrap_or("its amounts are too fine".into());
+        format!("row {number}: {violation}")
     });
     if listed.is_empty() {
-        return Err(settings.error_at(
-            &["candidates"],
-            format!(
-                "no row is a recipe that this file allows ({})",
-                why.unwrap_or("there is none".into())
-            ),
-        ));
+        let why = why.unwrap_or("there is none".into());
+        let message = format!("no row is a recipe that this file allows ({why})");
+        return Err(settings.error_at(&["candidates"], message));
     }
     let all = menu.get_or_insert_with(|| {
         vec![Vec::from_iter(listed.iter().cloned()); conditions.fidelities.len()]
     });
     all.iter_mut().for_each(|recipes| recipes.retain(|recipe| listed.contains(recipe)));
-    Ok((
-        menu,
-        why.map(|why| {
-            Code::Outside.says(format!(
-                "This file does not allow {}, which are left out ({why}).",
-                counted(illegal.len(), "candidate")
-            ))
-        }),
-    ))
+    let notice = why.map(|why| {
+        let candidates = counted(illegal.len(), "candidate");
+        format!("This file does not allow {candidates}, which are left out ({why}).")
+    });
+    Ok((menu, notice.map(|notice| Code::Outside.says(notice))))
 }
 
 /// The same, with the campaign's table read anew.

@@ -61,28 +61,22 @@ impl<'a> OutcomeColumns<'a> {
         }
         let mut scales: Vec<f64> = objectives.iter().map(stated_scale).collect();
         for outcomes in earlier {
-            scales
-                .iter_mut()
-                .zip(outcomes)
-                .for_each(|(scale, value)| *scale = scale.max(value.abs()));
+            for (scale, value) in scales.iter_mut().zip(outcomes) {
+                *scale = scale.max(value.abs());
+            }
         }
         let mut notices = Vec::new();
-        for (scale, column) in
-            scales.iter_mut().zip(&columns).filter_map(|(scale, column)| Some((scale, (*column)?)))
-        {
-            if let Some((text, bare)) =
-                sheet.texts(column).find_map(|text| Some((text, strip_percent(text)?)))
-            {
-                notices.push(Code::Doubt.says(format!(
-                    "`{}` is read in percent: {text} as {bare}",
-                    sheet.titles[column]
-                )));
-                let plain =
-                    sheet.rows().filter_map(|row| sheet.amount(&row, column, |_| true).ok());
-                *scale = plain
-                    .filter(|amount| !amount.percent)
-                    .fold(*scale, |scale, it| scale.max(it.value.abs()));
-            }
+        for (scale, &column) in scales.iter_mut().zip(&columns) {
+            let Some(column) = column else { continue };
+            let in_percent =
+                sheet.texts(column).find_map(|text| Some((text, strip_percent(text)?)));
+            let Some((text, bare)) = in_percent else { continue };
+            let title = &sheet.titles[column];
+            notices
+                .push(Code::Doubt.says(format!("`{title}` is read in percent: {text} as {bare}")));
+            let amounts = sheet.rows().filter_map(|row| sheet.amount(&row, column, |_| true).ok());
+            let plain = amounts.filter(|amount| !amount.percent);
+            *scale = plain.fold(*scale, |scale, it| scale.max(it.value.abs()));
         }
         Ok(Self { sheet, objectives, columns, scales, notices })
     }
@@ -104,15 +98,7 @@ impl<'a> OutcomeColumns<'a> {
             return Ok(Outcome::Blank);
         }
         if self.objectives[objective].role == Role::Pass {
-            return match text.to_lowercase().as_str() {
-        "yes" | "y" | "pass" | "passed" | "true" | "1" | "1.0" | "1,0" => Ok(Outcome::Number(1.0)),
-        "no" | "n" | "fail" | "false" | "0" | "0.0" | "0,0" => Ok(Outcome::Number(0.0)),
-        // Beside a measured number, it is the test that failed and not the recipe.
-        "failed" if self.columns.iter().flatten().any(|&it| is_number(row.text(it))) => Ok(Outcome::Number(0.0)),
-        _ => failure(text).map(|reason| Outcome::Failed(reason.to_owned())).ok_or_else(|| {
-            format!("{} is no verdict; write yes or no, pass or fail, true or false, or 1 or 0", diagnostic::wording::quoted(text))
-        }),
-    };
+            return self.verdict(row, text);
         }
         if let Some(reason) = failure(text) {
             return Ok(Outcome::Failed(reason.to_owned()));
@@ -143,6 +129,25 @@ impl<'a> OutcomeColumns<'a> {
             ));
         }
         Ok(Outcome::Number(amount.value))
+    }
+
+    /// What a cell says of a test that is passed or failed.
+    fn verdict(&self, row: &Row, text: &str) -> Result<Outcome, String> {
+        let has_number = || self.columns.iter().flatten().any(|&it| is_number(row.text(it)));
+        match text.to_lowercase().as_str() {
+            "yes" | "y" | "pass" | "passed" | "true" | "1" | "1.0" | "1,0" => {
+                Ok(Outcome::Number(1.0))
+            }
+            "no" | "n" | "fail" | "false" | "0" | "0.0" | "0,0" => Ok(Outcome::Number(0.0)),
+            // Beside a measured number, it is the test that failed and not the recipe.
+            "failed" if has_number() => Ok(Outcome::Number(0.0)),
+            _ => failure(text).map(|reason| Outcome::Failed(reason.to_owned())).ok_or_else(|| {
+                format!(
+                    "{} is no verdict; write yes or no, pass or fail, true or false, or 1 or 0",
+                    diagnostic::wording::quoted(text)
+                )
+            }),
+        }
     }
 }
 

@@ -107,7 +107,8 @@ impl<'a> RecipeColumns<'a> {
             if column.conditional && !self.space.is_on(input, &values[..current.len()]) {
                 values[input] = f64::NAN;
             } else if values[input].is_nan() {
-                let why = "the recipe has no value here; fill it in, or delete the row if it is no recipe";
+                let why = "the recipe has no value here; fill it in, \
+                           or delete the row if it is no recipe";
                 return Err(self.fault(row.number, input, why.to_owned()));
             }
         }

@@ -4,7 +4,7 @@ use control::Observation;
 use control::statistics::{ends, quantiles};
 use diagnostic::wording::{counted, listed, quoted, rounded};
 use ga::{Column, Kind};
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 use rustc_hash::FxHashMap;
 use sheet::{Expected, Row, Sheet, Source, Spelling, fold, is_vacant};
 
@@ -19,6 +19,70 @@ enum Place<'a> {
     Label(usize, FxHashMap<String, usize>),
     /// A column for some of the choices, of which the largest counts.
     Flags(Vec<(usize, usize, &'a str)>),
+}
+
+impl<'a> Place<'a> {
+    /// Where the sheet has an input: under this title, or else under some of these flags.
+    fn find(sheet: &'a Sheet, column: &Column, title: &str, flags: &[(usize, String)]) -> Self {
+        match sheet.column(title) {
+            Some(at) if column.choices().is_empty() => Self::Number(at),
+            Some(at) => {
+                Self::Label(at, column.choices().iter().map(|it| fold(it)).zip(0..).collect())
+            }
+            None => {
+                let found = Vec::from_iter(flags.iter().filter_map(|(choice, title)| {
+                    sheet.column(title).map(|at| (*choice, at, &*sheet.titles[at]))
+                }));
+                if found.len() > 1 { Self::Flags(found) } else { Self::Absent }
+            }
+        }
+    }
+
+    /// The input's value in a row, or `None` if it is no number where one is needed. A label that
+    /// we do not have gets the index past our choices, and is added to `strangers`.
+    fn read(
+        &self,
+        sheet: &Sheet,
+        row: &Row,
+        column: &Column,
+        strangers: &mut IndexSet<String>,
+    ) -> Option<f64> {
+        let absent = if matches!(column.kind, Kind::Component { .. }) { 0.0 } else { f64::NAN };
+        let choices = column.choices();
+        let is_empty = |text: &str| is_vacant(text) && !choices.iter().any(|it| it == text);
+        match self {
+            Self::Absent => Some(absent),
+            Self::Number(at) | Self::Label(at, _) if is_empty(row.text(*at)) => Some(absent),
+            Self::Number(at) => number(sheet, row, *at),
+            Self::Label(at, folded) => {
+                let text = row.text(*at);
+                let exact = choices.iter().take(100).position(|it| it == text);
+                let known = exact.or_else(|| folded.get(&fold(text)).copied());
+                strangers.extend(known.is_none().then(|| quoted(text)));
+                Some(known.unwrap_or(choices.len()) as f64)
+            }
+            Self::Flags(flags) => {
+                let amounts = flags.iter().filter_map(|&(choice, at, _)| {
+                    Some((choice, number(sheet, row, at).filter(|&it| it > 0.0)?))
+                });
+                let largest = amounts.max_by(|a, b| a.1.total_cmp(&b.1));
+                Some(largest.map_or(choices.len(), |it| it.0) as f64)
+            }
+        }
+    }
+
+    /// The title that it has in the sheet; for flags, their titles between slashes.
+    fn title(&self, sheet: &Sheet) -> Option<String> {
+        match self {
+            Self::Absent => None,
+            Self::Number(at) | Self::Label(at, _) => Some(sheet.titles[*at].clone()),
+            Self::Flags(flags) => Some(listed(flags.iter().map(|it| it.2)).replace(", ", "/")),
+        }
+    }
+}
+
+fn number(sheet: &Sheet, row: &Row, at: usize) -> Option<f64> {
+    sheet.amount(row, at, |value| value.abs() < 1000.0).ok().map(|amount| amount.value)
 }
 
 /// The results by source, and how the sheet was matched, in words.
@@ -55,17 +119,8 @@ pub(crate) fn read(
             listed(outcomes.iter().map(|it| quoted(it)))
         )));
     }
-    let place = |(column, flags): (&Column, &'_ Vec<(usize, String)>)| match sheet
-        .column(&theirs(&column.name))
-    {
-        Some(at) if column.choices().is_empty() => Place::Number(at),
-        Some(at) => Place::Label(at, column.choices().iter().map(|it| fold(it)).zip(0..).collect()),
-        None => {
-            let found = Vec::from_iter(flags.iter().filter_map(|(choice, title)| {
-                sheet.column(title).map(|at| (*choice, at, &*sheet.titles[at]))
-            }));
-            if found.len() > 1 { Place::Flags(found) } else { Place::Absent }
-        }
+    let place = |(column, flags): (&Column, &Vec<(usize, String)>)| {
+        Place::find(sheet, column, &theirs(&column.name), flags)
     };
     let places = Vec::from_iter(columns.iter().zip(&flags).map(place));
     if places.iter().all(|place| matches!(place, Place::Absent)) {
@@ -73,54 +128,23 @@ pub(crate) fn read(
             "it has none of this campaign's inputs; give their names for them under `columns`",
         ));
     }
-    let number = |row: &Row, at: usize| {
-        sheet.amount(row, at, |value| value.abs() < 1000.0).ok().map(|amount| amount.value)
-    };
-    let (mut sources, mut left_out, mut strangers) =
-        (IndexMap::<String, Vec<Observation>>::new(), 0, indexmap::IndexSet::new());
+
+    let mut sources = IndexMap::<String, Vec<Observation>>::new();
+    let (mut left_out, mut strangers) = (0, IndexSet::new());
     for row in sheet.rows() {
-        let cell = |(column, place): (&Column, &Place)| {
-            let (absent, other) = (
-                if matches!(column.kind, Kind::Component { .. }) { 0.0 } else { f64::NAN },
-                column.choices().len(),
-            );
-            match place {
-                Place::Number(at) | Place::Label(at, _)
-                    if is_vacant(row.text(*at))
-                        && !column.choices().iter().any(|it| it == row.text(*at)) =>
-                {
-                    Some(absent)
-                }
-                Place::Absent => Some(absent),
-                Place::Number(at) => number(&row, *at),
-                Place::Label(at, choices) => {
-                    let known = column
-                        .choices()
-                        .iter()
-                        .take(100)
-                        .position(|it| it == row.text(*at))
-                        .or_else(|| choices.get(&fold(row.text(*at))).copied());
-                    strangers.extend(known.is_none().then(|| quoted(row.text(*at))));
-                    Some(known.unwrap_or(other) as f64)
-                }
-                Place::Flags(flags) => {
-                    let amounts = flags.iter().filter_map(|&(choice, at, _)| {
-                        Some((choice, number(&row, at).filter(|&it| it > 0.0)?))
-                    });
-                    Some(amounts.max_by(|a, b| a.1.total_cmp(&b.1)).map_or(other, |it| it.0) as f64)
-                }
-            }
-        };
-        let mut outcomes = Vec::from_iter(
-            results.iter().map(|at| at.and_then(|at| number(&row, at)).unwrap_or(f64::NAN)),
-        );
+        let outcome = |at: &Option<usize>| at.and_then(|at| number(sheet, &row, at));
+        let mut outcomes = Vec::from_iter(results.iter().map(|at| outcome(at).unwrap_or(f64::NAN)));
+        let cell =
+            |(column, place): (&Column, &Place)| place.read(sheet, &row, column, &mut strangers);
         let inputs: Option<Vec<f64>> = columns.iter().zip(&places).map(cell).collect();
         let Some(mut inputs) = inputs.filter(|_| outcomes.iter().any(|it| !it.is_nan())) else {
             left_out += 1;
             continue;
         };
         outcomes.resize(settings.outcomes.len(), f64::NAN);
-        settings.conditions.fidelity.iter().for_each(|&column| inputs[column] = 0.0);
+        if let Some(column) = settings.conditions.fidelity {
+            inputs[column] = 0.0;
+        }
         let source =
             about.by.as_ref().and_then(|by| sheet.column(by)).map_or("", |at| row.text(at));
         sources.entry(source.into()).or_default().push(Observation {
@@ -132,63 +156,55 @@ pub(crate) fn read(
     if sources.is_empty() {
         return Err(sheet.header_fault("no row has a result and inputs that can be read"));
     }
-    let mut account = format!(
-        "{} in {}.",
-        counted(sheet.len() - left_out, "result"),
-        counted(sources.len(), "source")
-    );
-    let mut say = |opening: &str, items: String| {
-        account.extend((!items.is_empty()).then(|| format!(" {opening}: {items}.")))
+
+    let outcome_titles = results.iter().map(|at| at.map(|at| sheet.titles[at].clone()));
+    let titles = outcome_titles.chain(places.iter().map(|place| place.title(sheet)));
+    let names = measured.iter().map(|it| &it.name).chain(columns.iter().map(|it| &it.name));
+    let [matched, lacking, unread] = matching(sheet, about, &Vec::from_iter(names.zip(titles)));
+    let rescaled = listed(rescale(&mut sources, settings));
+    let rows_left_out = if left_out > 0 { left_out.to_string() } else { String::new() };
+    let remarks = [
+        ("Matched", matched),
+        ("It lacks", lacking),
+        ("Labels that we do not have", listed(strangers)),
+        ("Rescaled to our total", rescaled),
+        ("Wholly outside our range, so check the unit", out_of_range(&sources, columns)),
+        ("Columns left out", unread),
+        ("Rows left out, for want of a result or a number", rows_left_out),
+    ];
+    let kept = counted(sheet.len() - left_out, "result");
+    let mut account = format!("{kept} in {}.", counted(sources.len(), "source"));
+    for (opening, items) in remarks.iter().filter(|(_, items)| !items.is_empty()) {
+        account += &format!(" {opening}: {items}.");
+    }
+    Ok((sources, account))
+}
+
+/// Given each of our names with its title in the sheet, three lists: the names that the sheet has,
+/// those that it lacks, and its columns that are not read.
+fn matching(sheet: &Sheet, about: &Related, ours: &[(&String, Option<String>)]) -> [String; 3] {
+    let matched = ours.iter().filter_map(|(name, title)| {
+        let title = title.as_ref()?;
+        Some(if title == *name { title.clone() } else { format!("{name} as {}", quoted(title)) })
+    });
+    let lacking = ours.iter().filter(|it| it.1.is_none() && it.0 != crate::config::FIDELITY);
+    let is_read = |title: &String| {
+        let mut read = ours.iter().filter_map(|it| it.1.as_ref());
+        read.any(|it| it == title || it.split('/').any(|flag| flag == title))
+            || about.by.as_ref() == Some(title)
     };
-    let title = |place: &Place| match place {
-        Place::Absent => None,
-        Place::Number(at) | Place::Label(at, _) => Some(sheet.titles[*at].clone()),
-        Place::Flags(flags) => Some(listed(flags.iter().map(|it| it.2)).replace(", ", "/")),
-    };
-    let ours = measured
-        .iter()
-        .map(|it| &it.name)
-        .zip(results.iter().map(|at| at.map(|at| sheet.titles[at].clone())));
-    let ours =
-        Vec::from_iter(ours.chain(columns.iter().map(|it| &it.name).zip(places.iter().map(title))));
-    say(
-        "Matched",
-        listed(ours.iter().filter_map(|(name, title)| {
-            title.as_ref().map(|title| {
-                if title == *name { title.clone() } else { format!("{name} as {}", quoted(title)) }
-            })
-        })),
-    );
-    say(
-        "It lacks",
-        listed(
-            ours.iter()
-                .filter(|it| it.1.is_none() && it.0 != crate::config::FIDELITY)
-                .map(|it| it.0),
-        ),
-    );
-    say("Labels that we do not have", listed(strangers));
-    say("Rescaled to our total", listed(rescale(&mut sources, settings)));
+    let unread = sheet.titles.iter().filter(|title| !title.is_empty() && !is_read(title));
+    [listed(matched), listed(lacking.map(|it| it.0)), listed(unread)]
+}
+
+/// The variables of which no value lies within our range, each with the range that it has.
+fn out_of_range(sources: &IndexMap<String, Vec<Observation>>, columns: &[Column]) -> String {
     let apart = columns.iter().enumerate().filter_map(|(at, column)| {
         let (low, high) = ends(sources.values().flatten().map(|result| result.row[at]));
         matches!(column.kind, Kind::Number { min, max, .. } if high < min || low > max)
             .then(|| format!("{} ({} to {})", column.name, rounded(low), rounded(high)))
     });
-    say("Wholly outside our range, so check the unit", listed(apart));
-    let is_read = |title: &String| {
-        ours.iter()
-            .any(|it| it.1.iter().flat_map(|it| it.split('/').chain([&**it])).any(|it| it == title))
-            || about.by.as_ref() == Some(title)
-    };
-    say(
-        "Columns left out",
-        listed(sheet.titles.iter().filter(|title| !title.is_empty() && !is_read(title))),
-    );
-    say(
-        "Rows left out, for want of a result or a number",
-        Some(left_out.to_string()).filter(|_| left_out > 0).unwrap_or_default(),
-    );
-    Ok((sources, account))
+    listed(apart)
 }
 
 /// The titles that a column for each of a label's choices may have.
@@ -228,9 +244,9 @@ fn rescale<'a>(
             0.005..=0.0105 => 100.0,
             _ => continue,
         };
-        sources.values_mut().flatten().for_each(|result| {
-            result.row[columns.clone()].iter_mut().for_each(|amount| *amount *= factor)
-        });
+        for result in sources.values_mut().flatten() {
+            result.row[columns.clone()].iter_mut().for_each(|amount| *amount *= factor);
+        }
         rescaled.push(&mixture.name);
     }
     rescaled

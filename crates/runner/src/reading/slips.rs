@@ -14,7 +14,10 @@ pub fn slip(space: &Space, columns: &[Column], row: &[f64]) -> Option<(usize, St
         _ => None,
     };
     let of_mixture = |(index, mixture): (usize, &ga::MixtureSpec)| {
-        let is_member = |at: &usize| matches!(columns[*at].kind, Kind::Component { mixture, .. } if mixture == index);
+        let is_member = |&at: &usize| match columns[at].kind {
+            Kind::Component { mixture, .. } => mixture == index,
+            _ => false,
+        };
         let members = (0..columns.len()).filter(is_member);
         let cause = far_from_total(members.clone().map(|at| row[at]).sum(), mixture)?;
         Some((members.rev().max_by(|&a, &b| row[a].total_cmp(&row[b]))?, cause))
@@ -32,11 +35,8 @@ fn far_from_range(value: f64, min: f64, max: f64, log: bool) -> Option<String> {
         return None;
     }
     let fits = |guess: &f64| (min..=max).contains(guess) && *guess != 0.0;
-    let cause = match [0.1, 10.0, 0.01, 100.0, 0.001, 1000.0, -1.0]
-        .map(|factor| value * factor)
-        .into_iter()
-        .find(fits)
-    {
+    let guesses = [0.1, 10.0, 0.01, 100.0, 0.001, 1000.0, -1.0].map(|factor| value * factor);
+    let cause = match guesses.into_iter().find(fits) {
         _ if max <= 1.0 && fits(&(value / 100.0)) => {
             format!("is it in percent, for {}?", rounded(value / 100.0))
         }

@@ -138,7 +138,8 @@ fn best_run(columns: &[&Column]) -> Option<(Range<usize>, f64)> {
             let Some(total) = common_total(&sums) else {
                 continue;
             };
-            // A column that is nearly always the same makes a constant sum with any that is nearly always 0.
+            // A column that is nearly always the same makes a constant sum with any that is nearly
+            // always 0.
             let is_alone = |column: &&Column| {
                 4 * sample.iter().filter(|&&row| is_near(column.amount(row), total)).count()
                     > 3 * sample.len()
@@ -146,7 +147,8 @@ fn best_run(columns: &[&Column]) -> Option<(Range<usize>, f64)> {
             if end == start || columns[start..=end].iter().any(is_alone) {
                 continue;
             }
-            // Rounded shares miss their total either way; a column too many makes them miss by more.
+            // Rounded shares miss their total either way; a column too many makes them miss by
+            // more.
             let miss: f64 = sums.iter().map(|sum| ((sum - total).abs() / total).min(0.03)).sum();
             let rank = ((miss * 1e6) as u64, end - start);
             if best.as_ref().is_none_or(|(known, ..)| rank < *known) {

@@ -155,47 +155,19 @@ impl<'a> Survey<'a> {
 
         spare.extend(&followers);
         for column in &inputs {
-            let describes = |it: &mut &Column| {
-                it.numbers().iter().all(|it| !it.is_nan())
-                    && it.range().is_some()
-                    && it.distinct > 1
-                    && it.follows(column)
-            };
-            let properties: Vec<&Column> = spare.extract_if(.., describes).collect();
-            let stem = path.file_stem().unwrap_or_default().display();
-            let file =
-                format!("{stem}-descriptors-{}.csv", diagnostic::wording::letters(column.index));
-            lines.variable(column, (!properties.is_empty()).then_some(&file));
-            if !properties.is_empty() {
-                let (name, names) =
-                    (&column.name, listed(properties.iter().map(|it| format!("`{}`", it.name))));
-                starter.notices.push(format!(
-                    "These follow from `{name}`, and describe it in {file}: {names}."
-                ));
-                starter.descriptors.push((file, descriptors(column, &properties)));
-            }
-            starter.notices.extend(column.look_alikes().map(|(first, second)| {
-                format!("`{}` has both `{first}` and `{second}`. If they are the same, mend the sheet and run this again.", column.name)
-            }));
+            let properties = take_properties(&mut spare, column);
+            starter.add_variable(&mut lines, column, &properties, path);
         }
         let mut taken: Vec<String> = self.columns.iter().map(|it| it.name.clone()).collect();
         for mixture in &mixtures {
             if let Some(flags) = Flags::of(mixture, |name| taken.iter().any(|it| it == name)) {
                 lines.flags(&flags);
-                starter
-                    .notices
-                    .push(format!("Found flags of one choice: {}.", listed(&flags.titles)));
+                let titles = listed(&flags.titles);
+                starter.notices.push(format!("Found flags of one choice: {titles}."));
                 taken.push(flags.name);
             } else {
                 lines.mixture(mixture, &inputs);
-                let (parts, (least, most)) =
-                    (counted(mixture.components.len(), "component"), mixture.total);
-                let total = if least == most {
-                    most.to_string()
-                } else {
-                    format!("between {least} and {most}")
-                };
-                starter.notices.push(format!("Found a mixture: {parts} that add up to {total}."));
+                starter.notices.push(found(mixture));
             }
         }
         for column in spare {
@@ -233,6 +205,25 @@ impl<'a> Survey<'a> {
     }
 }
 
+/// Takes out the columns of numbers that follow from a label, and so describe its choices.
+fn take_properties<'a>(spare: &mut Vec<&'a Column>, label: &Column) -> Vec<&'a Column> {
+    let describes = |it: &mut &Column| {
+        it.numbers().iter().all(|it| !it.is_nan())
+            && it.range().is_some()
+            && it.distinct > 1
+            && it.follows(label)
+    };
+    spare.extract_if(.., describes).collect()
+}
+
+fn found(mixture: &mixtures::Mixture) -> String {
+    let parts = counted(mixture.components.len(), "component");
+    let (least, most) = mixture.total;
+    let total =
+        if least == most { most.to_string() } else { format!("between {least} and {most}") };
+    format!("Found a mixture: {parts} that add up to {total}.")
+}
+
 /// A row for each label, with the numbers that go with it.
 fn descriptors(label: &Column, properties: &[&Column]) -> Table {
     let titles = [label].into_iter().chain(properties.iter().copied());
@@ -250,6 +241,31 @@ impl Starter {
     /// An example to edit.
     pub fn blank() -> Self {
         Self { text: include_str!("blank.toml").to_owned(), ..Self::default() }
+    }
+
+    /// Drafts a variable, with a sheet of descriptors beside `path` if it has properties.
+    fn add_variable(
+        &mut self,
+        lines: &mut text::Lines,
+        column: &Column,
+        properties: &[&Column],
+        path: &Path,
+    ) {
+        let (name, stem) = (&column.name, path.file_stem().unwrap_or_default().display());
+        let file = format!("{stem}-descriptors-{}.csv", diagnostic::wording::letters(column.index));
+        lines.variable(column, (!properties.is_empty()).then_some(&file));
+        if !properties.is_empty() {
+            let names = listed(properties.iter().map(|it| format!("`{}`", it.name)));
+            let notice = format!("These follow from `{name}`, and describe it in {file}: {names}.");
+            self.notices.push(notice);
+            self.descriptors.push((file, descriptors(column, properties)));
+        }
+        if let Some((first, second)) = column.look_alikes() {
+            self.notices.push(format!(
+                "`{name}` has both `{first}` and `{second}`. \
+                 If they are the same, mend the sheet and run this again."
+            ));
+        }
     }
 
     /// Saves the file and its descriptors.

@@ -20,7 +20,8 @@ pub struct Roles {
 }
 
 impl Roles {
-    /// By column, the role that it is given. A run of inputs may pass over columns with another role.
+    /// By column, the role that it is given. A run of inputs may pass over columns with another
+    /// role.
     pub(super) fn resolve(&self, sheet: &Sheet, columns: &[Column]) -> Result<Vec<Option<Role>>> {
         let mut roles = vec![None; columns.len()];
         for (texts, role) in [

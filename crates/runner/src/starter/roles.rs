@@ -3,16 +3,16 @@
 use super::survey::{Column, count, levels};
 use super::{Proposal, Role, mixtures, slots};
 use crate::config::RESERVED_NAMES;
-use control::statistics::mean;
+use control::statistics;
 use sheet::Sheet;
 
 /// Words in the title or type of a result, or over a group of results.
-const RESULTS: &str = "yield conversion selectivity activity efficiency productivity ausbeute umsatz rendement \
-    result results response responses outcome outcomes output outputs objective score cost error impurity \
-    impurities loss overpotential toxicity";
+const RESULTS: &str = "yield conversion selectivity activity efficiency productivity ausbeute \
+    umsatz rendement result results response responses outcome outcomes output outputs objective \
+    score cost error impurity impurities loss overpotential toxicity";
 /// Words in the title or type of a column that says where a row came from.
-const REMARKS: &str = "date datum comment comments kommentar note notes remark remarks bemerkung operator \
-    publication reference doi metadata";
+const REMARKS: &str = "date datum comment comments kommentar note notes remark remarks bemerkung \
+    operator publication reference doi metadata";
 /// The same, but only as the whole title: "run time" and "sample mass" are inputs.
 const WHOLE_REMARKS: &str = "run sample experiment entry index number no nr well plate source";
 /// More labels than this are names of samples, not choices.
@@ -157,6 +157,18 @@ fn together(columns: &[&Column], goals: &[&Column]) -> Vec<Verdict> {
             count(&states) == 2 && count(&crossed(&states)) == column.distinct
         });
         let runs = column.levels.chunk_by(|a, b| a == b).count();
+        let mirrors_goal = || goals.iter().any(|goal| correlation(column, goal).abs() > 0.95);
+        let varies_within = |code: &&Column| {
+            !column.follows(code)
+                && count(&crossed(&code.levels)) < code.distinct * column.distinct / 2
+        };
+        // A label that was changed on purpose has been tried with every level of a setting.
+        let is_crossed_with = |other: &&Column| {
+            other.distinct <= rows / 4
+                && other.index != column.index
+                && count(&crossed(&other.levels)) >= 2 * other.distinct
+        };
+        let changes_once = column.labels().is_some() && rows >= FEWEST_ROWS && runs == 2;
         let doubt = |role, reason| (role, reason, true);
         let verdict = if in_slot {
             SET
@@ -170,29 +182,16 @@ fn together(columns: &[&Column], goals: &[&Column]) -> Vec<Verdict> {
             || is_late && is_varied(column)
         {
             (Role::Ignore, MEASURED, !is_full_grid && is_part(column))
-        } else if is_varied(column)
-            && goals.iter().any(|goal| correlation(column, goal).abs() > 0.95)
-        {
+        } else if is_varied(column) && mirrors_goal() {
             let is_first =
                 columns.iter().all(|it| it.labels().is_some() || it.index >= column.index);
             doubt(
                 if is_first { Role::Input } else { Role::Ignore },
                 "rises and falls with the goal, as a measurement would",
             )
-        } else if codes.iter().any(|code| {
-            !column.follows(code)
-                && count(&crossed(&code.levels)) < code.distinct * column.distinct / 2
-        }) {
+        } else if codes.iter().any(varies_within) {
             doubt(Role::Ignore, "differs between rows of one recipe")
-        } else if column.labels().is_some()
-            && rows >= FEWEST_ROWS
-            && runs == 2
-            && columns.iter().all(|it| {
-                it.distinct > rows / 4
-                    || it.index == column.index
-                    || count(&crossed(&it.levels)) < 2 * it.distinct
-            })
-        {
+        } else if changes_once && !columns.iter().any(is_crossed_with) {
             doubt(if verdicts.is_empty() { Role::Input } else { Role::Ignore }, "changes only once")
         } else if is_trailing && (told_apart || !is_part(column)) || is_late || is_full_grid {
             let is_idle =
@@ -222,9 +221,8 @@ pub(super) fn leader<'a>(column: &Column, others: &[&'a Column]) -> Option<&'a C
     leaders.min_by_key(|it| rank(it))
 }
 
+/// Over the rows in which both have a number.
 fn correlation(a: &Column, b: &Column) -> f64 {
-    let pairs = || a.numbers().iter().zip(b.numbers()).filter(|(a, b)| !(*a + *b).is_nan());
-    let (x, y) = (mean(pairs().map(|it| *it.0)), mean(pairs().map(|it| *it.1)));
-    let moment = |i, j| mean(pairs().map(|(a, b)| (a - x).powi(i) * (b - y).powi(j)));
-    moment(1, 1) / (moment(2, 0) * moment(0, 2)).sqrt()
+    let pairs = a.numbers().iter().copied().zip(b.numbers().iter().copied());
+    statistics::correlation(&Vec::from_iter(pairs.filter(|(a, b)| !(a + b).is_nan())))
 }

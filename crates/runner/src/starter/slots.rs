@@ -16,9 +16,9 @@ pub(super) fn stem(name: &str) -> Option<&str> {
 pub(super) fn take_slots(columns: &mut Vec<Column>) -> Vec<Mixture> {
     let mut families: IndexMap<&str, Vec<&Column>> = IndexMap::new();
     for column in columns.iter().filter(|column| column.labels().is_some()) {
-        stem(&column.name)
-            .into_iter()
-            .for_each(|stem| families.entry(stem).or_default().push(column));
+        if let Some(stem) = stem(&column.name) {
+            families.entry(stem).or_default().push(column);
+        }
     }
     let mixtures: Vec<_> = families.values().filter_map(|slots| mixture(slots, columns)).collect();
     columns.retain(|it| {

@@ -6,7 +6,8 @@ use rustc_hash::FxHashMap;
 use crate::Result;
 use sheet::{Sheet, appearance, failure, fold, is_number, is_pending, is_vacant};
 
-/// A column is one of numbers if this share of its filled cells are: the rest are slips for `tell` to name.
+/// A column is one of numbers if this share of its filled cells are: the rest are slips for `tell`
+/// to name.
 const MOSTLY: f64 = 0.7;
 /// With fewer rows that repeat a label, a column may follow it by chance.
 const FEWEST_REPEATS: usize = 6;
@@ -31,7 +32,6 @@ pub(super) struct Column {
 }
 
 #[derive(Clone)]
-
 pub(super) enum Cells {
     /// By row; NaN where there is none.
     Numbers(Vec<f64>),
@@ -95,8 +95,9 @@ pub(super) fn survey(sheet: &Sheet) -> Result<Vec<Column>> {
         for (index, text) in row.filled().filter(|(_, text)| !is_vacant(text) && !is_verdict(text))
         {
             let is_code = matches!(text.as_bytes(), [b'0', b'0'..=b'9', ..]);
-            counts[index] =
-                (counts[index].0 + 1, counts[index].1 + usize::from(is_number(text) && !is_code));
+            let (filled, numbers) = &mut counts[index];
+            *filled += 1;
+            *numbers += usize::from(is_number(text) && !is_code);
         }
     }
     let mut columns =
@@ -169,8 +170,16 @@ fn titled(sheet: &Sheet, has_numbers: impl Fn(usize) -> bool) -> Result<Vec<Colu
         } else {
             Cells::Labels(IndexSet::new())
         };
-        let (blanks, percent, has_verdict, levels, distinct) = Default::default();
-        columns.push(Column { index, name, cells, blanks, percent, has_verdict, levels, distinct });
+        columns.push(Column {
+            index,
+            name,
+            cells,
+            blanks: 0,
+            percent: false,
+            has_verdict: false,
+            levels: Vec::new(),
+            distinct: 0,
+        });
     }
     Ok(columns)
 }

@@ -40,7 +40,7 @@ impl Lines {
         self.variables += &format!("# Not an input: `{name}` {reason}.\n");
     }
 
-    /// `labels` are the variables; a label that only rows without this mixture have is a blank run's.
+    /// `labels` are the variables, some of whose labels may occur only without this mixture.
     pub fn mixture(&mut self, mixture: &Mixture, labels: &[Column]) {
         let Mixture { components, total: (least, most), slots, amounts } = mixture;
         let number = if self.mixtures.is_empty() {
@@ -77,7 +77,13 @@ impl Lines {
             text += &format!("{name} = {}\n", list(*titles));
         }
         self.mixtures.push(text);
+        self.rules_of(mixture, labels, &number);
+    }
 
+    /// Rules that keep the components which every row has, and shut out the labels of blank runs.
+    fn rules_of(&mut self, mixture: &Mixture, labels: &[Column], number: &str) {
+        let Mixture { components, total: (least, _), .. } = mixture;
+        let (fewest, _) = mixture.present();
         let is_made: Vec<bool> = mixture.sums().map(|sum| sum > 0.0 || *least == 0.0).collect();
         let made = || (0..is_made.len()).filter(|&row| is_made[row]);
         let always = components.iter().filter(|it| made().all(|row| it.amount(row) > 0.0));
@@ -99,15 +105,18 @@ impl Lines {
     }
 
     pub fn finish(self) -> String {
-        let (Self { objectives, variables, constraints, .. }, mixtures) =
-            (&self, self.mixtures.concat());
+        let Self { objectives, variables, constraints, .. } = &self;
+        let mixtures = self.mixtures.concat();
         format!(
             "# Drawn from a sheet of results. Ranges, steps and choices are those that it has:\n\
              # widen them to all that you could make, then run `runner check`.\n\n\
              seed = 1\n\n\
-             [objectives]  # \"maximize\" or \"minimize\"; `at_least` and `at_most` set limits\n{objectives}\n\
-             [variables]  # `shared = true` gives all wells of a block one value\n{variables}{mixtures}\n\
-             [constraints]  # rules for new recipes, such as: cost = \"3*a + 5*b <= 20\"\n{constraints}\n\
+             [objectives]  # \"maximize\" or \"minimize\"; `at_least` and `at_most` set limits\n\
+             {objectives}\n\
+             [variables]  # `shared = true` gives all wells of a block one value\n\
+             {variables}{mixtures}\n\
+             [constraints]  # rules for new recipes, such as: cost = \"3*a + 5*b <= 20\"\n\
+             {constraints}\n\
              [budget]\nbatch = 12  # recipes in one round\n"
         )
     }
@@ -127,13 +136,12 @@ fn domain(column: &Column) -> String {
     let fine = |step: f64| {
         if column.distinct < 3 { shifted(1.0, step.log10().floor() as i32 - 1) } else { step }
     };
-    let grid =
-        match step(column.numbers().iter(), min).map(fine).filter(|step| (max - min) / step <= 1e6)
-        {
-            _ if min > 0.0 && max / min >= LOG_FROM => ", scale = \"log\"".to_owned(),
-            Some(step) => format!(", step = {}", literal(step)),
-            None => String::new(),
-        };
+    let step = step(column.numbers().iter(), min).map(fine);
+    let grid = match step.filter(|step| (max - min) / step <= 1e6) {
+        _ if min > 0.0 && max / min >= LOG_FROM => ", scale = \"log\"".to_owned(),
+        Some(step) => format!(", step = {}", literal(step)),
+        None => String::new(),
+    };
     format!("min = {}, max = {}{grid}", literal(min), literal(max))
 }
 

@@ -28,7 +28,8 @@ pub(super) fn effect(cells: &[Outcome], record: &Record) -> Effect {
     cells.iter().zip(&record.outcomes).enumerate().map(of_cell).max().unwrap_or(Effect::Nothing)
 }
 
-/// Equal, but for the digits that a spreadsheet drops when it saves a CSV file: it keeps eleven characters.
+/// Equal, but for the digits that a spreadsheet drops when it saves a CSV file: it keeps eleven
+/// characters.
 pub(super) fn same_number(a: f64, b: f64) -> bool {
     let (gap, size) = ((a - b).abs(), a.abs().max(b.abs()));
     gap <= 1e-9 * size || gap <= (1e-5 * size).min(5.1e-10)

@@ -5,13 +5,13 @@ use super::lines::{Line, Reader};
 use crate::campaign::Status;
 use crate::{Code, Diagnostic};
 use control::statistics::ends;
-use diagnostic::wording::quoted;
-use diagnostic::wording::{listed, rounded};
+use diagnostic::wording::{listed, quoted, rounded};
 use surrogate::Outliers;
 
 /// Fewer results than this do not show what is usual.
 const FEWEST: usize = 6;
-/// Narrower than the gap at which the model draws a result in, so as to catch a slipped decimal point.
+/// Narrower than the gap at which the model draws a result in, so as to catch a slipped decimal
+/// point.
 const GAP: f64 = 4.0;
 /// So many results from 0 to 1 are a unit rather than bad luck.
 const FEWEST_SHARES: usize = 3;

@@ -8,8 +8,7 @@ use crate::campaign::{Campaign, Id, Named, Record, Status};
 use crate::export::{EXPORT_LEAD, OUTSIDE};
 use crate::reading::{Outcome, OutcomeColumns, RecipeColumns};
 use crate::{Code, Diagnostic, Error, Result};
-use diagnostic::wording::listed;
-use diagnostic::wording::quoted;
+use diagnostic::wording::{listed, quoted};
 use sheet::{Row, Sheet};
 
 /// The note that keeps an id which is not one of ours.
@@ -58,12 +57,9 @@ impl<'a> Reader<'a> {
         }
         let recipes = super::recipe_columns(campaign, sheet, true);
         let mut is_used = vec![false; sheet.titles.len()];
-        recipes
-            .columns
-            .iter()
-            .chain(&outcomes.columns)
-            .flatten()
-            .for_each(|&column| is_used[column] = true);
+        for &column in recipes.columns.iter().chain(&outcomes.columns).flatten() {
+            is_used[column] = true;
+        }
 
         let spare = |name| sheet.column(name).filter(|&column| !is_used[column]);
         let lead @ [id, _, status] = EXPORT_LEAD.map(spare);
@@ -126,10 +122,12 @@ impl<'a> Reader<'a> {
         if let Some(name) = self.notes.failure(row).filter(|name| is_new(name))
             && cells.iter().all(|cell| cell.failure().is_none())
         {
-            return Err(self.sheet.row_fault(row.number, format!(
-        "{} says that it failed, but no result does; write `failed` in a result cell, or reword the note",
-        quoted(name)
-    )));
+            let fault = format!(
+                "{} says that it failed, but no result does; \
+                 write `failed` in a result cell, or reword the note",
+                quoted(name)
+            );
+            return Err(self.sheet.row_fault(row.number, fault));
         }
         if record.is_none() && (!has_result || status.eq_ignore_ascii_case("excluded")) {
             return Ok(None);
@@ -140,17 +138,7 @@ impl<'a> Reader<'a> {
         if record.is_some_and(|it| it.is_assumed && it.status() == Status::Pending)
             && cells.iter().any(|cell| matches!(cell, Outcome::Number(_)))
         {
-            let mut observed = self.campaign.settings().conditions.observed.iter();
-            if let Some(&input) = observed.find(|&&input| {
-                self.recipes.columns[input].is_none_or(|column| sheet::is_blank(row.text(column)))
-            }) {
-                return Err(self.recipes.fault(
-                    row.number,
-                    input,
-                    "it is observed, and has no value; write what it was during the measurement"
-                        .into(),
-                ));
-            }
+            self.require_observed(row)?;
         }
         let values = self.recipes.read(row, record.map(|record| &record.row[..]))?;
         if record.is_none() && !id_text.is_empty() {
@@ -178,9 +166,12 @@ impl<'a> Reader<'a> {
             _ if self.is_export => return Ok(None),
             Some(Named::Namesake) => {
                 let fault = format!(
-                    "this campaign has no recipe {id}. It is mistyped, or belongs to another campaign of the same name"
+                    "this campaign has no recipe {id}. It is mistyped, \
+                     or belongs to another campaign of the same name"
                 );
-                return Err(self.id_fault(row.number, fault).remedy("check the id, the sheet and {dir}, or clear the id to import the row as earlier work"));
+                let remedy = "check the id, the sheet and {dir}, \
+                              or clear the id to import the row as earlier work";
+                return Err(self.id_fault(row.number, fault).remedy(remedy));
             }
             Some(Named::Bare(number)) => format!(
                 "{id} lacks the letters that tell campaigns apart; if it is ours, write {}",
@@ -195,20 +186,13 @@ impl<'a> Reader<'a> {
     fn in_sweep(&self, row: &Row, id: Id) -> Result<Option<&'a Record>> {
         let history = self.campaign.history();
         let all = Vec::from_iter(history.sweep_of(id).filter_map(|id| history.get(id)));
-        let swept = all.get(1).and_then(|other| {
+        // The file may no longer name the variable that these records were swept over.
+        let varying = all.get(1).and_then(|other| {
             (0..other.row.len())
                 .find(|&at| other.row[at] != all[0].row[at] && !other.row[at].is_nan())
         });
-        let Some(swept) = self
-            .campaign
-            .settings()
-            .conditions
-            .sweep
-            .as_ref()
-            .map(|sweep| sweep.0)
-            .or(swept)
-            .filter(|_| all.len() > 1)
-        else {
+        let named = self.campaign.settings().conditions.sweep.as_ref().map(|sweep| sweep.0);
+        let Some(swept) = named.or(varying).filter(|_| all.len() > 1) else {
             return Ok(all.first().copied());
         };
         let value = self.recipes.columns[swept].and_then(|column| {
@@ -225,6 +209,19 @@ impl<'a> Reader<'a> {
         found
             .map(|&record| Some(record))
             .ok_or_else(|| self.recipes.fault(row.number, swept, why()))
+    }
+
+    /// Refuses a row that leaves an observed variable at the value that was assumed for it.
+    fn require_observed(&self, row: &Row) -> Result<()> {
+        let is_missing = |&&input: &&usize| {
+            self.recipes.columns[input].is_none_or(|column| sheet::is_blank(row.text(column)))
+        };
+        let Some(&input) = self.campaign.settings().conditions.observed.iter().find(is_missing)
+        else {
+            return Ok(());
+        };
+        let why = "it is observed, and has no value; write what it was during the measurement";
+        Err(self.recipes.fault(row.number, input, why.into()))
     }
 
     fn require_recipe(&self, row: &Row, id_text: &str) -> Result<()> {
@@ -253,7 +250,8 @@ impl<'a> Reader<'a> {
         })
     }
 
-    /// A variable's `earlier` value stands in for its column in new rows only until it has had another.
+    /// A variable's `earlier` value stands in for its column in new rows only until it has had
+    /// another.
     pub fn require_varied_inputs(&self) -> Result<()> {
         let history = &self.campaign.history();
         let has_varied = |&(at, earlier): &(usize, f64)| {
@@ -302,7 +300,10 @@ impl<'a> Reader<'a> {
         };
         if let Some(foreign) = self.id.and_then(|column| sheet.texts(column).find(is_foreign)) {
             let (foreign, cause) = (quoted(foreign), self.foreign_id());
-            notices.push(Code::Doubt.says(format!("{foreign} {cause}. Such rows go by their amounts, and keep the id as `{EARLIER_ID}`.")));
+            notices.push(Code::Doubt.says(format!(
+                "{foreign} {cause}. \
+                 Such rows go by their amounts, and keep the id as `{EARLIER_ID}`."
+            )));
         }
         notices.into_iter()
     }

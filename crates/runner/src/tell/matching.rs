@@ -1,7 +1,8 @@
 //! Which recipe each row speaks of.
 //!
-//! Records and id-less rows of one recipe are paired off, each at most once: first equal results (the same sheet
-//! again), then results that fill gaps, then open recipes, then corrections. What is left is earlier work.
+//! Records and id-less rows of one recipe are paired off, each at most once: first equal results
+//! (the same sheet again), then results that fill gaps, then open recipes, then corrections. What
+//! is left is earlier work.
 
 use std::cell::LazyCell;
 use std::collections::VecDeque;
@@ -53,12 +54,14 @@ pub(super) fn assign(
     let retold = retold_sheets(history, lines);
     pool.pair(lines, |line, record| !line.is_foreign && record.status() == Status::Pending);
     pool.pair(lines, |line, record| !line.is_foreign && !has_result(record));
-    // Another result of a known recipe is a replicate, unless this is the sheet that gave the first one.
+    // Another result of a known recipe is a replicate, unless this is the sheet that gave the first
+    // one.
     if !request.replicates {
         pool.pair(lines, |_, record| {
             record.source.as_deref().is_some_and(|it| Some(it) == file || retold.contains(it))
         });
-        // With nothing else to correct, `correct` can only mean these rows; otherwise they stay replicates.
+        // With nothing else to correct, `correct` can only mean these rows; otherwise they stay
+        // replicates.
         let corrects = |line: &Line| {
             let record = line.id.and_then(|id| history.get(id));
             record.is_some_and(|record| matches!(effect(&line.cells, record), Effect::Changes(_)))
@@ -72,7 +75,8 @@ pub(super) fn assign(
     if equal > 0 {
         let rows = counted(equal, "row");
         let notice = format!(
-            "Taken for measurements that are recorded already: {rows} with the same recipe and result."
+            "Taken for measurements that are recorded already: \
+             {rows} with the same recipe and result."
         );
         notices.push(
             Code::Doubt
@@ -111,15 +115,19 @@ pub(super) fn assign(
 /// Makes a further measurement of each row that would contradict what is known for its id.
 pub(super) fn split_replicates(campaign: &Campaign, lines: &mut [Line]) {
     let mut seen = FxHashSet::default();
-    for line in
-        lines.iter_mut().filter(|line| line.cells.iter().any(|cell| *cell != Outcome::Blank))
-    {
+    for line in lines {
+        if line.cells.iter().all(|cell| *cell == Outcome::Blank) {
+            continue;
+        }
         let Some(record) = line.id.and_then(|id| campaign.history().get(id)) else { continue };
         let filled = line.cells.iter().enumerate().filter(|(_, cell)| **cell != Outcome::Blank);
+        // Not `any`, which would stop before every cell is noted as seen.
         if matches!(effect(&line.cells, record), Effect::Changes(_))
             || filled.filter(|(at, _)| !seen.insert((record.id, *at))).count() > 0
         {
-            (line.beside, line.id, line.has_id, line.is_foreign) = (line.id, None, false, true);
+            line.beside = line.id.take();
+            line.has_id = false;
+            line.is_foreign = true;
         }
     }
 }
@@ -221,11 +229,11 @@ impl<'a> Pool<'a> {
             records.retain(|&record| {
                 let equal =
                     waiting.get_mut(&(recipe, RowKey(&record.outcomes), record.failed.is_some()));
-                equal
-                    .filter(|_| fits(record))
-                    .and_then(VecDeque::pop_front)
-                    .map(|line| lines[line].id = Some(record.id))
-                    .is_none()
+                let partner = equal.filter(|_| fits(record)).and_then(VecDeque::pop_front);
+                if let Some(line) = partner {
+                    lines[line].id = Some(record.id);
+                }
+                partner.is_none()
             });
         }
         self.open.retain(|&(line, _)| lines[line].id.is_none());

@@ -1,7 +1,7 @@
 //! `tell`: a sheet of results becomes one journal entry, or none.
 //!
-//! Rows are read (`lines`), given a recipe (`matching`), compared with what is recorded (`compare`),
-//! checked for slips (`slips`, `doubts`), and turned into answers (`plan`).
+//! Rows are read (`lines`), given a recipe (`matching`), compared with what is recorded
+//! (`compare`), checked for slips (`doubts`), and turned into answers (`plan`).
 
 mod compare;
 mod doubts;
@@ -168,7 +168,8 @@ pub(super) fn is_spent_export(campaign: &Campaign, path: &Path) -> bool {
     open_results(campaign, path.into()).ok().and_then(is_spent).unwrap_or(false)
 }
 
-/// The input columns of a sheet. One from before a variable was added, or after one was dropped, lacks it.
+/// The input columns of a sheet. One from before a variable was added, or after one was dropped,
+/// lacks it.
 pub(super) fn recipe_columns<'a>(
     campaign: &'a Campaign,
     sheet: &'a Sheet,
@@ -186,14 +187,13 @@ pub(super) fn recipe_columns<'a>(
     });
     let mut defaults: Vec<_> = earlier.collect();
     defaults.resize(campaign.settings().space.columns().len(), None);
-    let given = &campaign.settings().conditions;
-    for (column, value) in campaign
-        .conditions()
-        .standard
-        .into_iter()
-        .filter(|it| !for_results && given.sweep.as_ref().is_none_or(|sweep| sweep.0 != it.0))
-    {
-        defaults[column] = Some(value);
+    if !for_results {
+        let swept = campaign.settings().conditions.sweep.as_ref().map(|sweep| sweep.0);
+        for (column, value) in campaign.conditions().standard {
+            if Some(column) != swept {
+                defaults[column] = Some(value);
+            }
+        }
     }
     defaults.extend(campaign.history().dropped_values().iter().copied().map(Some));
     RecipeColumns::find(sheet, &campaign.settings().space, columns, defaults)

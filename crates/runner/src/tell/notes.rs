@@ -5,8 +5,7 @@ use indexmap::{IndexMap, IndexSet};
 use super::compare::same_number;
 use crate::export::NOTE_SUFFIX;
 use crate::{Code, Diagnostic};
-use diagnostic::wording::quoted;
-use diagnostic::wording::{counted, listed};
+use diagnostic::wording::{counted, listed, quoted};
 use sheet::{Row, Sheet, failure, is_number};
 
 /// Every command reads the whole journal, so it is no place for a spectrum in each of many rows.
@@ -42,11 +41,16 @@ impl Notes {
             (!kept.is_empty())
                 .then(|| format!("Kept as notes, which the model does not see: {kept}.")),
         );
-        notices.extend(dropped.first().map(|&first| {
-            let (columns, first) = (counted(dropped.len(), "further column"), quoted(&sheet.title(first)));
-            format!("Past the limit of 2,000,000 cells of notes, and not kept: {columns} from {first} on.")
-        }));
-        // A wrong code page is refused where it garbles a name or a label, but a note may say anything.
+        if let Some(&first) = dropped.first() {
+            let columns = counted(dropped.len(), "further column");
+            let first = quoted(&sheet.title(first));
+            notices.push(format!(
+                "Past the limit of 2,000,000 cells of notes, and not kept: \
+                 {columns} from {first} on."
+            ));
+        }
+        // A wrong code page is refused where it garbles a name or a label, but a note may say
+        // anything.
         let doubt = |row: Row| {
             let doubt =
                 |text| Some(format!("A note reads {1}: {0}.", sheet.garbles(text)?, quoted(text)));

@@ -45,7 +45,8 @@ impl Plan {
         if let Some((count, example)) = planner.outside {
             let rows = counted(count, "row");
             planner.plan.told.notices.push(Code::Outside.says(format!(
-                "Outside today's space, so learned from but never counted as best: {rows} ({example})."
+                "Outside today's space, \
+                 so learned from but never counted as best: {rows} ({example})."
             )));
         }
         Ok(planner.plan)
@@ -69,8 +70,8 @@ struct Planner<'a> {
 impl Planner<'_> {
     fn import(&mut self, line: Line) {
         self.check_amounts(&line);
-        let (outcomes, failed) =
-            (line.cells.iter().map(Outcome::value).collect(), failure(&line.cells));
+        let outcomes = line.cells.iter().map(Outcome::value).collect();
+        let failed = failure(&line.cells);
         let answer = Answer {
             head: self.head_of(&line),
             beside: line.beside,
@@ -87,18 +88,10 @@ impl Planner<'_> {
 
     /// The imported row whose id this one shares, as another value of the same sweep.
     fn head_of(&mut self, line: &Line) -> Option<Id> {
-        let swept = self
-            .reader
-            .campaign
-            .settings()
-            .conditions
-            .sweep
-            .as_ref()
-            .filter(|_| line.beside.is_none())?
-            .0;
-        let recipe = line.row.iter().enumerate().filter(|(at, _)| {
-            *at != swept && !self.reader.campaign.settings().conditions.observed.contains(at)
-        });
+        let conditions = &self.reader.campaign.settings().conditions;
+        let &(swept, _) = conditions.sweep.as_ref().filter(|_| line.beside.is_none())?;
+        let is_chosen = |at: usize| at != swept && !conditions.observed.contains(&at);
+        let recipe = line.row.iter().enumerate().filter(|(at, _)| is_chosen(*at));
         let (head, values) = self
             .sweeps
             .entry(recipe.map(|(_, value)| value.to_bits()).collect())
@@ -136,7 +129,8 @@ impl Planner<'_> {
             _ => return told.known += 1,
         };
         *count += 1;
-        // The journal forgets a failed recipe's numbers unless they come again, and a bare number ends a failure.
+        // The journal forgets a failed recipe's numbers unless they come again, and a bare number
+        // ends a failure.
         let merged = |(cell, &recorded): (&Outcome, &f64)| match cell {
             _ if effect == Effect::Nothing => f64::NAN,
             Outcome::Blank => recorded,
@@ -146,17 +140,13 @@ impl Planner<'_> {
         let outcomes = line.cells.iter().zip(&record.outcomes).map(merged).collect();
         let failed = failure(&line.cells).filter(|_| effect != Effect::Nothing);
         let row = differs.then(|| line.row.into());
-        self.add(
-            line.number,
-            change,
-            Answer { id: record.id, row, failed, notes: line.notes, ..Answer::default() },
-            outcomes,
-        );
+        let answer = Answer { id: record.id, row, failed, notes: line.notes, ..Answer::default() };
+        self.add(line.number, change, answer, outcomes);
     }
 
     fn add(&mut self, number: u32, change: &str, answer: Answer, outcomes: Vec<f64>) {
-        let (sheet, columns) =
-            (self.reader.sheet, self.reader.outcomes.columns.iter().zip(&outcomes));
+        let sheet = self.reader.sheet;
+        let columns = self.reader.outcomes.columns.iter().zip(&outcomes);
         let results = columns.filter_map(|(column, value)| column.filter(|_| !value.is_nan()));
         if let Some(fault) = sheet.hides(number, results) {
             self.objections.push(fault);
@@ -175,7 +165,8 @@ impl Planner<'_> {
         self.plan.answers.push(Answer { outcomes: outcomes.into(), ..answer });
     }
 
-    /// Whether a line's amounts are not the record's. Those that are only rounded get their digits back.
+    /// Whether a line's amounts are not the record's. Those that are only rounded get their digits
+    /// back.
     fn differs(&mut self, line: &mut Line, record: &Record) -> bool {
         let campaign = self.reader.campaign;
         let mut differs = false;
@@ -233,8 +224,8 @@ impl Planner<'_> {
         let shown = |value: f64| {
             if value.is_nan() { "`failed`".to_owned() } else { value.to_string() }
         };
-        let (told, recorded) =
-            (shown(line.cells[objective].value()), shown(record.outcomes[objective]));
+        let told = shown(line.cells[objective].value());
+        let recorded = shown(record.outcomes[objective]);
         let id = self.reader.campaign.history().label(record.id);
         let message = format!("the sheet has {told}, but {recorded} is recorded for {id}");
         let fault = match self.reader.outcomes.columns[objective] {

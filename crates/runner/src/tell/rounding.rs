@@ -6,7 +6,8 @@ use super::compare::same_number;
 use crate::campaign::{Origin, Record, last_digit};
 use control::Shadows;
 
-/// Without a dosing step, this share of the range (of the value, on a log scale) may be rounded away.
+/// Without a dosing step, this share of the range (of the value, on a log scale) may be rounded
+/// away.
 const UNSTEPPED: f64 = 0.005;
 
 /// The rounding that each column of a space bears.
@@ -32,7 +33,8 @@ impl<'a> Rounding<'a> {
             || (told - planned).abs() <= self.slack(column, told)
     }
 
-    /// How far the amount behind `told` may be from it: half its last digit, if that loses nothing that matters.
+    /// How far the amount behind `told` may be from it: half its last digit, if that loses nothing
+    /// that matters.
     fn slack(&self, column: usize, told: f64) -> f64 {
         let harmless = match self.space.columns().get(column).map(|column| &column.kind) {
             None | Some(Kind::Label { .. }) => return 0.0,
@@ -62,7 +64,8 @@ pub(super) struct Nearby<'a> {
 
 impl<'a> Nearby<'a> {
     pub fn new(space: &'a Space, records: &'a [Record]) -> Self {
-        // Unrelated weights, so that a mixture's fixed total does not give every recipe the same sum.
+        // Unrelated weights, so that a mixture's fixed total does not give every recipe the same
+        // sum.
         let weight = |(at, column): (usize, &ga::Column)| {
             let range = match &column.kind {
                 Kind::Number { min, max, .. } if max > min => max - min,
@@ -86,10 +89,8 @@ impl<'a> Nearby<'a> {
 
     pub fn find(&self, row: &[f64]) -> Option<&'a Record> {
         let (rounding, weights) = (&self.rounding, &self.weights);
-        let (sum, noise) = (
-            weighted(weights, row, |_, value| value),
-            weighted(weights, row, |_, value| 1e-7 * value.abs() + 1e-9),
-        );
+        let sum = weighted(weights, row, |_, value| value);
+        let noise = weighted(weights, row, |_, value| 1e-7 * value.abs() + 1e-9);
         let is_same = |record: &&Record| {
             row.iter()
                 .zip(&record.row)
