@@ -156,18 +156,10 @@ impl Benchmark {
 
 /// Differs where the campaign would, so that a changed file never resumes an old journal.
 fn fingerprint(settings: &Settings) -> u32 {
-    let Settings {
-        space,
-        outcomes: objectives,
-        shared,
-        descriptors,
-        references,
-        budget,
-        strategy,
-        oracle,
-        ..
-    } = settings;
-    let oracle = oracle.as_ref().map(|oracle| oracle.identity());
-    let all = (space.spec(), objectives, shared, descriptors, references, budget, strategy, oracle);
-    crc32fast::hash(format!("{all:?}").as_bytes())
+    let Settings { space, outcomes, computed, conditions, shared, references, .. } = settings;
+    let Settings { descriptors, related, hunches, candidates, budget, strategy, .. } = settings;
+    let problem = (space.spec(), outcomes, computed, conditions, shared, references);
+    let search = (descriptors, related, hunches, candidates, budget, strategy);
+    let oracle = settings.oracle.as_ref().map(|oracle| oracle.identity());
+    crc32fast::hash(format!("{problem:?}{search:?}{oracle:?}").as_bytes())
 }
