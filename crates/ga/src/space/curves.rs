@@ -74,16 +74,19 @@ impl Space {
 
     /// How many recipes there are: counted where that is quick, and otherwise estimated.
     pub fn size(&self, rng: &mut impl Rng) -> Size {
-        let log10 = match self.size_flat(rng) {
-            flat if self.source.curved.is_empty() => return flat,
+        let flat = self.size_flat(rng);
+        let log10 = match flat {
+            _ if self.source.curved.is_empty() => return flat,
             Size::Exact(count) => (count as f64).log10(),
             Size::About { log10 } | Size::AtLeast { log10 } => log10,
         };
         let sample = self.sample_flat(SURVEYED, rng).unwrap_or_default();
         let kept = sample.iter().filter(|it| self.keeps_curves(it)).count();
+        let log10 = log10 + ((kept as f64 + 0.5) / SURVEYED as f64).log10();
         match self.list(SIFTED) {
             Some(all) => Size::Exact(all.len() as u64),
-            None => Size::About { log10: log10 + ((kept as f64 + 0.5) / SURVEYED as f64).log10() },
+            None if matches!(flat, Size::AtLeast { .. }) => Size::AtLeast { log10 },
+            None => Size::About { log10 },
         }
     }
 

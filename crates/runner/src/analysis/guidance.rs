@@ -60,15 +60,12 @@ impl Analysis<'_> {
         let evidence = self.evidence();
         let at =
             settings.goals().into_iter().find(|&at| at < settings.measured().len()).unwrap_or(0);
-        let results = FxHashMap::from_iter(
-            evidence
-                .results
-                .iter()
-                .filter(|it| !it.outcomes[at].is_nan())
-                .map(|it| (RowKey(&it.row), it.outcomes[at])),
-        );
+        let mut readings = FxHashMap::<_, Vec<f64>>::default();
+        for result in evidence.results.iter().filter(|it| !it.outcomes[at].is_nan()) {
+            readings.entry(RowKey(&result.row)).or_default().push(result.outcomes[at]);
+        }
         let (rows, values): (Vec<&[f64]>, Vec<f64>) =
-            results.into_iter().map(|(row, value)| (row.0, value)).unzip();
+            readings.into_iter().map(|(row, values)| (row.0, mean(values))).unzip();
         let opinions = self
             .beliefs()
             .models

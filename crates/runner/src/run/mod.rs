@@ -48,7 +48,13 @@ pub fn run(
     let mut run = Run {
         asynchronous: settings.and_then(|oracle| oracle.asynchronous).unwrap_or(false),
         errors: ErrorCount::new(settings),
-        finished: campaign.history().records().iter().filter(|record| is_finished(record)).count(),
+        finished: campaign
+            .history()
+            .records()
+            .iter()
+            .filter(|it| is_finished(it))
+            .map(|it| it.cost)
+            .sum(),
         queue: VecDeque::new(),
         running: 0,
         retried: HashSet::new(),
@@ -76,7 +82,8 @@ struct Run<'a, 'o> {
     running: usize,
     /// Errors of earlier runs that are being tried again.
     retried: HashSet<Id>,
-    finished: usize,
+    /// The cost of all that has a result, in full measurements.
+    finished: f64,
     /// The number of the last [`Event::Batch`].
     reported: usize,
     models: Vec<ModelSummary>,
@@ -125,7 +132,8 @@ impl Run<'_, '_> {
 
     fn until(&mut self, stop: &AtomicBool) -> Result<End> {
         loop {
-            (self.observer)(Event::Progress { finished: self.finished, running: self.running });
+            let progress = Event::Progress { finished: self.finished(), running: self.running };
+            (self.observer)(progress);
             if stop.load(Ordering::Relaxed) {
                 let reports = self.oracle.evaluator.halt();
                 self.record(reports)?;
@@ -151,7 +159,7 @@ impl Run<'_, '_> {
                 self.record(reports)?;
                 self.report_batch();
             } else {
-                return match (self.errors.verdict(self.finished > 0), self.shortage.take()) {
+                return match (self.errors.verdict(self.finished > 0.0), self.shortage.take()) {
                     (Some(error), _) => Err(error),
                     (None, shortage) => Ok(shortage.map_or(End::Interrupted, End::Over)),
                 };
@@ -216,16 +224,20 @@ impl Run<'_, '_> {
         self.shortage = None;
         let was_an_error = self.retried.remove(&id);
         let Verdict::Error(why) = verdict else {
-            self.finished += 1;
+            self.finished += self.campaign.history().get(id).map_or(0.0, |record| record.cost);
             self.errors.result();
             return None;
         };
         let notice = format!("{}: {why}", self.campaign.history().label(id));
         // Old errors come first, so recipes that always crash would stop every later run at once.
-        if !was_an_error || self.finished == 0 {
+        if !was_an_error || self.finished == 0.0 {
             self.errors.error(format!("{notice}\n{log}").trim_end().into());
         }
         Some(Code::Oracle.says(notice))
+    }
+
+    fn finished(&self) -> usize {
+        self.finished.round() as usize
     }
 
     fn report_batch(&mut self) {
@@ -235,9 +247,9 @@ impl Run<'_, '_> {
             false if is_idle => self.campaign.history().batches(),
             false => return,
             true if is_idle && Analysis::of(self.campaign).stop().is_some() => {
-                self.finished.div_ceil(size)
+                self.finished().div_ceil(size)
             }
-            true => self.finished / size,
+            true => self.finished() / size,
         };
         if number > self.reported {
             self.reported = number;

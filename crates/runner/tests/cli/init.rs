@@ -10,9 +10,15 @@ use crate::lab::{CONFIG, Lab, Outcome, RUNNER};
 #[track_caller]
 fn paste(lab: &Lab, output: &str) -> Outcome {
     let commands: Vec<_> = output.lines().filter(|line| line.starts_with("  runner ")).collect();
-    let script = format!("set -e; PATH=\"$(dirname \"$0\"):$PATH\"\n{}", commands.join("\n"));
-    Outcome::of(Command::new("sh").current_dir(lab.folder()).args(["-c", &script, RUNNER]))
-        .succeeds()
+    let folders = Path::new(RUNNER).parent().into_iter().map(Path::to_owned);
+    let path = std::env::var_os("PATH").unwrap();
+    let path = std::env::join_paths(folders.chain(std::env::split_paths(&path))).unwrap();
+    let mut shell = Command::new(if cfg!(windows) { "cmd" } else { "sh" });
+    #[cfg(unix)]
+    shell.arg("-c").arg(commands.join(" && "));
+    #[cfg(windows)]
+    std::os::windows::process::CommandExt::raw_arg(shell.arg("/c"), commands.join(" && "));
+    Outcome::of(shell.current_dir(lab.folder()).env("PATH", path)).succeeds()
 }
 
 /// The file that `init` draws, after any doubts were settled as proposed and its commands were run.

@@ -30,6 +30,7 @@ pub fn unlettered(text: &str) -> String {
 
 /// The deadline only keeps a broken test from hanging.
 #[track_caller]
+#[cfg_attr(windows, allow(dead_code))]
 pub fn wait_until(mut holds: impl FnMut() -> bool) {
     let began = Instant::now();
     while !holds() {

@@ -10,6 +10,7 @@ mod changed_file;
 #[cfg(unix)]
 mod command;
 mod config;
+#[cfg(unix)]
 mod docs;
 #[cfg(unix)]
 mod edited_oracle;

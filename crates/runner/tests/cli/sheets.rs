@@ -6,7 +6,7 @@ use calamine::{Data, Reader, Xlsx};
 use indexmap::IndexMap;
 use rust_xlsxwriter::{ExcelDateTime, Format, Formula, Workbook, Worksheet};
 
-use crate::lab::{Lab, Row};
+use crate::lab::{Lab, Outcome, Row};
 
 const SPACE: &str = r#"
 [variables]
@@ -76,7 +76,7 @@ fn parts(lab: &Lab, name: &str) -> Vec<(String, String)> {
     let part = |index| {
         let part = archive.by_index(index).unwrap();
         (
-            part.enclosed_name().unwrap().display().to_string(),
+            part.enclosed_name().unwrap().display().to_string().replace('\\', "/"),
             std::io::read_to_string(part).unwrap(),
         )
     };
@@ -369,7 +369,7 @@ fn odd_labels_stay_text_and_come_back() {
     for name in ["out.csv", "out.tsv", "out.xlsx"] {
         source.run(&format!("export --out {name}")).succeeds();
         let copy = Lab::maximizing(&config);
-        copy.run(&format!("tell {}", source.path(name).display())).succeeds().prints("11 imported");
+        Outcome::of(copy.command("tell").arg(source.path(name))).succeeds().prints("11 imported");
         assert!(
             copy.export().iter().zip(&exported).all(|(a, b)| a.text("label") == b.text("label"))
         );

@@ -331,7 +331,7 @@ fn an_export_can_be_told_again_here_and_elsewhere() {
         lab.run(&format!("export --out {name}")).succeeds();
         lab.run(&format!("tell {name}")).succeeds().prints("Nothing new");
         let other = with_selectivity();
-        other.run(&format!("tell {}", lab.path(name).display())).succeeds();
+        crate::lab::Outcome::of(other.command("tell").arg(lab.path(name))).succeeds();
         assert_eq!(
             exported(&other, &["status", "yield", "note"]),
             ["done,1.25,fine", "failed,,", "failed,3,"]

@@ -65,7 +65,7 @@ fn a_workbook_that_is_open_in_excel_is_read_as_saved() {
     let lab = Lab::maximizing(SPACE);
     lab.run("ask --out batch.xlsx").succeeds();
     lab.write("~$batch.xlsx", "");
-    lab.run("predict batch.xlsx").warns("as it was last saved");
+    lab.run("tell batch.xlsx").warns("as it was last saved");
 }
 
 #[test]
@@ -115,8 +115,11 @@ fn a_campaign_goes_to_windows_and_back() {
         &SPACE.replace("[budget]", "\"Träger\" = { choices = [\"α\", \"β\"] }\n[budget]"),
     );
     let windows = |words: &str| {
-        let mut wine = std::process::Command::new("wine");
-        wine.arg(&program).args(lab.command(words).get_args()).current_dir(lab.folder());
+        let mut wine = std::process::Command::new("setarch");
+        wine.args(["-R", "wine"])
+            .arg(&program)
+            .args(lab.command(words).get_args())
+            .current_dir(lab.folder());
         crate::lab::Outcome::of(&mut wine).succeeds()
     };
     for round in 1..=3 {

@@ -40,7 +40,10 @@ ROWS = "support,T,Pt,Pd,Ni,yield\n" + "".join(
 class Site:
     def __init__(self, folder, page):
         self.folder, self.page = folder, page
-        words = [RUNNER, "serve", folder, "--no-open"]
+        self.start()
+
+    def start(self):
+        words = [RUNNER, "serve", self.folder, "--no-open"]
         self.server = subprocess.Popen(words, stdout=subprocess.PIPE, text=True)
         self.address = self.server.stdout.readline().strip()
 
@@ -160,6 +163,42 @@ def test_results_are_pasted_checked_and_survive_a_reload(site):
         26,
         1,
     )
+
+
+def test_a_killed_server_loses_nothing_that_was_typed(site):
+    site.open("batch")
+    site.click("Get a batch")
+    site.page.locator("td input").first.fill("12.5")
+    site.server.kill()
+    site.server.wait()
+    site.start()
+    site.page.goto(f"{site.address}#lab/batch")
+    expect(site.page.locator("td input").first).to_have_value("12.5")
+    site.click("Check the results")
+    site.click("Record 1 row")
+    site.sees("3 recipes in progress")
+    assert site.status()["done"] == 25
+
+
+def test_an_upload_past_the_limit_is_refused(site):
+    site.open("batch")
+    (site.folder / "large.csv").write_bytes(b"0" * (33 << 20))
+    site.page.locator("input[type=file]").set_input_files(site.folder / "large.csv")
+    site.sees("up to 32 MB")
+
+
+def test_a_wide_batch_keeps_its_result_cells_in_sight(site):
+    site.open("batch", results=False)
+    parts = json.dumps(["Pt", *(f"component_{number}" for number in range(30))])
+    (site.folder / "lab.toml").write_text(
+        FILE.replace('["Pt", "Pd", "Ni"]', f"{parts}\npresent = [1, 4]")
+    )
+    site.run("ask")
+    site.page.set_viewport_size({"width": 768, "height": 1024})
+    site.page.reload()
+    for media in ["screen", "print"]:
+        site.page.emulate_media(media=media)
+        expect(site.page.locator("td input").first).to_be_in_viewport(ratio=1)
 
 
 def test_an_upload_has_its_remedy_as_a_button(site):

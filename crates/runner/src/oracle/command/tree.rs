@@ -17,7 +17,7 @@ impl Tree {
         #[cfg(unix)]
         command.wrap(process_wrap::std::ProcessSession);
         #[cfg(windows)]
-        command.wrap(process_wrap::std::JobObject).wrap(process_wrap::std::KillOnDrop);
+        command.wrap(process_wrap::std::KillOnDrop).wrap(process_wrap::std::JobObject);
         command.spawn().map(Self)
     }
 
