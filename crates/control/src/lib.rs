@@ -17,25 +17,30 @@ mod merit;
 mod models;
 mod normal;
 mod objective;
+mod opening;
 mod pool;
 mod propose;
 mod region;
 mod settings;
+mod source;
 mod spacing;
 pub mod statistics;
 #[cfg(test)]
 mod tests;
+mod trust;
 mod viability;
 
 pub use evidence::{Conditions, Descriptors, Evidence, Observation};
 pub use front::front;
 use ga::{Recipe, Space};
-pub use guides::{GuideKind, Source};
+pub use guides::GuideKind;
 pub use models::{ModelSummary, Models, OutcomeModel};
 pub use objective::{Goal, Objective, Over, Role};
 pub use settings::{ControlKind, ControlSettings, FirstBatch, Select, Strategy};
+pub use source::Source;
 pub use spacing::Shadows;
 pub use surrogate::Forecast;
+pub use trust::Trust;
 
 type Random = rand_chacha::ChaCha8Rng;
 

@@ -14,13 +14,13 @@ use crate::features::Features;
 use crate::improvement::Improvement;
 use crate::merit::Merit;
 use crate::models::Models;
+use crate::opening::{Opening, Prospect};
 use crate::region::{Region, Taken};
 use crate::viability::Viability;
 use crate::{
     ControlError, ControlKind, FEW_RECIPES, Observation, Proposal, Random, Request, Search, Select,
     Shortfall, front,
 };
-use crate::{Goal, Objective};
 
 /// With fewer results than this, a model misleads more than it helps.
 const FEWEST_RESULTS: usize = 4;
@@ -28,9 +28,6 @@ const FEWEST_RESULTS: usize = 4;
 const PARENTS: usize = 24;
 /// The best results, among which the best predicted one is looked for.
 const CONTENDERS: usize = 300;
-
-/// The made-up results of a first batch that is guided.
-const PHANTOMS: usize = 48;
 
 impl Search<'_> {
     /// Fits the models to all results.
@@ -86,69 +83,41 @@ impl Search<'_> {
         Region { listed: menu.map(standard).or_else(|| space.list(few)), space }
     }
 
-    /// A batch by the sources alone, if they expect anything. The models stand on made-up results that
-    /// are too noisy to teach them, and so keep their priors.
-    fn guided(
+    /// The batch for when our own results say nothing yet.
+    fn first_batch(
         &self,
         request: &Request,
+        features: &Features,
         region: &Region,
-        taken: &Taken,
+        taken: Taken,
         rng: &mut Random,
-    ) -> Result<Option<Vec<Vec<Recipe>>>, ControlError> {
-        if self.evidence.sources.is_empty() || self.strategy.control.kind == ControlKind::None {
-            return Ok(None);
-        }
-        let (mut strategy, mut evidence) = (self.strategy.clone(), self.evidence.clone());
-        let features = Features::new(self.space, &evidence, &strategy);
-        let rows = Vec::from_iter(
-            region
-                .draw(PHANTOMS, &Taken::default(), rng)?
-                .iter()
-                .map(|it| features.row(self.space, it)),
-        );
-        let guides = crate::guides::Guides::fit(self);
-        let has_opinion = |at: usize| {
-            guides.opinions(at, &[&rows[0]]).iter().any(|it| it.1 != crate::GuideKind::Hunch)
-                && !matches!(self.objectives[at].goal, Some(Goal::Match(_)))
+    ) -> Result<Vec<Vec<Recipe>>, ControlError> {
+        let Self { strategy, evidence, .. } = self;
+        let known = evidence
+            .results
+            .iter()
+            .map(|result| &result.row)
+            .chain(&evidence.pending)
+            .cloned()
+            .collect();
+        let spread = Design {
+            kind: strategy.control.first_batch,
+            features,
+            known,
+            hunches: &evidence.hunches,
         };
-        let unscaled = |(at, it): (usize, &Objective)| Objective {
-            goal: it.goal.filter(|_| has_opinion(at)),
-            scale: Some(surrogate::Scale::Linear),
-            ..Objective::default()
+        let Some(Prospect { objectives, strategy, evidence, hedge }) =
+            &Prospect::of(self, &spread, region, rng)?
+        else {
+            return fill(spread, region, &request.blocks, request.shared, taken, rng);
         };
-        let objectives = Vec::from_iter(self.objectives.iter().enumerate().map(unscaled));
-        if objectives.iter().all(|it| it.goal.is_none()) {
-            return Ok(None);
-        }
-        let phantom = |(at, row): (usize, Vec<f64>)| {
-            let (outcomes, errors) =
-                (vec![[1.0, -1.0][at % 2]; objectives.len()], vec![Some(100.0); objectives.len()]);
-            Observation { row, outcomes, errors, outside: true, ..Observation::default() }
-        };
-        let made = std::mem::replace(
-            &mut evidence.results,
-            rows.into_iter().enumerate().map(phantom).collect(),
-        );
-        evidence.pending.extend(made.into_iter().map(|result| result.row));
-        strategy.surrogate =
-            surrogate::SurrogateSettings { warp: false, roots: false, ..Default::default() };
-        // Without a result, the batch keeps to where the sources point, and spreads out there.
-        strategy.control.optimism = 0.0;
-        strategy.prior = surrogate::Prior {
-            wariness: 0.0,
-            edge_loss: 0.4,
-            reach: 0.35,
-            noise_variance: 0.2,
-            local_variance: 0.6,
-            ..strategy.prior
-        };
-        let search =
-            Search { objectives: &objectives, strategy: &strategy, evidence: &evidence, ..*self };
+        let search = Search { objectives, strategy, evidence, ..*self };
         let models = search.fit()?;
         let (features, ranked) = (models.features.clone(), Vec::from_iter(&evidence.results));
-        let selector =
-            search.improvement(&features, models, None, &ranked).expecting(&evidence, request);
-        fill(selector, region, &request.blocks, request.shared, taken.clone(), rng).map(Some)
+        let guided =
+            search.improvement(&features, models, None, &ranked).expecting(evidence, request);
+        let opening = Opening { guided, spread, hedge: *hedge };
+        fill(opening, region, &request.blocks, request.shared, taken, rng)
     }
 
     fn improvement<'s>(
@@ -187,32 +156,7 @@ impl Search<'_> {
         let (Self { strategy, evidence, .. }, Request { blocks, shared, .. }) = (self, request);
         let features = &Features::new(self.space, evidence, self.strategy);
         let Some(first_lesson) = self.first_instructive_batch() else {
-            if let Some(blocks) = self.guided(request, region, &taken, rng)? {
-                return Ok((blocks, Vec::new()));
-            }
-            let known = evidence
-                .results
-                .iter()
-                .map(|result| &result.row)
-                .chain(&evidence.pending)
-                .cloned()
-                .collect();
-            return Ok((
-                fill(
-                    Design {
-                        kind: strategy.control.first_batch,
-                        features,
-                        known,
-                        hunches: &evidence.hunches,
-                    },
-                    region,
-                    blocks,
-                    shared,
-                    taken,
-                    rng,
-                )?,
-                Vec::new(),
-            ));
+            return Ok((self.first_batch(request, features, region, taken, rng)?, Vec::new()));
         };
 
         let (mut models, mut viability) = (None, None);

@@ -18,6 +18,8 @@ pub struct Strategy {
     pub ga: GaSettings,
     /// What is expected before there are results.
     pub prior: surrogate::Prior,
+    /// How far related work is believed.
+    pub trust: crate::Trust,
 }
 
 impl Strategy {

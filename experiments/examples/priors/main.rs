@@ -28,8 +28,13 @@ use tables::Table;
 
 /// These constants change by steps of this size. All others change by factors of e^0.5.
 const STEPS: &[(&str, f64)] = &[
-    ("synergy", 0.5), ("edge_loss", 0.7), ("root_odds", 2.5), ("stretch", 1.5), ("wariness", 0.4),
-    ("emphasis", 0.3), ("wary", 0.4), ("edge", 0.6), ("first_edge", 0.4), ("first_optimism", 0.5), ("recall", 0.3), ("unguided", 0.0),
+    ("synergy", 0.5),
+    ("edge_loss", 0.7),
+    ("root_odds", 2.5),
+    ("stretch", 1.5),
+    ("wariness", 0.4),
+    ("emphasis", 0.3),
+    ("recall", 0.2),
 ];
 /// Campaigns are judged on seeds from here on, which no fit reaches.
 const JUDGING: u64 = 1 << 40;
@@ -70,8 +75,10 @@ fn strategy(constants: &Constants) -> Strategy {
         json!(all)
     };
     let mut strategy = Strategy {
-        prior: serde_json::from_value(with(json!(Prior::default()))).expect("it has every constant"),
-        trust: serde_json::from_value(with(json!(Trust::default()))).expect("it has every constant"),
+        prior: serde_json::from_value(with(json!(Prior::default())))
+            .expect("it has every constant"),
+        trust: serde_json::from_value(with(json!(Trust::default())))
+            .expect("it has every constant"),
         ..Strategy::default()
     };
     strategy.control.chemistry = strategy.prior.descriptor_weight > 0.0;
@@ -97,7 +104,8 @@ fn improve(games: &[(&Table, League)], constants: &Constants, seeds: Range<u64>)
         let mut rng = ChaCha8Rng::seed_from_u64(seed << 8 | place as u64);
         let signs = Vec::from_iter(constants.iter().map(|_| if rng.random() { 1.0 } else { -1.0 }));
         let deal = Deal::new(games[place].0, games[place].1, seed);
-        let [up, down] = [1.0, -1.0].map(|side| deal.cost(&strategy(&moved(constants, &signs, side))));
+        let [up, down] =
+            [1.0, -1.0].map(|side| deal.cost(&strategy(&moved(constants, &signs, side))));
         (signs, down - up)
     };
     let jobs = seeds.step_by(2).flat_map(|seed| (0..games.len()).map(move |place| (place, seed)));
@@ -118,12 +126,16 @@ fn judge(tables: &[&Table], rivals: &[(&str, &Constants)], arguments: &Arguments
             let deal = Deal::new(table, league, JUDGING + seed);
             (table.source.clone(), Vec::from_iter(strategies.iter().map(|it| deal.cost(it))))
         };
-        let jobs = (0..arguments.seeds).flat_map(|seed| tables.iter().map(move |table| (table, seed)));
+        let jobs =
+            (0..arguments.seeds).flat_map(|seed| tables.iter().map(move |table| (table, seed)));
         let costs: Vec<_> = Vec::from_iter(jobs).into_par_iter().map(play).collect();
         for (at, (name, _)) in rivals.iter().enumerate() {
             let all = mean(costs.iter().map(|it| it.1[at]));
             let spread = mean(costs.iter().map(|it| (it.1[at] - it.1[0]).powi(2)));
-            print!("{league:?} {all:.3} (± {:.3} against the first):", (spread / costs.len() as f64).sqrt());
+            print!(
+                "{league:?} {all:.3} (± {:.3} against the first):",
+                (spread / costs.len() as f64).sqrt()
+            );
             for source in BTreeSet::from_iter(tables.iter().map(|it| &it.source)) {
                 let own = costs.iter().filter(|it| it.0 == *source);
                 print!(" {source:.9} {:.2}", mean(own.map(|it| it.1[at])));
@@ -136,9 +148,11 @@ fn judge(tables: &[&Table], rivals: &[(&str, &Constants)], arguments: &Arguments
 fn fit(tables: &[&Table], start: &Constants, arguments: &Arguments) {
     let sources = Vec::from_iter(BTreeSet::from_iter(tables.iter().map(|it| &it.source)));
     let half_of = |table: &Table| sources.partition_point(|it| **it < table.source) % 2;
-    let halves = [0, 1].map(|half| Vec::from_iter(tables.iter().copied().filter(|it| half_of(it) == half)));
+    let halves =
+        [0, 1].map(|half| Vec::from_iter(tables.iter().copied().filter(|it| half_of(it) == half)));
     let fitted = halves.each_ref().map(|half| {
-        let games = half.iter().flat_map(|&table| arguments.leagues.iter().map(move |&it| (table, it)));
+        let games =
+            half.iter().flat_map(|&table| arguments.leagues.iter().map(move |&it| (table, it)));
         let (games, seeds) = (Vec::from_iter(games), arguments.seeds);
         let round = |at, number: u64| improve(&games, &at, number * seeds..(number + 1) * seeds);
         (0..arguments.rounds).fold(start.clone(), round)
@@ -155,21 +169,27 @@ fn fit(tables: &[&Table], start: &Constants, arguments: &Arguments) {
 
 fn main() -> Result {
     let arguments = Arguments::parse();
-    let files: BTreeMap<String, Value> = toml::from_str(&std::fs::read_to_string(&arguments.tables)?)?;
+    let files: BTreeMap<String, Value> =
+        toml::from_str(&std::fs::read_to_string(&arguments.tables)?)?;
     let mut tables = if arguments.synthetic { synthetic::families()? } else { Vec::new() };
     for (file, about) in &files {
         tables.extend(tables::read(&arguments.data, file, about)?);
     }
     let has_sources = arguments.leagues.iter().any(|league| league.has_sources());
     let tables = Vec::from_iter(tables.iter().filter(|it| !has_sources || !it.others.is_empty()));
-    let today = constants_of(if has_sources { json!(Trust::default()) } else { json!(Prior::default()) });
+    let today =
+        constants_of(if has_sources { json!(Trust::default()) } else { json!(Prior::default()) });
     let mut starts = Vec::new();
     for from in &arguments.from {
         let changes: Constants = serde_json::from_str(from)?;
         starts.push(Constants::from_iter(today.clone().into_iter().chain(changes)));
     }
     match arguments.rounds {
-        0 => judge(&tables, &Vec::from_iter(arguments.from.iter().map(String::as_str).zip(&starts)), &arguments),
+        0 => judge(
+            &tables,
+            &Vec::from_iter(arguments.from.iter().map(String::as_str).zip(&starts)),
+            &arguments,
+        ),
         _ => starts.iter().for_each(|start| fit(&tables, start, &arguments)),
     }
     Ok(())

@@ -178,7 +178,7 @@ impl<'a> Story<'a> {
             match (self.leaders.is_empty(), settings.related.is_empty()) {
                 (true, true) => "spreads the batch over the space, as nothing qualifies yet".into(),
                 (true, false) => {
-                    "chosen by what related work suggests, as nothing qualifies yet".into()
+                    "follows related work or tests it, as nothing qualifies yet".into()
                 }
                 _ => "far from the best so far".into(),
             }

@@ -18,7 +18,7 @@ pub fn check(file: &CampaignFile, source: &Document) -> Result<Strategy> {
         control: overlay(preset.control, file.control.as_ref(), "control", source)?,
         surrogate: overlay(preset.surrogate, file.surrogate.as_ref(), "surrogate", source)?,
         ga: overlay(preset.ga, file.ga.as_ref(), "ga", source)?,
-        prior: preset.prior,
+        ..preset
     };
     let checks = [
         ("control", strategy.control.check()),
