@@ -1,4 +1,4 @@
-# Building for other systems from Linux. Sourced by release/make and .ci/windows.
+# Building for other systems from Linux. Sourced by the scripts beside it, and by .ci/windows.
 
 WINDOWS=x86_64-pc-windows-gnu
 
@@ -28,4 +28,18 @@ cross() {
     rm -rf "$unpacked"
   fi
   RUSTC_BOOTSTRAP=1 cargo "$command" -Zbuild-std "${options[@]}" "$@"
+}
+
+# start_wine FOLDER: makes a new Windows there. End it with `wineserver --kill`.
+start_wine() {
+  export LC_ALL=C.UTF-8 WINEDEBUG=-all WINEDLLOVERRIDES='mscoree=;mshtml=' WINEPREFIX=$1
+  mkdir -p "$1"
+  wineserver --persistent >/dev/null 2>&1
+  setarch -R wine wineboot --init >/dev/null 2>&1
+  # Wine 8 lacks this library, from which Rust takes its random numbers.
+  x86_64-w64-mingw32-gcc -shared -x c - -o "$1/drive_c/windows/system32/bcryptprimitives.dll" <<'C'
+#include <windows.h>
+#include <ntsecapi.h>
+__declspec(dllexport) BOOL WINAPI ProcessPrng(PBYTE data, SIZE_T length) { return RtlGenRandom(data, length); }
+C
 }
