@@ -141,7 +141,8 @@ impl Acquisition {
         self.indices.iter().filter_map(|&index| all[index].take()).collect()
     }
 
-    /// The beliefs that the search acts on: most recipes far from all results are poor.
+    /// The beliefs that the search acts on. Most recipes far from all results are poor, and where the
+    /// model is unsure in more directions than a budget can explore, its doubt is no reason to go there.
     fn wary_beliefs(&self, rows: &[Vec<f64>], x: &DMatrix<f64>) -> Vec<Vec<Belief>> {
         let (mut beliefs, (known, typical)) = (self.beliefs(rows, x), &self.known);
         if self.is_greedy {
@@ -156,13 +157,18 @@ impl Acquisition {
                 .for_each(|(least, dot)| *least = least.min(square - 2.0 * dot));
         }
         let squares = x.map(|it| it * it).column_sum();
-        for (objective, beliefs) in self.objectives.iter().zip(&mut beliefs) {
+        for ((objective, beliefs), &index) in
+            self.objectives.iter().zip(&mut beliefs).zip(&self.indices)
+        {
             let Some(goal @ (Goal::Maximize | Goal::Minimize)) = objective.goal else { continue };
+            let model = self.models.outcomes[index].as_ref();
+            let inflation = model.map_or(1.0, |model| model.surrogate.inflation());
+            let factor = self.prior.reach.powi(2) / inflation.powf(self.prior.thrift);
             for (row, belief) in beliefs.iter_mut().enumerate() {
                 belief.mean -= goal.gain(
                     self.prior.wariness * ((nearest[row] + squares[row]) / typical).clamp(0.0, 4.0),
                 );
-                belief.variance *= self.prior.reach.powi(2);
+                belief.variance *= factor;
             }
         }
         beliefs

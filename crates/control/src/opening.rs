@@ -84,6 +84,7 @@ fn credulous(strategy: &Strategy) -> Strategy {
     strategy.control.optimism = 0.0;
     strategy.prior = Prior {
         wariness: 0.0,
+        thrift: 0.0,
         edge_loss: 0.3,
         noise_variance: 0.2,
         reach: strategy.trust.first_reach,

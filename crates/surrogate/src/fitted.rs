@@ -255,6 +255,12 @@ impl Surrogate {
         all
     }
 
+    /// How much the variances were raised to be honest, as a mean over the clusters. It is large
+    /// where inputs outnumber results.
+    pub fn inflation(&self) -> f64 {
+        self.inflations.iter().sum::<f64>() / self.inflations.len() as f64
+    }
+
     /// The clusters, in the order that `cluster_kernels` counts them.
     pub fn clusters(&self) -> &[Cluster] {
         &self.clusters

@@ -1,4 +1,4 @@
-//! What is expected of a problem before it has results. `experiments/examples/priors.rs` fits these
+//! What is expected of a problem before it has results. `experiments/examples/priors` fits these
 //! numbers to measured tables, and docs/method.md has the equations that they stand in.
 
 use serde::{Deserialize, Serialize};
@@ -52,17 +52,20 @@ pub struct Prior {
     pub stretch: f64,
     /// The sd of the warp's strength.
     pub stretch_sd: f64,
-    /// The share of a prediction's sd that the search counts on.
+    /// The multiple of a prediction's sd that the search counts on.
     pub reach: f64,
+    /// The power of a model's variance inflation by which the search divides its variances.
+    pub thrift: f64,
     /// The loss that the search expects at a typical distance from every result.
     pub wariness: f64,
 }
+
 impl Default for Prior {
     fn default() -> Self {
         Self {
             number_length: 0.66,
             label_length: 1.2,
-            share_length: 2.0,
+            share_length: 2.7,
             descriptor_length: 2.2,
             common_sd: 1.0,
             own_sd: 0.4,
@@ -72,7 +75,7 @@ impl Default for Prior {
             noise_variance: 0.015,
             noise_sd: 2.6,
             label_weight: 1.6,
-            share_weight: 0.43,
+            share_weight: 0.35,
             presence_weight: 0.33,
             descriptor_weight: 1.6,
             curve_weight: 2.4,
@@ -83,8 +86,9 @@ impl Default for Prior {
             root_odds: 3.9,
             stretch: -0.1,
             stretch_sd: 2.0,
-            reach: 0.91,
-            wariness: 0.66,
+            reach: 1.45,
+            thrift: 2.0,
+            wariness: 0.9,
         }
     }
 }
