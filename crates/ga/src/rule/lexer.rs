@@ -43,7 +43,9 @@ pub fn tokens(text: &str) -> Result<Vec<(Token<'_>, Range<usize>)>, Fault> {
 fn complaint(sign: char) -> String {
     match sign {
         '\'' | '"' | '`' | '‘' | '“' => format!("this {sign} is never closed"),
-        '%' => "`%` has no meaning in a rule; write the number in the units of the column".into(),
+        '%' => "`%` has no meaning in a rule; write the number in the units of the column, \
+                or put a name that contains it in backticks"
+            .into(),
         _ => format!(
             "`{}` has no meaning in a rule; put a name that contains it in backticks",
             sign.escape_debug()

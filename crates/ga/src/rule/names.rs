@@ -63,6 +63,10 @@ impl<'a> Names<'a> {
             .max()
         {
             format!("; put `{odd}` in backticks")
+        } else if let Some(titled) =
+            known().filter(|known| known.split([' ', '(', '[']).next() == Some(name)).min()
+        {
+            format!("; did you mean `{titled}`? Such a name goes in backticks")
         } else if self.labels.keys().any(|(_, label)| *label == name) {
             format!("; a label goes in quotes: '{name}'")
         } else {

@@ -180,7 +180,7 @@ impl<'a> Story<'a> {
                 (true, false) => {
                     "follows related work or tests it, as nothing qualifies yet".into()
                 }
-                _ => "far from the best so far".into(),
+                _ => "tries another region than the best so far".into(),
             }
         });
         Vec::from_iter([standing].into_iter().chain(hunches).chain(promise.map(String::from)))

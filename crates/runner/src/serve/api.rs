@@ -346,8 +346,12 @@ impl Api {
             options => {
                 let named = upload.map(|it| it.with_worksheet(init["data"]["sheet"].as_str()));
                 let told =
-                    self.command(name, permitted(json!({ "tell": options }), true)?, named, &page)?;
-                Ok(json!({ "text": told["text"], "notices": init["notices"] }))
+                    self.command(name, permitted(json!({ "tell": options }), true)?, named, &page);
+                // The campaign is made by now, so a sheet that is refused can be uploaded again there.
+                Ok(match told {
+                    Ok(told) => json!({ "text": told["text"], "notices": init["notices"] }),
+                    Err(error) => json!({ "refusal": error }),
+                })
             }
         }
     }

@@ -39,7 +39,7 @@ pub fn outline(campaign: &Campaign) -> Value {
         "told": Value::from_iter(settings.objectives.iter().map(|it| &*it.name)),
         "batch": settings.budget.batch,
         "simulated": settings.oracle.is_some(),
-        "last_tell": campaign.history().tells().last().map(|it| &*it.source),
+        "last_tell": campaign.history().tells().last().map(|it| json!({ "source": &*it.source, "rows": it.rows })),
         "pending": export::export_pending(campaign),
     })
 }

@@ -111,7 +111,7 @@ def test_a_results_sheet_becomes_a_first_batch(site):
     site.page.get_by_label("Role of yield").select_option("maximize")
     site.click("Start the campaign")
     site.sees("Recorded 24 rows")
-    site.page.get_by_role("link", name="Get a batch").click()
+    site.page.get_by_role("link", name="Plan the next batch").click()
     site.page.get_by_role("button", name="Get a batch").dblclick()
     site.sees("lab: batch 1")
     with site.page.expect_download() as download:
@@ -163,6 +163,44 @@ def test_results_are_pasted_checked_and_survive_a_reload(site):
         26,
         1,
     )
+
+
+def test_a_result_that_is_edited_after_the_check_is_checked_again(site):
+    site.open("batch")
+    site.click("Get a batch")
+    site.page.locator("td input").first.fill("7050")
+    site.click("Check the results")
+    expect(site.page.locator(".fault")).to_contain_text("7050")
+    site.page.locator("td input").first.fill("70.5")
+    expect(site.page.get_by_role("button", name="Record 1 row")).to_have_count(0)
+    site.click("Check the results")
+    site.click("Record 1 row")
+    site.sees("3 recipes in progress")
+    assert ",70.5" in site.run("export")
+
+
+def test_a_mended_sheet_is_chosen_again_and_its_names_go_into_a_rule(site):
+    sheet, rows = site.folder / "lab.csv", ROWS.replace(",T,", ",T (°C),")
+    site.page.goto(site.address)
+    sheet.write_text(rows + "SiO2,300,0,0,1,n.d.\n")
+    site.page.get_by_label("Results sheet").set_input_files(sheet)
+    site.page.get_by_label("Role of yield").select_option("minimize")
+    site.click("Start the campaign")
+    site.sees("n.d.")
+    sheet.write_text(rows)
+    site.page.get_by_label("Results sheet").set_input_files(sheet)
+    expect(site.page.locator(".fault")).to_have_count(0)
+    site.click("Start the campaign")
+    site.sees("minimize yield")
+    site.page.get_by_role("link", name="Set up").click()
+    site.page.get_by_label("Rules that every recipe obeys: new name").fill("mild")
+    site.click("Add rule")
+    site.page.get_by_label("Insert a name").select_option("T (°C)")
+    site.page.keyboard.type(" <= 600")
+    site.sees("outside today's space")
+    site.click("Save")
+    site.sees("Where it stands")
+    assert "`T (°C)` <= 600" in (site.folder / "lab.toml").read_text()
 
 
 def test_a_killed_server_loses_nothing_that_was_typed(site):
@@ -229,6 +267,7 @@ def test_results_are_sorted_filtered_and_taken_back(site):
     site.sees("1 corrected")
     site.page.get_by_role("link", name="Results", exact=True).click()
     site.page.get_by_role("button", name="Undo").click()
+    site.click("Take back 1 row")
     site.sees("Took back 1 row")
     assert "3.25" not in site.run("export")
     site.page.get_by_role("link", name="Batch").click()
@@ -307,7 +346,7 @@ def test_the_overview_follows_the_command_line_and_a_stale_screen_is_refused(sit
 
 def test_a_batch_can_be_stopped(site):
     site.open("batch")
-    site.page.get_by_label("Wells").fill("5000")
+    site.page.get_by_label("How many recipes").fill("5000")
     site.click("Get a batch")
     site.click("Stop")
     site.sees("Stopped. No batch was recorded")

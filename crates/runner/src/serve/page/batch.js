@@ -3,7 +3,12 @@
 function askForm() {
   const { inputs, batch, pending } = shown.outline;
   const [own, again] = [kept("own") ?? [], kept("repeat") ?? []];
-  const count = h("input", { type: "number", min: 1, placeholder: batch, "aria-label": "Wells" });
+  const count = h("input", {
+    type: "number",
+    min: 1,
+    placeholder: batch,
+    "aria-label": "How many recipes",
+  });
   const fixable = inputs.filter((it) => it.observed || it.fidelity);
   const fixed = fixable.map((it) =>
     it.choices.length
@@ -42,7 +47,7 @@ function askForm() {
   const rest = () =>
     fill(
       bar,
-      h("label", "Wells ", count),
+      h("label", "How many recipes ", count),
       fixable.map((it, at) => h("label", `${it.name} `, fixed[at])),
       button(
         pending.rows.length ? "Get another batch" : "Get a batch",
@@ -79,14 +84,23 @@ function askForm() {
   );
 }
 
+// A preview is void once its results are edited, even one that is still on its way.
+function withdraw(box) {
+  box.turn = (box.turn ?? 0) + 1;
+  fill(box);
+  return box.turn;
+}
+
 // Shows what a tell would record, with each problem at its cell, and records it on a further click.
 async function preview(box, source, options = {}, cellAt = () => null, done = () => {}) {
   document.querySelectorAll("[aria-invalid]").forEach((it) => it.removeAttribute("aria-invalid"));
+  const turn = withdraw(box);
   const answer = await call(
     "command",
     { request: { tell: { ...options, dry_run: !options.keep_results } }, ...source },
     source.file,
   );
+  if (turn !== box.turn) return;
   if (answer.error?.diagnostics[0].code === "changed")
     return show().then(() => announce(faults(answer.error)));
   if (answer.error) {
@@ -105,14 +119,19 @@ async function preview(box, source, options = {}, cellAt = () => null, done = ()
     async () => (await command("tell", options, source, "overview")) && done(),
     ".main",
   );
+  // A doubtful result can still be put right here, so it needs no remedy, but a second look.
+  const isDoubt = (notice) => notice.code === "doubt";
   fill(
     box,
-    answer.notices.map((it) => diagnostic(it)),
+    answer.notices.map((it) =>
+      isDoubt(it) ? diagnostic({ ...it, remedy: [] }, ".fault") : diagnostic(it),
+    ),
     rows.length
       ? [h("h2", "This will be recorded"), table(columns, rows), h("div.bar", record)]
       : h("div.note", answer.text),
   );
-  record.focus();
+  if (answer.notices.some(isDoubt)) box.scrollIntoView({ block: "nearest" });
+  else record.focus();
 }
 
 // The widest table, in pixels on the screen, that fits across a printed page.
@@ -172,7 +191,7 @@ function benchTable(titles, open, cells, why) {
     ),
     pending.rows.map(recipe),
   );
-  const frame = h("div.scroll", sheet);
+  const frame = h("div", sheet);
   let known = 0;
   new ResizeObserver(() => {
     if (frame.offsetWidth === known) return;
@@ -192,11 +211,7 @@ async function batch() {
   const upload = h(
     "label",
     "Or upload the filled sheet: ",
-    h("input", {
-      type: "file",
-      accept: ".csv,.tsv,.txt,.xlsx",
-      onchange: (event) => preview(box, { file: event.target.files[0] }),
-    }),
+    sheetPicker("Filled sheet", (file) => preview(box, { file })),
   );
   if (!pending.rows.length)
     return [
@@ -213,7 +228,10 @@ async function batch() {
         inputs.some((it) => it.observed && it.name === pending.columns[at]),
     );
   const swept = pending.columns.indexOf(inputs.find((it) => it.swept)?.name);
-  const store = (input) => kept("typed", Object.assign(typed, { [input.name]: input.value }));
+  function store(input) {
+    withdraw(box);
+    kept("typed", Object.assign(typed, { [input.name]: input.value }));
+  }
   const cells = pending.rows.map((row, down) =>
     open.map((at, across) => {
       const name = [row[0], row[swept], pending.columns[at]]
@@ -263,15 +281,20 @@ async function batch() {
     ".main",
   );
   const why = (down) => {
-    const [row, goal] = [reasons.rows?.[down], shown.outline.outcomes.find((it) => it.steers).name];
-    const at = reasons.columns?.indexOf(`${goal}_mean`);
-    return (
-      row &&
-      h(
-        "span",
-        row.at(-1),
-        row[at] !== null && ` (${goal} ${number(row[at], 3)} ± ${number(row[at + 1], 2)})`,
-      )
+    const row = reasons.rows?.[down];
+    if (!row) return null;
+    const predictions = shown.outline.outcomes
+      .filter((it) => it.steers)
+      .flatMap(({ name }) => {
+        const at = reasons.columns.indexOf(`${name}_mean`);
+        return typeof row[at] === "number"
+          ? `${name} ${number(row[at], 3)} ± ${number(row[at + 1], 2)}`
+          : [];
+      });
+    return h(
+      "span",
+      row.at(-1),
+      predictions.length > 0 && ` (predicted: ${predictions.join(", ")})`,
     );
   };
   const titles = pending.columns.map((name, at) =>

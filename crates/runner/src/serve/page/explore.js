@@ -70,6 +70,7 @@ async function explore() {
     inputs.map(() => h("div")),
     h("div", { "aria-live": "polite" }),
   ];
+  const scale = h("span.soft");
   const followed = select(
     "Curves of",
     outcomes.map((it) => it.name),
@@ -128,6 +129,7 @@ async function explore() {
       Math.min(...mean.map((it, at) => it - sd[at])),
       Math.max(...mean.map((it, at) => it + sd[at])),
     ];
+    fill(scale, `from ${number(low, 3)} at the bottom to ${number(high, 3)} at the top`);
     let start = 0;
     each.forEach((values, at) => {
       const line = (side) =>
@@ -158,14 +160,14 @@ async function explore() {
       "div.split",
       h(
         "div.card",
-        h("div.bar", h("label", "Curves of ", followed)),
+        h("div.bar", h("label", "Curves of ", followed), scale),
         inputs.map(
           (it, at) =>
             !it.fidelity &&
             h("div.slider", h("span", it.name), controls[at], readouts[at], profiles[at]),
         ),
       ),
-      h("div.card", h("h2", "One new measurement would give"), panel, h("div.bar", add)),
+      h("div.card.forecast", h("h2", "One new measurement would give"), panel, h("div.bar", add)),
     ),
   ];
 }

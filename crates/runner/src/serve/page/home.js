@@ -20,11 +20,18 @@ async function home() {
     );
   const name = h("input", { "aria-label": "Name", placeholder: "such as methanation" });
   const roles = h("div");
+  // By column, the role that the user gave it. It stays when a mended sheet is chosen again.
+  const chosen = new Map();
   async function create(more, screen, file) {
     const campaign = name.value.trim() || "campaign";
     const answer = await call("create", { campaign, ...more }, file);
     if (answer.error) return announce(faults(answer.error));
-    await show(campaign, screen);
+    await show(campaign, answer.refusal ? "batch" : screen);
+    if (answer.refusal)
+      return announce(
+        h("div.note", "The campaign is made. Mend the sheet, and upload it below."),
+        faults(answer.refusal),
+      );
     announce(file && [h("div.note", answer.text), answer.notices.map((it) => diagnostic(it))]);
   }
   async function survey(file) {
@@ -33,8 +40,15 @@ async function home() {
     if (error) return;
     name.value ||= file.name.replace(/\.[^.]*$/, "");
     const choices = columns.map((it) =>
-      select(`Role of ${it.name}`, ["input", "maximize", "minimize", "ignore"], it.role),
+      select(
+        `Role of ${it.name}`,
+        ["input", "maximize", "minimize", "ignore"],
+        chosen.get(it.name) ?? it.role,
+        (event) => chosen.set(it.name, event.target.value),
+      ),
     );
+    // Only the user knows whether a further measurement is a goal too.
+    const needsCheck = (it) => it.is_doubtful || it.reason === "looks measured";
     fill(
       roles,
       h(
@@ -47,7 +61,7 @@ async function home() {
         table(
           ["", "Column", "Role", "It holds", "Why"],
           columns.map((it, at) => [
-            it.is_doubtful && "?",
+            needsCheck(it) && "?",
             it.name,
             choices[at],
             h("div.wraps", it.holds.slice(0, 60)),
@@ -67,9 +81,9 @@ async function home() {
   }
   const drop = {
     ondragover: (event) => event.preventDefault(),
-    ondrop: (event) => {
+    ondrop: async (event) => {
       event.preventDefault();
-      survey(event.dataTransfer.files[0]);
+      if (event.dataTransfer.files.length) survey(await snapshot(event.dataTransfer.files[0]));
     },
   };
   return [
@@ -88,12 +102,7 @@ async function home() {
       h(
         "p",
         "Drop a sheet of earlier results here, or choose one: ",
-        h("input", {
-          type: "file",
-          accept: ".csv,.tsv,.txt,.xlsx",
-          "aria-label": "Results sheet",
-          onchange: (event) => survey(event.target.files[0]),
-        }),
+        sheetPicker("Results sheet", survey),
       ),
       h(
         "div.bar",
@@ -131,7 +140,7 @@ async function overview() {
           ? [`${counted(counts.pending, "recipe")} in progress.`, "Enter results", "batch"]
           : [
               counts.done ? "All results are in." : "Nothing has been made yet.",
-              "Get a batch",
+              "Plan the next batch",
               "batch",
             ];
   const [across, up] = goals.length > 1 ? goals : ["experiment", goals[0]];

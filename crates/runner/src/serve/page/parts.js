@@ -104,6 +104,25 @@ async function call(action, more = {}, file = null) {
   }
 }
 
+// A copy of a chosen file as it is now. The browser would refuse to read the original once it is edited.
+const snapshot = async (file) =>
+  file.size > LARGEST_UPLOAD ? file : new File([await file.arrayBuffer()], file.name);
+
+function sheetPicker(label, use) {
+  async function onchange({ target }) {
+    const file = await snapshot(target.files[0]);
+    // Or choosing the mended file again would not count as a change.
+    target.value = "";
+    use(file);
+  }
+  return h("input", {
+    type: "file",
+    accept: ".csv,.tsv,.txt,.xlsx",
+    "aria-label": label,
+    onchange,
+  });
+}
+
 const REMEDIES = {
   as_made: "Record as made",
   correct: "Replace the old results",
@@ -155,6 +174,8 @@ async function command(name, options, more = {}, screen = shown.screen) {
       name !== "ask" && h("div.note", answer.text),
       answer.notices.map((it) => diagnostic(it)),
     );
+  // The button that was pressed is gone, so the keyboard goes on from what was said.
+  if (document.activeElement === document.body) document.getElementById("news").focus();
   return !answer.error;
 }
 
@@ -176,7 +197,7 @@ function scatter(dots, across, up) {
     return [place, Array.from({ length: last - first + 1 }, (_, at) => (first + at) * step)];
   };
   const [[x, xs], [y, ys]] = [scale("x", 60, 980), scale("y", 230, 24)];
-  const caption = h("p.soft.caption", "Point at a dot to see its recipe.");
+  const caption = h("p.soft.caption", "Orange marks the best. Point at a dot to see its recipe.");
   const dot = (it) => {
     const name = () => fill(caption, it.label());
     return h(
@@ -195,7 +216,7 @@ function scatter(dots, across, up) {
       ]),
       xs.map((it) => h("text", { x: x(it), y: 248, "text-anchor": "middle" }, number(it))),
       h("text", { x: 520, y: 266, "text-anchor": "middle" }, across),
-      h("text", { x: 0, y: 10 }, up),
+      h("text", { x: 0, y: 13 }, up),
       dots.map(dot),
     ),
     caption,

@@ -59,6 +59,7 @@ async function results() {
       ],
     });
     const check = h("div");
+    fields.forEach((field) => (field.oninput = () => withdraw(check)));
     dialog(
       h("h2", `Correct ${row[0]}`),
       h(
@@ -67,6 +68,17 @@ async function results() {
         button("Check", () => preview(check, source(), { correct: true })),
       ),
       check,
+    );
+  }
+  function undo() {
+    const rows = counted(last_tell.rows, "row");
+    dialog(
+      h("h2", "Take back the last results?"),
+      h(
+        "p",
+        `This takes back the ${rows} recorded last, from ${last_tell.source}. To have them again, you must enter them again. For a single result, use Exclude or Correct.`,
+      ),
+      button(`Take back ${rows}`, () => command("undo", null)),
     );
   }
   const actions = (row) => [
@@ -137,7 +149,7 @@ async function results() {
         "div.bar",
         filter,
         h("a.button", { href: download("results"), download: `${shown.campaign}.xlsx` }, "Export"),
-        last_tell && button(`Undo the last entry (${last_tell})`, () => command("undo", null)),
+        last_tell && button("Undo the last results…", undo),
       ),
       box,
     ),

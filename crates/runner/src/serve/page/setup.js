@@ -34,18 +34,18 @@ const SECTIONS = {
           ? [
               ["values", "Values, between commas", "numbers"],
               ["unit", "Unit", "text"],
-              ["swept", "Swept", "flag"],
+              ["swept", "Measure at each", "flag"],
             ]
           : [
               ["min", "From"],
               ["max", "To"],
               ["step", "Step"],
               ["unit", "Unit", "text"],
-              ["observed", "Only observed", "flag"],
+              ["observed", "Measured, not set", "flag"],
             ]
       ).concat(
-        [["shared", "Same in a block", "flag"]],
-        shown.hasRecipes ? [["earlier", "If new, so far"]] : [],
+        [["shared", "One value for all wells", "flag"]],
+        shown.hasRecipes ? [["earlier", "Earlier value, if new"]] : [],
       ),
   ],
   mixtures: [
@@ -54,7 +54,7 @@ const SECTIONS = {
     () => [
       ["components", "Components, between commas", "labels"],
       ["total", "Total", "span"],
-      ["present", "At a time", "span"],
+      ["present", "Present at once", "span"],
       ["min", "Least"],
       ["max", "Most"],
       ["step", "Step"],
@@ -62,12 +62,12 @@ const SECTIONS = {
   ],
   constraints: [
     "Rules that every recipe obeys",
-    { Rule: "1 <= 2" },
+    { Rule: "" },
     () => [[null, "Such as: Pt + Pd <= 0.5", "formula"]],
   ],
   computed: [
     "Computed quantities",
-    { Quantity: { formula: "1" } },
+    { Quantity: { formula: "" } },
     () => [
       ["formula", "Formula", "formula"],
       ["unit", "Unit", "text"],
@@ -78,23 +78,23 @@ const SECTIONS = {
     "Related work",
     { Sheet: { sheet: "earlier.xlsx" }, Campaign: { campaign: "earlier.toml" } },
     (it) => [
-      [it.campaign === undefined ? "sheet" : "campaign", "File in this folder", "formula"],
+      [it.campaign === undefined ? "sheet" : "campaign", "File in this folder", "path"],
       ["by", "One source per", "text"],
       ["columns", "Our name = theirs, between commas", "pairs"],
     ],
   ],
   hunches: [
     "Hunches",
-    { Hunch: "1 <= 2" },
+    { Hunch: "" },
     () => [[null, "A rule whose recipes should do better", "formula"]],
   ],
 };
 const BUDGET = [
-  ["batch", "Wells"],
-  ["evaluations", "Experiments"],
-  ["target", "Stop at"],
-  ["patience", "Patience"],
-  ["plate", "Plate", "span"],
+  ["batch", "Recipes in a batch"],
+  ["evaluations", "Experiments in all"],
+  ["target", "Stop at a result of"],
+  ["patience", "Stop after batches without gain"],
+  ["plate", "Plate: rows, columns", "span"],
 ];
 
 function parsed(text, kind) {
@@ -106,7 +106,11 @@ function parsed(text, kind) {
     (it) => (Number.isFinite(+it) ? +it : it),
   ];
   if (!text.trim())
-    return kind === "formula" ? "" : ["labels", "numbers"].includes(kind) ? [] : null;
+    return ["formula", "path"].includes(kind)
+      ? ""
+      : ["labels", "numbers"].includes(kind)
+        ? []
+        : null;
   const kinds = {
     labels: () => items,
     numbers: () => items.map(numeric),
@@ -117,6 +121,9 @@ function parsed(text, kind) {
   };
   return kinds[kind]?.() ?? text;
 }
+
+const powerOfTen = (_, exponent) =>
+  `\u00a0×\u00a010${exponent.replace(/\d/g, (digit) => "⁰¹²³⁴⁵⁶⁷⁸⁹"[digit])}`;
 
 async function setup() {
   const [forms, side] = [h("div"), h("div.card")];
@@ -176,12 +183,33 @@ async function setup() {
     Object.entries(about).forEach(([key, value]) => input.setAttribute(key, value));
     return [
       h(
-        ["labels", "numbers", "formula", "pairs"].includes(kind) ? "label.wide" : "label",
+        ["labels", "numbers", "formula", "path", "pairs"].includes(kind) ? "label.wide" : "label",
         label,
         input,
       ),
       kind === "labels" && button("Elements", () => periodicTable(input)),
+      kind === "formula" && namePicker(input),
     ];
+  }
+  // Puts a name into a formula, spelled as the rule language needs it.
+  function namePicker(input) {
+    const { variables = {}, mixtures = {} } = draft.file;
+    const names = [
+      ...Object.keys(variables),
+      ...Object.values(mixtures).flatMap((it) => it.components ?? []),
+    ];
+    return select("Insert a name", ["Insert a name…", ...names], "Insert a name…", ({ target }) => {
+      const isPlain = /^[a-z_]\w*$/i.test(target.value);
+      input.setRangeText(
+        isPlain ? target.value : `\`${target.value}\``,
+        input.selectionStart,
+        input.selectionEnd,
+        "end",
+      );
+      target.selectedIndex = 0;
+      input.dispatchEvent(new Event("change"));
+      input.focus();
+    });
   }
   function periodicTable(input) {
     const toggle = (symbol) => (event) => {
@@ -222,10 +250,16 @@ async function setup() {
         ),
         button("Remove", () => change({ keys: [key, name], value: null }, true), ".link"),
       );
-    const add = (value) => () =>
-      name.value.trim() && !draft.file[key]?.[name.value.trim()]
-        ? change({ keys: [key, name.value.trim()], value }, true)
-        : name.focus();
+    const add = (value) => async () => {
+      const added = name.value.trim();
+      if (!added || draft.file[key]?.[added] !== undefined) return name.focus();
+      await change({ keys: [key, added], value }, true);
+      const entries = [...forms.querySelectorAll(".entry")];
+      entries
+        .find((it) => it.dataset.keys === `${key}.${added}`)
+        ?.querySelector("input, select")
+        .focus();
+    };
     return h(
       "div.card",
       h("h2", title),
@@ -294,7 +328,7 @@ async function setup() {
       error
         ? [faults(error), isText && line && h("p.soft", `See line ${line}.`)]
         : [
-            h("p.big", text.match(/^Size: (.*?)(?: \(.*)?\.$/m)[1]),
+            h("p.big", text.match(/^Size: (.*?)(?: \(.*)?\.$/m)[1].replace(/e(\d+)/, powerOfTen)),
             h("p.soft", "For example:"),
             data.samples.slice(0, 3).map((it) => h("p", unbroken(it))),
             notices.map((it) => diagnostic(it)),
