@@ -65,7 +65,7 @@ impl Default for Prior {
         Self {
             number_length: 0.66,
             label_length: 1.2,
-            share_length: 2.7,
+            share_length: 2.0,
             descriptor_length: 2.2,
             common_sd: 1.0,
             own_sd: 0.4,
@@ -75,7 +75,7 @@ impl Default for Prior {
             noise_variance: 0.015,
             noise_sd: 2.6,
             label_weight: 1.6,
-            share_weight: 0.35,
+            share_weight: 0.43,
             presence_weight: 0.33,
             descriptor_weight: 1.6,
             curve_weight: 2.4,
@@ -86,9 +86,9 @@ impl Default for Prior {
             root_odds: 3.9,
             stretch: -0.1,
             stretch_sd: 2.0,
-            reach: 1.45,
+            reach: 1.6,
             thrift: 2.0,
-            wariness: 0.9,
+            wariness: 0.66,
         }
     }
 }

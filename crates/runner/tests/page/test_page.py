@@ -195,7 +195,7 @@ def test_a_mended_sheet_is_chosen_again_and_its_names_go_into_a_rule(site):
     site.page.get_by_role("link", name="Set up").click()
     site.page.get_by_label("Rules that every recipe obeys: new name").fill("mild")
     site.click("Add rule")
-    site.page.get_by_label("Insert a name").select_option("T (°C)")
+    site.page.locator("[data-keys='constraints.mild'] select").select_option("T (°C)")
     site.page.keyboard.type(" <= 600")
     site.sees("outside today's space")
     site.click("Save")
