@@ -4,9 +4,10 @@ use nalgebra::{DMatrix, DVector};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::{Layout, SurrogateSettings};
+use crate::{Error, Layout, Result, SurrogateSettings};
 
-/// Measurements of one outcome. Each row's prior mean is among its columns: see [`Layout::push_prior`].
+/// Measurements of one outcome. Each row's prior mean is among its columns: see
+/// [`Layout::push_prior`].
 #[derive(Clone, Debug)]
 pub struct Data {
     /// What the columns of `x` mean.
@@ -34,6 +35,18 @@ impl Data {
     /// Results of which nothing else is known.
     pub fn new(layout: Layout, x: DMatrix<f64>, y: DVector<f64>) -> Self {
         Self { circumstances: vec![Circumstances::default(); y.len()], layout, x, y }
+    }
+
+    /// Refuses data that are empty, not finite, or of another shape than the layout says.
+    pub(crate) fn check(&self) -> Result<()> {
+        let Self { layout, x, y, circumstances } = self;
+        let noise = circumstances.iter().map(|about| &about.noise_variance);
+        let is_sound = !x.is_empty()
+            && x.shape() == (y.len(), layout.width())
+            && circumstances.len() == y.len()
+            && x.as_slice().iter().chain(y.as_slice()).chain(noise).all(|value| value.is_finite())
+            && (y.max() - y.min()).is_finite();
+        if is_sound { Ok(()) } else { Err(Error::Data) }
     }
 }
 

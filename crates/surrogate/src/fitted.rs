@@ -1,20 +1,12 @@
-//! The whole pipeline, results → scales → clusters → a model per cluster, and what it gives.
+//! A fitted model of one outcome, and what it predicts.
 
-use nalgebra::{DMatrix, DVector};
-use rand::SeedableRng;
-use rand::seq::SliceRandom;
+use nalgebra::DMatrix;
 use rayon::prelude::*;
 
-use crate::clusters::{Router, Sizes};
-use crate::contest::{self, Standing};
-use crate::ensemble::{Forest, Networks};
-use crate::gp::GpLearner;
-use crate::model::{Learner, Model, Sample};
-use crate::pilot::{self, Pilot};
-use crate::{
-    ClusterSize, Data, Drift, Error, LARGEST_CLUSTER, Layout, ModelKind, Result, Specification,
-    SurrogateSettings, Warp,
-};
+use crate::clusters::Router;
+use crate::contest::{Standing, Winner};
+use crate::model::{Model, Sample};
+use crate::{Drift, Warp};
 
 /// The size of a job, which bounds the memory. Even few rows make two jobs, for a second thread.
 fn job_size(rows: usize) -> usize {
@@ -69,158 +61,56 @@ pub struct Forecast {
     pub sd: Vec<f64>,
 }
 
-impl Specification {
-    /// Learns the data. The same arguments give the same model on any number of threads.
-    pub fn fit(&self, data: &Data, seed: u64) -> Result<Surrogate> {
-        let (settings, Data { layout, x, y, circumstances }) = (&self.settings, data);
-        settings.check().map_err(|(key, why)| Error::Settings(format!("`{key}`: {why}")))?;
-        let noise = circumstances.iter().map(|about| &about.noise_variance);
-        let finite =
-            x.as_slice().iter().chain(y.as_slice()).chain(noise).all(|value| value.is_finite());
-        if x.is_empty()
-            || x.shape() != (y.len(), layout.width())
-            || circumstances.len() != y.len()
-            || !finite
-            || !(y.max() - y.min()).is_finite()
-        {
-            return Err(Error::Data);
-        }
-        let (drift, mut data) = (Drift::estimate(data, seed)?, data.clone());
-        if let Some(drift) = &drift {
-            data.y
-                .iter_mut()
-                .zip(circumstances)
-                .for_each(|(y, about)| *y = drift.corrected(*y, about.block));
-        }
-        let pilot = pilot::run(&mut data, self, seed)?;
-        let mut sample = Sample::of(&data, &pilot.warp);
-        if let Some((_, gp)) = &pilot.found {
-            sample.heed_replicates(gp.noise_variance);
-        }
-
-        let mut members = Vec::new();
-        let router = Router::learn(
-            x,
-            (0..y.len()).collect(),
-            &settings.sizes(y.len())?,
-            seed,
-            &mut members,
-        )?;
-        // The likelihood search cuts a cluster into runs of rows, and each should be a fair sample.
-        let mut rng = rand_chacha::ChaCha8Rng::seed_from_u64(seed);
-        members.iter_mut().for_each(|rows| rows.shuffle(&mut rng));
-        let hold = |(index, rows): (usize, &Vec<usize>)| {
-            contest::hold(
-                &settings.learners(index, &pilot)?,
-                &sample.select(rows),
-                &pilot.warp,
-                settings,
-                seed,
-            )
-        };
-        let winners = members.par_iter().enumerate().map(hold).collect::<Result<Vec<_>>>()?;
-
-        let held_out = Forecast { mean: vec![0.0; y.len()], sd: vec![0.0; y.len()] };
-        let mut fitted = Surrogate {
-            warp: pilot.warp,
+impl Surrogate {
+    /// One for this many rows, to which each cluster is then added in the router's order.
+    pub(crate) fn new(
+        warp: Warp,
+        drift: Option<Drift>,
+        bounds: (f64, f64),
+        router: Router,
+        rows: usize,
+    ) -> Self {
+        Self {
+            warp,
             drift,
-            bounds: self.range.unwrap_or_else(|| evident_bounds(&data.y)),
+            bounds,
             router,
             models: Vec::new(),
             inflations: Vec::new(),
             clusters: Vec::new(),
-            held_out,
-        };
-        for (mut rows, winner) in members.into_iter().zip(winners) {
-            let hyperparameters = winner.model.hyperparameters(layout);
-            let inflation = winner.inflation(&sample.y.select_rows(&rows), hyperparameters.len());
-            fitted.inflations.push(inflation);
-            for (index, &row) in rows.iter().enumerate() {
-                (fitted.held_out.mean[row], fitted.held_out.sd[row]) = fitted.forecast(
-                    winner.held_out.mean[index],
-                    inflation * winner.held_out.variance[index],
-                );
-            }
-            rows.sort_unstable();
-            tracing::debug!(size = rows.len(), ?winner.ranking, ?hyperparameters, strength = pilot.warp.strength(), "fitted a cluster");
-            fitted.clusters.push(Cluster {
-                rows,
-                ranking: winner.ranking,
-                failures: winner.failures,
-                hyperparameters,
-            });
-            fitted.models.push(winner.model);
-        }
-        Ok(fitted)
-    }
-}
-
-/// Results that come near 0 and never pass it are taken to end there, give or take a tenth of their range.
-fn evident_bounds(y: &DVector<f64>) -> (f64, f64) {
-    let (low, high) = (y.min(), y.max());
-    let (width, is_evident) = (high - low, y.len() >= 8);
-    (
-        if is_evident && (0.0..width).contains(&low) { -0.1 * width } else { f64::MIN },
-        if is_evident && (0.0..width).contains(&-high) { 0.1 * width } else { f64::MAX },
-    )
-}
-
-impl SurrogateSettings {
-    /// Learns `y` from the rows of `x`, of which nothing else is known.
-    pub fn fit(
-        &self,
-        layout: &Layout,
-        x: &DMatrix<f64>,
-        y: &DVector<f64>,
-        seed: u64,
-    ) -> Result<Surrogate> {
-        let scale = (!self.warp).then_some(crate::Scale::Linear);
-        let data = Data::new(layout.clone(), x.clone(), y.clone());
-        Specification { settings: self.clone(), scale, range: None }.fit(&data, seed)
-    }
-
-    fn sizes(&self, rows: usize) -> Result<Sizes> {
-        match self.min_cluster_size {
-            ClusterSize::Auto => Ok(Sizes { least: None, most: self.max_cluster_size }),
-            ClusterSize::None if rows > LARGEST_CLUSTER => Err(Error::TooMany(rows)),
-            ClusterSize::None => Ok(Sizes { least: None, most: rows }),
-            ClusterSize::AtLeast(size) => {
-                // n = ⌈p·x/(x − 1)⌉ leaves p rows to train on when one of x folds is held out.
-                let least = (size * self.folds).div_ceil(self.folds - 1);
-                Ok(Sizes { least: Some(least), most: self.max_cluster_size.max(2 * least) })
-            }
+            held_out: Forecast { mean: vec![0.0; rows], sd: vec![0.0; rows] },
         }
     }
 
-    fn learners(&self, cluster: usize, pilot: &Pilot) -> Result<Vec<Box<dyn Learner + '_>>> {
-        let mut learners: Vec<Box<dyn Learner>> = Vec::new();
-        for kind in &self.models {
-            match kind {
-                ModelKind::Network => learners.push(Box::new(Networks)),
-                ModelKind::Forest => learners.push(Box::new(Forest)),
-                ModelKind::Gp => {
-                    for kernel in self.kernels_of(cluster).map_err(Error::Settings)? {
-                        // A refitted fold must not start from a fit that has seen it.
-                        let found = pilot
-                            .found
-                            .as_ref()
-                            .filter(|found| found.0 == kernel && !self.refit_folds);
-                        let warm_start = found.map(|found| found.1.clone());
-                        learners.push(Box::new(GpLearner {
-                            kernel,
-                            settings: self,
-                            roots: pilot.roots,
-                            warm_start,
-                        }));
-                    }
-                }
-            }
+    /// Takes the model that won the contest on these rows of the sample.
+    pub(crate) fn add_cluster(&mut self, mut rows: Vec<usize>, winner: Winner, sample: &Sample) {
+        let hyperparameters = winner.model.hyperparameters(sample.layout);
+        let inflation = winner.inflation(&sample.y.select_rows(&rows), hyperparameters.len());
+        let Winner { model, ranking, failures, held_out } = winner;
+        for (index, &row) in rows.iter().enumerate() {
+            (self.held_out.mean[row], self.held_out.sd[row]) =
+                self.forecast(held_out.mean[index], inflation * held_out.variance[index]);
         }
-        Ok(learners)
+        rows.sort_unstable();
+        tracing::debug!(
+            size = rows.len(),
+            winner.ranking = ?ranking,
+            ?hyperparameters,
+            strength = self.warp.strength(),
+            "fitted a cluster"
+        );
+        self.models.push(model);
+        self.inflations.push(inflation);
+        self.clusters.push(Cluster { rows, ranking, failures, hyperparameters });
     }
-}
 
-impl Surrogate {
+    /// By cluster, the rows of `x` that fall into it.
+    fn members(&self, x: &DMatrix<f64>) -> Vec<Vec<usize>> {
+        let mut members = vec![Vec::new(); self.models.len()];
+        self.router.route(x, (0..x.nrows()).collect(), &mut members);
+        members
+    }
+
     /// The map from results to the scale of [`Belief`]s.
     pub fn warp(&self) -> &Warp {
         &self.warp
@@ -233,18 +123,16 @@ impl Surrogate {
 
     /// The mean and standard deviation, as results, of a normal belief on the models' scale.
     pub fn forecast(&self, mean: f64, variance: f64) -> (f64, f64) {
-        let ((mean, sd), (least, most)) = (self.warp.undo_normal(mean, variance), self.bounds);
-        (
-            mean.clamp(least, most),
-            if sd > 0.5 * most - 0.5 * least { 0.5 * most - 0.5 * least } else { sd },
-        )
+        let (mean, sd) = self.warp.undo_normal(mean, variance);
+        let (least, most) = self.bounds;
+        let widest = 0.5 * most - 0.5 * least;
+        (mean.clamp(least, most), if sd > widest { widest } else { sd })
     }
 
     /// The covariances of the beliefs about these rows; 0 between clusters.
     pub fn covariance(&self, x: &DMatrix<f64>) -> DMatrix<f64> {
-        let (mut members, mut all) =
-            (vec![Vec::new(); self.models.len()], DMatrix::zeros(x.nrows(), x.nrows()));
-        self.router.route(x, (0..x.nrows()).collect(), &mut members);
+        let members = self.members(x);
+        let mut all = DMatrix::zeros(x.nrows(), x.nrows());
         for (cluster, rows) in members.iter().enumerate().filter(|(_, rows)| !rows.is_empty()) {
             let part =
                 self.models[cluster].covariance(&x.select_rows(rows)) * self.inflations[cluster];
@@ -271,10 +159,10 @@ impl Surrogate {
         &self.held_out
     }
 
-    /// What each row's cluster believes about it. Panics if `x` has other columns than the data had.
+    /// What each row's cluster believes about it. Panics if `x` has other columns than the data
+    /// had.
     pub fn beliefs(&self, x: &DMatrix<f64>) -> Vec<Belief> {
-        let mut members = vec![Vec::new(); self.models.len()];
-        self.router.route(x, (0..x.nrows()).collect(), &mut members);
+        let members = self.members(x);
         let jobs: Vec<_> = members
             .iter()
             .zip(self.models.iter().zip(&self.inflations))
@@ -302,16 +190,13 @@ impl Surrogate {
 
     /// The means of [`Self::beliefs`], at a fraction of the cost.
     pub fn means(&self, x: &DMatrix<f64>) -> Vec<f64> {
-        let (mut members, mut means) = (vec![Vec::new(); self.models.len()], vec![0.0; x.nrows()]);
-        self.router.route(x, (0..x.nrows()).collect(), &mut members);
-        for (rows, model) in members
-            .iter()
-            .zip(&self.models)
-            .flat_map(|(rows, model)| rows.chunks(256).map(move |rows| (rows, model)))
-        {
-            rows.iter()
-                .zip(&model.mean(&x.select_rows(rows)))
-                .for_each(|(&row, &mean)| means[row] = mean);
+        let mut means = vec![0.0; x.nrows()];
+        for (rows, model) in self.members(x).iter().zip(&self.models) {
+            for rows in rows.chunks(256) {
+                for (&row, &mean) in rows.iter().zip(&model.mean(&x.select_rows(rows))) {
+                    means[row] = mean;
+                }
+            }
         }
         means
     }
@@ -324,7 +209,8 @@ impl Surrogate {
         Forecast { mean, sd }
     }
 
-    /// Counts on a measurement at `row`: variances fall around it, across the borders of clusters too.
+    /// Counts on a measurement at `row`: variances fall around it, across the borders of clusters
+    /// too.
     pub fn condition_on_pending(&mut self, row: &[f64]) {
         self.models.par_iter_mut().for_each(|model| model.condition_on_pending(row));
     }

@@ -3,12 +3,12 @@
 use gp_core::{
     Dot, FitSettings, FittedGp, Gp, Hyper, Kernel, Mean, Prediction, Priors, Role, Scales,
 };
-use nalgebra::DMatrix;
+use nalgebra::{DMatrix, DVector};
 
 use crate::kernel_name::Spread;
 use crate::model::{Learner, Model, Sample};
 use crate::view::View;
-use crate::{KernelName, Layout, Result, SurrogateSettings};
+use crate::{KernelName, Layout, Prior, Result, SurrogateSettings};
 
 /// The likelihood search treats blocks of this many rows as independent.
 const BLOCK: usize = 250;
@@ -29,6 +29,7 @@ impl<'a> GpLearner<'a> {
         let kernel = crate::settings::DEFAULT_KERNEL.parse().expect("it is in the table");
         Self { kernel, settings, roots, warm_start: None }
     }
+
     /// The fitted model, and its log posterior. Each of the `effects` is a set of columns with a
     /// random slope each. They act on the measurements only, as their own noise does.
     pub fn search(
@@ -39,48 +40,11 @@ impl<'a> GpLearner<'a> {
         seed: u64,
     ) -> Result<(GpModel, f64)> {
         let view = View::new(sample, self.roots, self.kernel.is_additive());
-        let mut x = view.apply(&sample.x);
-        let own = x.ncols() - sample.layout.priors.len();
-        let mut kernel = self.kernel.start(&Spread::of(
-            &x.columns(0, own).into(),
-            &view,
-            sample.layout,
-            self.kernel.is_additive(),
-        ));
-        let prior = &sample.layout.prior;
-        let (noise_variance, priors) = match self.kernel.is_additive() {
-            true => (
-                prior.noise_variance,
-                Priors {
-                    common_length: prior.common_sd,
-                    own_length: prior.own_sd,
-                    noise: prior.noise_sd,
-                    other: prior.variance_sd,
-                },
-            ),
-            false => (LOG_NOISE.exp(), Priors::default()),
-        };
-        let (seen, mut slopes) = (x.ncols(), view.slopes(sample.layout));
-        let noise = DMatrix::from_column_slice(x.nrows(), 1, sample.noise.as_slice());
-        let slope = Dot {
-            degree: 1,
-            scales: Scales::none(),
-            offset: Hyper::Fixed(0.0),
-            variance: Hyper::Free(1.0),
-        };
-        if own < seen {
-            kernel = kernel.on(0..own) + Kernel::Dot(slope.clone()).on(own..seen);
-        }
-        let parts = effects.iter().map(|columns| (columns, Kernel::Dot(slope.clone())));
-        for (columns, part) in
-            parts.chain((noise.max() > 0.0).then_some((&noise, Kernel::KnownNoise)))
-        {
-            let start = x.ncols();
-            x.resize_horizontally_mut(start + columns.ncols(), 0.0);
-            x.columns_range_mut(start..).copy_from(columns);
-            kernel =
-                if start == seen { kernel.on(0..seen) } else { kernel } + part.on(start..x.ncols());
-        }
+        let seen = view.apply(&sample.x);
+        let kernel = self.starting_kernel(&seen, &view, sample.layout);
+        let (x, kernel) = with_effects(seen, kernel, effects, &sample.noise);
+        let (noise_variance, priors) = self.noise_and_priors(&sample.layout.prior);
+        let mut slopes = view.slopes(sample.layout);
         slopes.resize(x.ncols(), 0.0);
         let gp = Gp { kernel, mean: Mean::Sloped(slopes.into()), noise_variance };
         let search = FitSettings {
@@ -93,11 +57,67 @@ impl<'a> GpLearner<'a> {
             seed,
         };
         let (gp, log_posterior) = gp.tune(&x, &sample.y, &search)?;
-        Ok((
-            GpModel { fitted: gp.condition(&x, &sample.y)?, view, width: x.ncols() },
-            log_posterior,
-        ))
+        let fitted = gp.condition(&x, &sample.y)?;
+        Ok((GpModel { fitted, view, width: x.ncols() }, log_posterior))
     }
+
+    /// The named kernel on the inputs, plus random slopes along the prior means that follow them.
+    fn starting_kernel(&self, seen: &DMatrix<f64>, view: &View, layout: &Layout) -> Kernel {
+        let own = seen.ncols() - layout.priors.len();
+        let spread =
+            Spread::of(&seen.columns(0, own).into(), view, layout, self.kernel.is_additive());
+        let kernel = self.kernel.start(&spread);
+        if layout.priors.is_empty() {
+            kernel
+        } else {
+            kernel.on(0..own) + random_slopes().on(own..seen.ncols())
+        }
+    }
+
+    /// The noise variance to start from, and the priors. `prior` holds for additive kernels only.
+    fn noise_and_priors(&self, prior: &Prior) -> (f64, Priors) {
+        if !self.kernel.is_additive() {
+            return (LOG_NOISE.exp(), Priors::default());
+        }
+        let priors = Priors {
+            common_length: prior.common_sd,
+            own_length: prior.own_sd,
+            noise: prior.noise_sd,
+            other: prior.variance_sd,
+        };
+        (prior.noise_variance, priors)
+    }
+}
+
+fn random_slopes() -> Kernel {
+    Kernel::Dot(Dot {
+        degree: 1,
+        scales: Scales::none(),
+        offset: Hyper::Fixed(0.0),
+        variance: Hyper::Free(1.0),
+    })
+}
+
+/// Appends the effects' columns, then the rows' own noise if any has some, each with its kernel.
+fn with_effects(
+    mut x: DMatrix<f64>,
+    mut kernel: Kernel,
+    effects: &[DMatrix<f64>],
+    noise: &DVector<f64>,
+) -> (DMatrix<f64>, Kernel) {
+    let noise = DMatrix::from_column_slice(x.nrows(), 1, noise.as_slice());
+    let mut parts = Vec::from_iter(effects.iter().map(|columns| (columns, random_slopes())));
+    parts.extend((noise.max() > 0.0).then_some((&noise, Kernel::KnownNoise)));
+    if !parts.is_empty() {
+        kernel = kernel.on(0..x.ncols());
+    }
+    for (columns, part) in parts {
+        let start = x.ncols();
+        x.resize_horizontally_mut(start + columns.ncols(), 0.0);
+        x.columns_range_mut(start..).copy_from(columns);
+        kernel = kernel + part.on(start..x.ncols());
+    }
+    (x, kernel)
 }
 
 impl Learner for GpLearner<'_> {
@@ -139,7 +159,7 @@ impl Model for GpModel {
         self.fitted.predict(&self.seen(x))
     }
 
-    fn mean(&self, x: &DMatrix<f64>) -> nalgebra::DVector<f64> {
+    fn mean(&self, x: &DMatrix<f64>) -> DVector<f64> {
         self.fitted.mean(&self.seen(x))
     }
 

@@ -68,10 +68,14 @@ pub(crate) struct Spread<'a> {
     distance: f64,
     /// By group, the length scale to start from.
     lengths: Vec<f64>,
-    /// The number of columns, those of the additive kernel included, and their summed variance.
-    seen: (usize, f64),
-    /// The variances to start from: of a kernel with a length for each group, and of the additive one.
-    variances: (f64, f64),
+    /// The number of columns, those of the additive kernel included.
+    seen_columns: usize,
+    /// Their summed variance.
+    seen_variance: f64,
+    /// The variance to start from, for a kernel with a length for each group.
+    local_variance: f64,
+    /// The same for the additive kernel.
+    additive_variance: f64,
 }
 
 impl<'a> Spread<'a> {
@@ -92,11 +96,10 @@ impl<'a> Spread<'a> {
             groups,
             distance: 1.5 * typical,
             lengths: (0..=groups[groups.len() - 1]).map(|group| typical * length(group)).collect(),
-            seen: (x.ncols(), variance(x.norm_squared())),
-            variances: (
-                if is_additive { prior.local_variance } else { 1.0 },
-                prior.additive_variance,
-            ),
+            seen_columns: x.ncols(),
+            seen_variance: variance(x.norm_squared()),
+            local_variance: if is_additive { prior.local_variance } else { 1.0 },
+            additive_variance: prior.additive_variance,
         }
     }
 }
@@ -119,7 +122,7 @@ impl KernelName {
     /// The kernel, with hyperparameters that suit standardised results on inputs of this spread.
     pub(crate) fn start(&self, spread: &Spread) -> Kernel {
         let inputs = spread.groups.len();
-        let factor = |form: Form| match form != Form::Additive && spread.seen.0 > inputs {
+        let factor = |form: Form| match form != Form::Additive && spread.seen_columns > inputs {
             true => form.start(spread).on(0..inputs),
             false => form.start(spread),
         };
@@ -130,7 +133,8 @@ impl KernelName {
 }
 
 impl Form {
-    fn start(self, &Spread { groups, distance, ref lengths, seen, variances }: &Spread) -> Kernel {
+    fn start(self, spread: &Spread) -> Kernel {
+        let &Spread { groups, distance, ref lengths, .. } = spread;
         let each = Scales::per_group(lengths.clone(), groups.to_vec());
         let dot = |degree, scales, offset, variance| {
             Kernel::Dot(Dot { degree, scales, offset, variance })
@@ -141,7 +145,12 @@ impl Form {
             Self::Noise => Kernel::White(1.0),
             Self::Linear => Kernel::linear(),
             Self::LinearOne => dot(1, Scales::none(), Fixed(1.0), Free(1.0 / square)),
-            Self::Additive => dot(1, Scales::none(), Fixed(0.0), Free(variances.1 / seen.1)),
+            Self::Additive => dot(
+                1,
+                Scales::none(),
+                Fixed(0.0),
+                Free(spread.additive_variance / spread.seen_variance),
+            ),
             Self::LinearArd => dot(1, each, Fixed(0.0), Fixed(1.0)),
             Self::Polynomial(degree) => dot(
                 degree,
@@ -149,15 +158,18 @@ impl Form {
                 Free(square),
                 Free((1.5 * square).powi(-i32::from(degree))),
             ),
-            // Its support ends at one length scale, and it falls the faster the more inputs there are.
+            // Its support ends at one length scale, and it falls the faster the more inputs there
+            // are.
             Self::Iso(profile @ Piecewise(_)) => Kernel::radial(
                 profile,
                 Scales::shared(distance * (3.0 + groups.len() as f64 / 2.0)),
             ),
             Self::Iso(profile) => Kernel::radial(profile, Scales::shared(distance)),
-            Self::Ard(profile) => {
-                Kernel::Radial(Radial { profile, scales: each, variance: Free(variances.0) })
-            }
+            Self::Ard(profile) => Kernel::Radial(Radial {
+                profile,
+                scales: each,
+                variance: Free(spread.local_variance),
+            }),
             Self::UnitSe => Kernel::Radial(Radial {
                 profile: SquaredExponential,
                 scales: Scales::shared(distance),

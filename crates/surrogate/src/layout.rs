@@ -50,7 +50,8 @@ impl Layout {
         self.kinds[self.names.len() - 1] = Kind::Descriptors;
     }
 
-    /// Appends a column that is a component's share of the mixture with this number: 0 means absent.
+    /// Appends a column that is a component's share of the mixture with this number: 0 means
+    /// absent.
     pub fn push_share(&mut self, name: &str, mixture: usize) {
         self.push(name, 1);
         self.kinds[self.names.len() - 1] = Kind::Share(mixture);
@@ -62,8 +63,9 @@ impl Layout {
         Self { direction, ..self.clone() }
     }
 
-    /// Appends, after all groups, a column of which the prior mean has `slope` times. The mean is in
-    /// standard deviations of the results, and the data correct the slope by about `sd`, which is above 0.
+    /// Appends, after all groups, a column of which the prior mean has `slope` times. The mean is
+    /// in standard deviations of the results, and the data correct the slope by about `sd`, which
+    /// is above 0.
     pub fn push_prior(&mut self, slope: f64, sd: f64) {
         self.priors.push((slope, sd));
     }

@@ -20,6 +20,7 @@ mod contest;
 mod data;
 mod drift;
 mod ensemble;
+mod fit;
 mod fitted;
 mod folds;
 mod gp;
@@ -62,7 +63,8 @@ pub enum Error {
     Data,
     /// One cluster was asked for, and there are too many rows for it.
     #[error(
-        "one cluster holds at most {LARGEST_CLUSTER} results, and there are {0}; set `min_cluster_size = \"auto\"`"
+        "one cluster holds at most {LARGEST_CLUSTER} results, and there are {0}; \
+         set `min_cluster_size = \"auto\"`"
     )]
     TooMany(usize),
     /// The rows could not be split.

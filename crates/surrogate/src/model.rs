@@ -33,7 +33,8 @@ impl<'a> Sample<'a> {
         Self { layout: &data.layout, x: data.x.clone(), y, noise, sources }
     }
 
-    /// Replicates that scatter twice as widely as the noise that all share get the excess as their own.
+    /// Replicates that scatter twice as widely as the noise that all share get the excess as their
+    /// own.
     pub fn heed_replicates(&mut self, shared_variance: f64) {
         for rows in crate::folds::replicates(&self.x).iter().filter(|rows| rows.len() > 1) {
             let variance =

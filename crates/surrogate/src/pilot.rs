@@ -1,4 +1,5 @@
-//! Choosing the scales of shares and results for all clusters at once, from quick fits to some rows.
+//! Choosing the scales of shares and results for all clusters at once, from quick fits to some
+//! rows.
 //!
 //! The likelihood chooses the scale of shares, and whether results that span decades are taken by
 //! their logarithm. The strength of the warp is chosen by the leave-one-out error, because the
@@ -11,13 +12,16 @@ use rayon::prelude::*;
 use crate::gp::GpLearner;
 use crate::model::Sample;
 use crate::warp::Logarithm;
-use crate::{Data, Error, KernelName, Result, Scale, Specification, SurrogateSettings, Warp};
+use crate::{
+    Data, Error, KernelName, Result, Scale, Specification, SurrogateSettings, Warp, outliers,
+};
 
 const ROWS: usize = 200;
 pub(crate) const TOLERANCE: f64 = 0.2;
-/// Results whose ends differ by less than this factor are not tried by their logarithm: with a
-/// warp to serve them, and without.
-const DECADES: [f64; 2] = [300.0, 5.0];
+/// Results whose ends differ by less than this factor are not tried by their logarithm.
+const LOG_SPAN: f64 = 5.0;
+/// The same where a warp can serve them.
+const LOG_SPAN_WITH_WARP: f64 = 300.0;
 
 pub(crate) struct Pilot {
     pub warp: Warp,
@@ -26,60 +30,74 @@ pub(crate) struct Pilot {
     pub found: Option<(KernelName, Gp)>,
 }
 
+/// A quick fit on one scale of results and one of shares.
+struct Trial {
+    fitted: FittedGp,
+    /// The log posterior, in the results' own units so that scales can be compared.
+    merit: f64,
+    scale: usize,
+    roots: bool,
+}
+
 /// Chooses the scales, and draws the data's wild results in on the chosen one.
 pub(crate) fn run(data: &mut Data, specification: &Specification, seed: u64) -> Result<Pilot> {
-    let (settings, plain) = (&specification.settings, SurrogateSettings::default());
+    let settings = &specification.settings;
     let may_root = settings.roots && !data.layout.mixtures().is_empty();
-    let logarithms = match specification.scale {
-        Some(Scale::Linear) => vec![None],
-        Some(Scale::Log) => vec![Logarithm::of(data.y.as_slice(), 1.0)],
-        None => [None]
-            .into_iter()
-            .chain(Logarithm::of(data.y.as_slice(), DECADES[usize::from(!settings.warp)]).map(Some))
-            .collect(),
-    };
-    let mut scaled: Vec<(Data, Warp)> =
-        logarithms.into_iter().map(|it| crate::outliers::tamed(data, it)).collect();
-    if !settings.warp && !may_root && scaled.len() == 1 || data.y.min() == data.y.max() {
-        let warp;
-        (*data, warp) = scaled.swap_remove(0);
+    let logarithms = logarithms(data.y.as_slice(), specification);
+    let mut scales = Vec::from_iter(logarithms.into_iter().map(|it| outliers::tamed(data, it)));
+    let has_choice = settings.warp || may_root || scales.len() > 1;
+    if !has_choice || data.y.min() == data.y.max() {
+        let (tamed, warp) = scales.swap_remove(0);
+        *data = tamed;
         return Ok(Pilot { warp, roots: false, found: None });
     }
     let count = data.y.len().min(ROWS);
     let rows: Vec<usize> = (0..count).map(|row| row * data.y.len() / count).collect();
+    let Trial { fitted, scale, roots, .. } = likeliest(&scales, may_root, &rows, seed)?;
+    let (tamed, straight) = scales.swap_remove(scale);
+    *data = tamed;
+
+    let half_strengths = if settings.warp { -8..=8 } else { 0..=0 };
+    let warps =
+        half_strengths.map(|half| Warp::new(&data.y, straight.logarithm, 0.5 * f64::from(half)));
+    let y = data.y.select_rows(&rows);
+    let judged = warps.map(|warp| (warp, penalty(&warp, &fitted, &y, &data.layout)));
+    let warp = judged.min_by(|a, b| a.1.total_cmp(&b.1)).map_or(straight, |(warp, _)| warp);
+    let kernel = GpLearner::standard(settings, roots).kernel;
+    Ok(Pilot { warp, roots, found: Some((kernel, fitted.gp().clone())) })
+}
+
+/// The scales of results to try; `None` is the linear one.
+fn logarithms(y: &[f64], specification: &Specification) -> Vec<Option<Logarithm>> {
+    let span = if specification.settings.warp { LOG_SPAN_WITH_WARP } else { LOG_SPAN };
+    match specification.scale {
+        Some(Scale::Linear) => vec![None],
+        Some(Scale::Log) => vec![Logarithm::of(y, 1.0)],
+        None => [None].into_iter().chain(Logarithm::of(y, span).map(Some)).collect(),
+    }
+}
+
+/// The best fit to these rows, of every scale of results with every scale of shares.
+fn likeliest(scales: &[(Data, Warp)], may_root: bool, rows: &[usize], seed: u64) -> Result<Trial> {
+    let plain = SurrogateSettings::default();
     let fit = |(scale, roots): (usize, bool)| {
-        let (data, warp) = &scaled[scale];
-        let sample = Sample::of(data, warp).select(&rows);
+        let (data, warp) = &scales[scale];
+        let sample = Sample::of(data, warp).select(rows);
         let (model, log_posterior) =
             GpLearner::standard(&plain, roots).search(&sample, &[], TOLERANCE, seed)?;
         let log_jacobian: f64 = rows.iter().map(|&row| warp.derivative(data.y[row]).ln()).sum();
-        Ok((
-            model.fitted,
-            log_posterior + log_jacobian + f64::from(roots) * data.layout.prior.root_odds,
-            scale,
-            roots,
-        ))
+        let merit = log_posterior + log_jacobian + f64::from(roots) * data.layout.prior.root_odds;
+        Ok(Trial { fitted: model.fitted, merit, scale, roots })
     };
     let views: &[bool] = if may_root { &[false, true] } else { &[false] };
-    let trials: Vec<_> = (0..scaled.len())
-        .flat_map(|scale| views.iter().map(move |&roots| (scale, roots)))
-        .collect();
-    let fits = trials.into_par_iter().map(fit).collect::<Result<Vec<_>>>()?;
-    let (fitted, _, scale, roots) =
-        fits.into_iter().max_by(|a, b| a.1.total_cmp(&b.1)).ok_or(Error::NoModel)?;
-    let straight;
-    (*data, straight) = scaled.swap_remove(scale);
-
-    let (strengths, few) = (if settings.warp { -8..=8 } else { 0..=0 }, data.y.select_rows(&rows));
-    let warps = strengths.map(|half| Warp::new(&data.y, straight.logarithm, 0.5 * f64::from(half)));
-    let best = warps
-        .map(|warp| (warp, penalty(&warp, &fitted, &few, &data.layout)))
-        .min_by(|a, b| a.1.total_cmp(&b.1));
-    let (warp, gp) = (best.map_or(straight, |best| best.0), fitted.gp().clone());
-    Ok(Pilot { warp, roots, found: Some((GpLearner::standard(&plain, roots).kernel, gp)) })
+    let choices =
+        (0..scales.len()).flat_map(|scale| views.iter().map(move |&roots| (scale, roots)));
+    let trials = Vec::from_iter(choices).into_par_iter().map(fit).collect::<Result<Vec<_>>>()?;
+    trials.into_iter().max_by(|a, b| a.merit.total_cmp(&b.merit)).ok_or(Error::NoModel)
 }
 
-/// n ln(leave-one-out squared error) + ((strength − expected)/sd)²: a deviance, if those errors are normal.
+/// n ln(leave-one-out squared error) + ((strength − expected)/sd)²: a deviance, if those errors are
+/// normal.
 fn penalty(warp: &Warp, fitted: &FittedGp, y: &DVector<f64>, layout: &crate::Layout) -> f64 {
     let warped = warp.apply_all(y);
     let error = warp.squared_error(&fitted.leave_one_out(&warped), &warped).max(f64::MIN_POSITIVE);

@@ -4,9 +4,8 @@
 use nalgebra::{DMatrix, DVector};
 
 use crate::Layout;
-use crate::model::Sample;
-
 use crate::layout::Kind;
+use crate::model::Sample;
 
 /// A function of one column.
 #[derive(Clone, Copy, Debug)]
@@ -79,12 +78,13 @@ pub(crate) struct View {
 
 impl View {
     pub fn new(sample: &Sample, roots: bool, additive: bool) -> Self {
-        let (layout, count) = (sample.layout, sample.layout.groups().len());
+        let layout = sample.layout;
+        let (prior, count) = (&layout.prior, layout.groups().len());
         let (first, other) =
             if roots { (Basis::Root, Basis::Plain) } else { (Basis::Plain, Basis::Root) };
-        let (prior, weight) = (&layout.prior, |column: usize| {
+        let weight = |column: usize| {
             if additive { layout.expectation(layout.groups()[column]).1 } else { 1.0 }
-        });
+        };
         let basis = |column| {
             if matches!(layout.kind(column), Kind::Share(_)) { first } else { Basis::Plain }
         };

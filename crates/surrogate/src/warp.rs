@@ -1,4 +1,5 @@
-//! The scale on which models work: results perhaps by their logarithm, then warped and standardised.
+//! The scale on which models work: results perhaps by their logarithm, then warped and
+//! standardised.
 //!
 //! With u the result's place in its range, from 0 to 1, the strength b gives
 //! g(u) = ln(1 + (eᵇ − 1)u)/b. That is a shifted logarithm: b > 0 draws in a tail of high results,
@@ -145,7 +146,8 @@ impl Warp {
     }
 
     /// The mean and standard deviation, as results, of a normal distribution on the models' scale.
-    /// Over decades a mean would be all tail, so they are the median and half the middle 68 % there.
+    /// Over decades a mean would be all tail, so they are the median and half the middle 68 %
+    /// there.
     pub fn undo_normal(&self, mean: f64, variance: f64) -> (f64, f64) {
         if self.is_log() {
             let [low, middle, high] =

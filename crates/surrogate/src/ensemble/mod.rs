@@ -76,7 +76,8 @@ impl Ensemble {
             expected: Vec::new(),
             reach,
         };
-        // Members disagree less on the rows that they have seen, so these stand for half the error at most.
+        // Members disagree less on the rows that they have seen, so these stand for half the error
+        // at most.
         let spread = raw.predict(&sample.x).variance.mean();
         let spread_factor = (0.5 * error / spread).min(1.0);
         Self { spread_factor, noise_variance: error - spread_factor * spread, ..raw }
