@@ -15,8 +15,8 @@ use crate::spacing::Zones;
 use crate::viability::{Risk, Viability};
 use crate::{Goal, Objective, Observation};
 
-/// Every recipe is credited with this share of its uncertainty, so that once nothing promises a gain,
-/// wells go where least is known.
+/// Every recipe is credited with this share of its uncertainty, so that once nothing promises a
+/// gain, wells go where least is known.
 const CURIOSITY: f64 = 1e-5;
 /// Recipes nearer than this to one that is going to be measured, in the models' inputs, come last.
 const SPACING: f64 = 0.015;
@@ -39,8 +39,10 @@ pub(crate) struct Acquisition {
     /// Score by the predicted gains alone, to find the models' own optimum.
     pub is_greedy: bool,
     prior: surrogate::Prior,
-    /// The leading results, as columns, and their mean squared distance from each other.
-    known: (DMatrix<f64>, f64),
+    /// The leading results, as columns.
+    leaders: DMatrix<f64>,
+    /// Their mean squared distance from each other.
+    typical_square: f64,
 }
 
 fn sd(belief: &Belief) -> f64 {
@@ -60,6 +62,24 @@ fn log_gain_above(goal: Goal, belief: &Belief, level: f64) -> f64 {
             log_difference(log_difference(near, middle), log_difference(middle, far))
         }
     }
+}
+
+/// ln P(a measurement keeps the limits): now, and the most that further picks can make it.
+fn log_chances_within_limits(objective: &Objective, belief: &Belief) -> (f64, f64) {
+    let &Belief { mean, variance, noise_variance } = belief;
+    let log_chance = |variance: f64| {
+        let z = |limit: f64| (limit - mean) / variance.sqrt();
+        log_between(
+            objective.at_least.map_or(f64::NEG_INFINITY, z),
+            objective.at_most.map_or(f64::INFINITY, z),
+        )
+    };
+    let now = log_chance(variance + noise_variance);
+    // The chance is largest where the variance has fallen to the noise's, or to the squared breach.
+    let breach = objective.breach(mean);
+    let surest =
+        log_chance(breach.powi(2).clamp(noise_variance, variance.max(0.0) + noise_variance));
+    (now, now.max(surest))
 }
 
 impl Acquisition {
@@ -85,7 +105,8 @@ impl Acquisition {
         let rows = Vec::from_iter(
             leaders.iter().map(|result| models.conditions.recipe(&result.row).into_owned()),
         );
-        let (x, is_swept) = (models.features.of_rows(&rows), models.conditions.sweep.is_some());
+        let x = models.features.of_rows(&rows);
+        let is_swept = models.conditions.sweep.is_some();
         let mut acquisition = Self {
             objectives: scaled,
             indices: indices.clone(),
@@ -95,7 +116,8 @@ impl Acquisition {
             measured: Zones::new(x.ncols(), REPEAT),
             is_greedy: false,
             prior: models.features.layout.prior,
-            known: (x.transpose(), (2.0 * x.row_variance().sum()).max(1e-9)),
+            leaders: x.transpose(),
+            typical_square: (2.0 * x.row_variance().sum()).max(1e-9),
             models,
         };
         acquisition.measured.add(
@@ -141,22 +163,15 @@ impl Acquisition {
         self.indices.iter().filter_map(|&index| all[index].take()).collect()
     }
 
-    /// The beliefs that the search acts on. Most recipes far from all results are poor, and where the
-    /// model is unsure in more directions than a budget can explore, its doubt is no reason to go there.
+    /// The beliefs that the search acts on. Most recipes far from all results are poor, and where
+    /// the model is unsure in more directions than a budget can explore, its doubt is no reason to
+    /// go there.
     fn wary_beliefs(&self, rows: &[Vec<f64>], x: &DMatrix<f64>) -> Vec<Vec<Belief>> {
-        let (mut beliefs, (known, typical)) = (self.beliefs(rows, x), &self.known);
+        let mut beliefs = self.beliefs(rows, x);
         if self.is_greedy {
             return beliefs;
         }
-        let (dots, mut nearest) = (gp_core::product(x, known), vec![f64::MAX; x.nrows()]);
-        for (dots, result) in dots.column_iter().zip(known.column_iter()) {
-            let square = result.norm_squared();
-            nearest
-                .iter_mut()
-                .zip(dots.iter())
-                .for_each(|(least, dot)| *least = least.min(square - 2.0 * dot));
-        }
-        let squares = x.map(|it| it * it).column_sum();
+        let remoteness = self.remoteness(x);
         for ((objective, beliefs), &index) in
             self.objectives.iter().zip(&mut beliefs).zip(&self.indices)
         {
@@ -165,13 +180,26 @@ impl Acquisition {
             let inflation = model.map_or(1.0, |model| model.surrogate.inflation());
             let factor = self.prior.reach.powi(2) / inflation.powf(self.prior.thrift);
             for (row, belief) in beliefs.iter_mut().enumerate() {
-                belief.mean -= goal.gain(
-                    self.prior.wariness * ((nearest[row] + squares[row]) / typical).clamp(0.0, 4.0),
-                );
+                belief.mean -= goal.gain(self.prior.wariness * remoteness[row]);
                 belief.variance *= factor;
             }
         }
         beliefs
+    }
+
+    /// Each row's squared distance from the nearest leading result, in typical ones and up to 4.
+    fn remoteness(&self, x: &DMatrix<f64>) -> Vec<f64> {
+        let dots = gp_core::product(x, &self.leaders);
+        let mut nearest = vec![f64::MAX; x.nrows()];
+        for (dots, leader) in dots.column_iter().zip(self.leaders.column_iter()) {
+            let square = leader.norm_squared();
+            for (least, dot) in nearest.iter_mut().zip(dots.iter()) {
+                *least = least.min(square - 2.0 * dot);
+            }
+        }
+        let squares = x.map(|it| it * it).column_sum();
+        let relative = |row: usize| (nearest[row] + squares[row]) / self.typical_square;
+        (0..x.nrows()).map(|row| relative(row).clamp(0.0, 4.0)).collect()
     }
 
     /// The priority of each row, and the most that its score can be after further picks.
@@ -196,26 +224,15 @@ impl Acquisition {
                 });
                 score = score.max(gain);
             }
-            let (mut ceiling, mut tier) =
-                (score, -i8::from(!self.is_greedy && (crowded[row] || repeated[row])));
+            let mut ceiling = score;
+            let mut tier = -i8::from(!self.is_greedy && (crowded[row] || repeated[row]));
             for (objective, beliefs) in
                 outcomes().filter(|(it, _)| it.at_least.or(it.at_most).is_some())
             {
-                let Belief { mean, variance, noise_variance } = beliefs[row];
-                let log_chance = |variance: f64| {
-                    let z = |limit: f64| (limit - mean) / variance.sqrt();
-                    log_between(
-                        objective.at_least.map_or(f64::NEG_INFINITY, z),
-                        objective.at_most.map_or(f64::INFINITY, z),
-                    )
-                };
-                // The chance is largest where the variance has fallen to the noise's, or to the squared breach.
-                let (breach, now) = (objective.breach(mean), log_chance(variance + noise_variance));
-                let surest = log_chance(
-                    breach.powi(2).clamp(noise_variance, variance.max(0.0) + noise_variance),
-                );
-                (score, ceiling) = (score + now, ceiling + now.max(surest));
-                tier -= i8::from(self.is_greedy && breach > 0.0);
+                let (now, at_best) = log_chances_within_limits(objective, &beliefs[row]);
+                score += now;
+                ceiling += at_best;
+                tier -= i8::from(self.is_greedy && objective.breach(beliefs[row].mean) > 0.0);
             }
             let (drop, score, ceiling) =
                 match prospects.as_ref().map_or((Risk::Low, 0.0), |all| all[row]) {

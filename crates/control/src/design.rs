@@ -3,7 +3,8 @@
 //! From a random sample, each pick is the recipe whose measurement would lower the summed variance
 //! of the sample most, Σⱼ C²ᵢⱼ/(Cᵢᵢ + σ²), under a Gaussian process that has seen the earlier ones.
 //! Recipes with labels that have not been tried come first, those of the longest lists above all.
-//! Every second pick follows a hunch, each in turn, and as many others as it can. The rest judge them.
+//! Every second pick follows a hunch, each in turn, and as many others as it can. The rest judge
+//! them.
 
 use ga::{GaSettings, Individual, Recipe, Space, SpaceError};
 use gp_core::{Kernel, Profile, Scales};
@@ -37,6 +38,14 @@ fn measure(covariance: &mut DMatrix<f64>, index: usize) {
     covariance.ger(-1.0 / (column[index] + NOISE_VARIANCE), &column, &column, 1.0);
 }
 
+/// The covariance of the first `size` rows of `x`, once the others have been measured.
+fn posterior(x: &DMatrix<f64>, size: usize) -> DMatrix<f64> {
+    let distance = (2.0 * x.row_variance().sum()).sqrt().max(1e-6);
+    let mut covariance = Kernel::radial(Profile::Matern52, Scales::shared(distance)).among(x);
+    (size..x.nrows()).for_each(|known| measure(&mut covariance, known));
+    covariance.view((0, 0), (size, size)).into_owned()
+}
+
 /// By column, the labels that have not been tried.
 #[derive(Clone)]
 struct Untried(Vec<FxHashSet<usize>>);
@@ -68,7 +77,8 @@ impl Design<'_> {
         self.hunches.iter().map(|(_, rule)| space.value(rule, row) == Some(1.0)).collect()
     }
 
-    /// Random recipes, with any label that they lack, and first of all some that follow the hunches.
+    /// Random recipes, with any label that they lack, and first of all some that follow the
+    /// hunches.
     fn sample(
         &self,
         region: &Region,
@@ -150,11 +160,7 @@ impl Selector for Design<'_> {
         let followed = Vec::from_iter(rows.iter().map(|row| self.followed(&region.space, row)));
         rows.extend(self.known.iter().rev().take(SAMPLE).cloned());
 
-        let x = self.features.of_rows(&rows);
-        let distance = (2.0 * x.row_variance().sum()).sqrt().max(1e-6);
-        let mut covariance = Kernel::radial(Profile::Matern52, Scales::shared(distance)).among(&x);
-        (size..rows.len()).for_each(|known| measure(&mut covariance, known));
-        let mut covariance = covariance.view((0, 0), (size, size)).into_owned();
+        let mut covariance = posterior(&self.features.of_rows(&rows), size);
         let (mut open, mut worth): (Vec<usize>, f64) = ((0..size).collect(), 0.0);
         while picked.len() < count {
             let is_hunch_due = !self.hunches.is_empty() && picked.len().is_multiple_of(2);

@@ -92,7 +92,8 @@ fn one_hot(column: usize, choices: usize, evidence: &Evidence) -> Vec<Feature> {
         evidence.results.iter().map(|result| result.row[column]).filter(|value| !value.is_nan());
     own.extend(tried.map(|value| value as usize));
     own.truncate(MOST_COLUMNS);
-    let (mut rng, size) = (crate::Random::seed_from_u64(0), FRAC_1_SQRT_2 / (CODE as f64).sqrt());
+    let mut rng = crate::Random::seed_from_u64(0);
+    let size = FRAC_1_SQRT_2 / (CODE as f64).sqrt();
     let mut digit = |choice| {
         if own.contains(&choice) {
             0.0

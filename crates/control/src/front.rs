@@ -40,8 +40,8 @@ fn arrange(tree: &mut [Node], depth: usize) {
 }
 
 fn is_beaten(tree: &[Node], gains: &[f64]) -> bool {
-    let (middle, reaches) =
-        (tree.len() / 2, |other: &[f64]| other.iter().zip(gains).all(|(a, b)| a >= b));
+    let middle = tree.len() / 2;
+    let reaches = |other: &[f64]| other.iter().zip(gains).all(|(a, b)| a >= b);
     tree.get(middle).is_some_and(|root| {
         reaches(&root.best)
             && (reaches(root.gains) && root.gains != gains

@@ -1,8 +1,8 @@
 //! What is known beforehand, as columns that the prior mean is linear in.
 //!
 //! With gₘ for what each of M related sources expects and c for their mean, the prior is
-//! w·c + Σ wₘ(gₘ − c), for w ~ N(slope, slope_sd²) and wₘ ~ N(0, spread²/M). A screen and a hunch each
-//! have a slope of their own. Results correct them all.
+//! w·c + Σ wₘ(gₘ − c), for w ~ N(slope, slope_sd²) and wₘ ~ N(0, spread²/M). A screen and a hunch
+//! each have a slope of their own. Results correct them all.
 
 use std::sync::Arc;
 
@@ -73,7 +73,8 @@ impl Guides {
                 it.says(objective, rows, space.columns().len(), self.trust.recall)?,
             ))
         });
-        let (mut all, direction) = (sources.collect::<Vec<_>>(), self.directions[objective]);
+        let mut all: Vec<_> = sources.collect();
+        let direction = self.directions[objective];
         for (name, rule) in self.hunches.iter().filter(|_| direction != 0.0) {
             all.push((
                 name,
@@ -84,7 +85,8 @@ impl Guides {
         all
     }
 
-    /// The features of these rows with the guides' columns behind them, which are added to the layout too.
+    /// The features of these rows with the guides' columns behind them, which are added to the
+    /// layout too.
     pub fn extend(
         &self,
         objective: usize,
@@ -120,7 +122,8 @@ impl Guides {
         DMatrix::from_vec(rows.len(), x.ncols() + layout.width() - before, entries)
     }
 
-    /// We look for the best, so it matters more how good a source's good recipes are than how poor its poor ones.
+    /// We look for the best, so it matters more how good a source's good recipes are than how poor
+    /// its poor ones.
     fn emphasised(&self, objective: usize, opinion: f64) -> f64 {
         let rate = self.trust.emphasis * self.directions[objective];
         if rate == 0.0 {

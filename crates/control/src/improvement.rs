@@ -47,6 +47,7 @@ impl Improvement<'_> {
         });
         self
     }
+
     fn score(&self, space: &Space, recipes: &[Recipe]) -> Vec<(Priority, f64)> {
         self.acquisition
             .scores(&Vec::from_iter(recipes.iter().map(|recipe| self.features.row(space, recipe))))
@@ -126,7 +127,8 @@ impl Selector for Improvement<'_> {
         let founders =
             region.listed.clone().map_or_else(|| self.founders(region, count, taken, rng), Ok)?;
         pool.add(founders, taken, &|recipes| self.score(space, recipes));
-        let (mut picks, mut effort) = (Picks::default(), (control.population, control.generations));
+        let mut picks = Picks::default();
+        let mut effort = (control.population, control.generations);
         while picks.recipes.len() < count {
             if region.listed.is_none() {
                 self.evolve(space, &mut pool, effort, taken, rng);

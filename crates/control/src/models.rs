@@ -30,7 +30,8 @@ pub struct OutcomeModel {
     pub objective: String,
     /// The model; its row i is `results[i]`.
     pub surrogate: Surrogate,
-    /// The results that it was trained on, as indices into [`Evidence::results`](crate::Evidence::results).
+    /// The results that it was trained on, as indices into
+    /// [`Evidence::results`](crate::Evidence::results).
     pub results: Vec<usize>,
 }
 
@@ -83,10 +84,8 @@ pub(crate) fn fit_outcome(
         source: result.source,
     };
     let (specification, direction) = search.strategy.specify(objective, search.objectives);
-    let (rows, mut layout) = (
-        Vec::from_iter(known().map(|result| &result.row[..])),
-        features.layout.with_synergy(direction),
-    );
+    let rows = Vec::from_iter(known().map(|result| &result.row[..]));
+    let mut layout = features.layout.with_synergy(direction);
     let x = guides.extend(at, &rows, &features.of_rows(&rows), &mut layout);
     let y = DVector::from_iterator(results.len(), known().map(|result| result.outcomes[at]));
     let surrogate = specification
@@ -109,14 +108,13 @@ impl Models {
         let fits = (0..search.objectives.len())
             .into_par_iter()
             .map(|at| fit_outcome(search, &features, &guides, at, &admit));
-        let (outcomes, conditions) =
-            (fits.collect::<Result<_, _>>()?, search.evidence.conditions.clone());
+        let outcomes = fits.collect::<Result<_, _>>()?;
         Ok(Self {
             features,
             guides,
             space: search.space.clone(),
             objectives: search.objectives.to_vec(),
-            conditions,
+            conditions: search.evidence.conditions.clone(),
             outcomes,
         })
     }
@@ -179,9 +177,8 @@ impl Models {
 
     /// A formula's belief from those of its parts, by moving each a standard deviation either way.
     fn composed(&self, at: usize, row: &[f64], parts: &[(usize, Belief)]) -> Option<Belief> {
-        let (width, surrogate) = (self.space.columns().len(), |at: usize| {
-            self.outcomes[at].as_ref().map(|it| &it.surrogate)
-        });
+        let width = self.space.columns().len();
+        let surrogate = |at: usize| self.outcomes[at].as_ref().map(|it| &it.surrogate);
         let mut values = [&row[..width], &vec![0.0; self.objectives.len()]].concat();
         let mut value = |moved: usize, shift: f64| {
             for &(part, belief) in parts {
@@ -202,10 +199,8 @@ impl Models {
             let (up, down) = (value(part, total.sqrt())?, value(part, -total.sqrt())?);
             let gain = (0.5 * (up - down)).powi(2) / total;
             whole.mean += (0.5 * (up + down) - centre) * belief.variance / total;
-            (whole.variance, whole.noise_variance) = (
-                whole.variance + gain * belief.variance,
-                whole.noise_variance + gain * belief.noise_variance,
-            );
+            whole.variance += gain * belief.variance;
+            whole.noise_variance += gain * belief.noise_variance;
         }
         Some(whole)
     }
@@ -218,11 +213,9 @@ impl Models {
     pub(crate) fn beliefs_at(&self, rows: &[&[f64]], x: &DMatrix<f64>) -> Vec<Option<Vec<Belief>>> {
         let Some((_, levels)) = &self.conditions.sweep else { return self.at_points(rows, x) };
         let points = Vec::from_iter(rows.iter().flat_map(|row| self.conditions.swept(row)));
-        let of = |((beliefs, model), objective): (
-            (Option<Vec<Belief>>, &Option<OutcomeModel>),
-            &Objective,
-        )| {
-            let warp = model.as_ref()?.surrogate.warp();
+        let of = |(at, beliefs): (usize, Option<Vec<Belief>>)| {
+            let objective = &self.objectives[at];
+            let warp = self.outcomes[at].as_ref()?.surrogate.warp();
             let joined = |curve: &[Belief]| {
                 let values = Vec::from_iter(curve.iter().map(|it| warp.undo(it.mean)));
                 let places = objective.counting(&values);
@@ -236,12 +229,8 @@ impl Models {
             };
             Some(beliefs?.chunks(levels.len()).map(joined).collect())
         };
-        self.at_points(&slices(&points), &self.features.of_rows(&points))
-            .into_iter()
-            .zip(&self.outcomes)
-            .zip(&self.objectives)
-            .map(of)
-            .collect()
+        let beliefs = self.at_points(&slices(&points), &self.features.of_rows(&points));
+        beliefs.into_iter().enumerate().map(of).collect()
     }
 
     /// Counts on a recipe being measured.
@@ -271,14 +260,10 @@ impl Models {
         beliefs: Vec<Option<Vec<Belief>>>,
         rows: &[Vec<f64>],
     ) -> Vec<Option<Forecast>> {
-        let of = |((beliefs, model), objective): (
-            (Option<Vec<Belief>>, &Option<OutcomeModel>),
-            &Objective,
-        )| {
-            let (surrogate, exact) = (
-                &model.as_ref()?.surrogate,
-                objective.formula.as_ref().filter(|_| objective.role == Role::Exact),
-            );
+        let of = |(at, beliefs): (usize, Option<Vec<Belief>>)| {
+            let objective = &self.objectives[at];
+            let surrogate = &self.outcomes[at].as_ref()?.surrogate;
+            let exact = objective.formula.as_ref().filter(|_| objective.role == Role::Exact);
             let forecast = |(belief, row): (Belief, &Vec<f64>)| match exact
                 .and_then(|formula| self.space.value(formula, row))
             {
@@ -289,7 +274,7 @@ impl Models {
                 beliefs?.into_par_iter().zip(rows).with_min_len(256).map(forecast).unzip();
             Some(Forecast { mean, sd })
         };
-        beliefs.into_iter().zip(&self.outcomes).zip(&self.objectives).map(of).collect()
+        beliefs.into_iter().enumerate().map(of).collect()
     }
 
     pub(crate) fn summaries(&self) -> Vec<ModelSummary> {

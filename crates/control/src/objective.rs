@@ -108,10 +108,8 @@ impl Objective {
                 values[at]
             })
         };
-        let (known, order) =
-            ((0..values.len()).filter(|&at| !values[at].is_nan()), |a: &usize, b: &usize| {
-                worth(*a).total_cmp(&worth(*b))
-            });
+        let known = (0..values.len()).filter(|&at| !values[at].is_nan());
+        let order = |a: &usize, b: &usize| worth(*a).total_cmp(&worth(*b));
         match self.over {
             Over::Best => Vec::from_iter(known.max_by(order)),
             Over::At(place) => known.filter(|&at| at == place).collect(),

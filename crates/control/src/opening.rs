@@ -1,5 +1,5 @@
-//! A first batch where sources point somewhere. Part of it follows them. The rest is spread over the
-//! space, which judges the sources and keeps a wrong one from trapping the search.
+//! A first batch where sources point somewhere. Part of it follows them. The rest is spread over
+//! the space, which judges the sources and keeps a wrong one from trapping the search.
 
 use surrogate::{Prior, Scale, SurrogateSettings};
 

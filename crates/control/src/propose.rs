@@ -40,7 +40,8 @@ impl Search<'_> {
     pub fn propose(&self, request: &Request) -> Result<Proposal, ControlError> {
         let rng = &mut Random::seed_from_u64(self.seed);
         rng.set_stream(request.round);
-        let (taken, wanted) = (self.taken(), request.blocks.iter().sum::<usize>());
+        let taken = self.taken();
+        let wanted: usize = request.blocks.iter().sum();
         let region = self.region(request.menu, FEW_RECIPES.max(2 * (taken.len() + wanted)));
         let left = region.untried(&taken).map(|untried| untried.len());
 
@@ -113,7 +114,8 @@ impl Search<'_> {
         };
         let search = Search { objectives, strategy, evidence, ..*self };
         let models = search.fit()?;
-        let (features, ranked) = (models.features.clone(), Vec::from_iter(&evidence.results));
+        let features = models.features.clone();
+        let ranked = Vec::from_iter(&evidence.results);
         let guided =
             search.improvement(&features, models, None, &ranked).expecting(evidence, request);
         let opening = Opening { guided, spread, hedge: *hedge };
@@ -153,7 +155,8 @@ impl Search<'_> {
         taken: Taken,
         rng: &mut Random,
     ) -> Result<(Vec<Vec<Recipe>>, Vec<crate::ModelSummary>), ControlError> {
-        let (Self { strategy, evidence, .. }, Request { blocks, shared, .. }) = (self, request);
+        let Self { strategy, evidence, .. } = self;
+        let Request { blocks, shared, .. } = request;
         let features = &Features::new(self.space, evidence, self.strategy);
         let Some(first_lesson) = self.first_instructive_batch() else {
             return Ok((self.first_batch(request, features, region, taken, rng)?, Vec::new()));
@@ -169,7 +172,8 @@ impl Search<'_> {
         }
         let summaries = models.as_ref().map(Models::summaries).unwrap_or_default();
         let merit = &Merit::new(self.objectives, &evidence.results, rng);
-        let (ranked, batch) = (&self.ranked(merit), blocks.iter().sum::<usize>());
+        let ranked = &self.ranked(merit);
+        let batch = blocks.iter().sum();
         let by_improvement = strategy.control.kind == ControlKind::Individual
             && strategy.control.select == Select::Improvement;
         let picked = match models {

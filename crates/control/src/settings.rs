@@ -60,7 +60,9 @@ impl Strategy {
         let direction = objective.gain(1.0).filter(|_| !is_straight);
         (Specification { settings, scale, range: objective.range }, direction.unwrap_or(0.0))
     }
-    /// The published method, light enough for thousands of fits: three kernels, one start, closed-form folds.
+
+    /// The published method, light enough for thousands of fits: three kernels, one start,
+    /// closed-form folds.
     pub fn light_genacat() -> Self {
         let mut light = Self::genacat();
         let kernels =

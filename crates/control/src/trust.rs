@@ -1,5 +1,5 @@
-//! How far prior knowledge is believed before results judge it. `experiments/examples/priors` fits the
-//! numbers for related work to families of tables, and docs/method.md has their equations.
+//! How far prior knowledge is believed before results judge it. `experiments/examples/priors` fits
+//! the numbers for related work to families of tables, and docs/method.md has their equations.
 
 use serde::{Deserialize, Serialize};
 

@@ -11,7 +11,8 @@ use crate::{ControlError, Search};
 // out anything.
 const TOLERATED: f64 = 0.85;
 const UNDOUBTED: f64 = 0.99;
-/// Doubtful recipes at the edge of a failing region tend to fail together, so few are made at a time.
+/// Doubtful recipes at the edge of a failing region tend to fail together, so few are made at a
+/// time.
 const PROBES: usize = 2;
 /// The share of the variance that the model must explain before its doubts count.
 const LEAST_SKILL: f64 = 0.3;
@@ -53,7 +54,8 @@ impl Viability {
         };
         let surrogate = settings.fit(&features.layout, &x, &y, search.seed)?;
 
-        // A safe recipe is one in the upper quartile of those that worked, each judged without itself.
+        // A safe recipe is one in the upper quartile of those that worked, each judged without
+        // itself.
         let held_out = surrogate.held_out();
         let worked = (0..y.len()).filter(|&row| y[row] > 0.0);
         let mut chances: Vec<f64> =
