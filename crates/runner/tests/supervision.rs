@@ -52,6 +52,7 @@ fn simulate(home: &Path, x: &str) -> ExitCode {
     let mode = fs::read_to_string(home.join("mode")).unwrap();
     if mode.contains("fork") {
         let mut child = Command::new(env::current_exe().unwrap());
+        #[expect(clippy::zombie_processes, reason = "it is left for the supervisor to end")]
         let child = child.arg("linger").arg(home).stdout(Stdio::piped()).spawn().unwrap();
         io::Read::read(&mut child.stdout.unwrap(), &mut [0]).unwrap();
     }
