@@ -23,7 +23,8 @@ pub fn save_panels(path: &Path, columns: usize, panels: impl IntoIterator<Item =
     let panels: Vec<String> = panels.into_iter().enumerate().map(placed).collect();
     let (width, height) = (columns * WIDTH, panels.len().div_ceil(columns) * HEIGHT);
     let svg = format!(
-        "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"{width}\" height=\"{height}\" viewBox=\"0 0 {width} {height}\">\n\
+        "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"{width}\" height=\"{height}\" \
+         viewBox=\"0 0 {width} {height}\">\n\
          <rect width=\"100%\" height=\"100%\" fill=\"white\"/>\n{}</svg>\n",
         panels.concat()
     );

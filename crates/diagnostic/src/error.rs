@@ -110,7 +110,8 @@ impl Error {
         let is_held = cfg!(windows) && matches!(error.raw_os_error(), Some(32 | 33));
         match error.kind() {
             _ if is_held => Self::other(format!(
-                "{problem}: another program, such as Excel, has it open; close it there and try again"
+                "{problem}: another program, such as Excel, has it open; \
+                 close it there and try again"
             )),
             InvalidFilename => Self::input(format!(
                 "{problem}: the name is too long, or has a character that is not allowed"

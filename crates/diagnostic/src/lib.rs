@@ -114,7 +114,8 @@ impl Diagnostic {
         Self { place: Some(place.into()), ..self }
     }
 
-    /// The same, with more to its remedy. In the text, `{name}` is an option and `<name>` a command.
+    /// The same, with more to its remedy. In the text, `{name}` is an option and `<name>` a
+    /// command.
     pub fn remedy(mut self, text: &'static str) -> Self {
         let mut rest = text;
         if let Some(Phrase::Text(last)) = self.remedy.last_mut() {

@@ -25,7 +25,8 @@ pub fn listed(items: impl IntoIterator<Item = impl Display>) -> String {
     }
 }
 
-/// The first `most` characters of a text, on one line and with nothing that would garble a terminal.
+/// The first `most` characters of a text, on one line and with nothing that would garble a
+/// terminal.
 pub fn shortened(text: &str, most: usize) -> String {
     let printable = |letter: char| if letter.is_control() { ' ' } else { letter };
     let more = text.chars().nth(most).map(|_| '…');

@@ -24,7 +24,8 @@ impl Overwrite {
     }
 }
 
-/// A file that takes its name only once it is complete. Dropped before that, it leaves nothing behind.
+/// A file that takes its name only once it is complete. Dropped before that, it leaves nothing
+/// behind.
 pub struct Draft {
     file: NamedTempFile,
     path: PathBuf,
@@ -43,14 +44,15 @@ impl Draft {
             let fault = Code::Exists.says(format!("{shown} already exists and may hold your work"));
             return Err(fault.remedy("choose another name, or add {force} to replace it").into());
         }
-        // Found out now, this costs no batch its sheet.
+        // A file that Excel holds is refused now, before a batch is recorded that has no sheet.
         if cfg!(windows) && path.exists() {
             File::options()
                 .write(true)
                 .open(path)
                 .map_err(|error| Error::file("write", path, &error))?;
         }
-        // Made as any new file is, not private as temporary files are: colleagues open it on a shared drive.
+        // Made as any new file is, not private as temporary files are: colleagues open it on a
+        // shared drive.
         let file =
             tempfile::Builder::new().make_in(folder_of(path), |draft| File::create_new(draft));
         let file = file.map_err(|error| Error::file("write", path, &error))?;

@@ -6,15 +6,15 @@ use std::path::Path;
 
 use super::grid::{Grid, MAX_BYTES, TooLarge};
 use super::header::Expected;
+use super::read::fault_in;
 use super::{Table, separated, workbook};
 use diagnostic::wording::listed;
 use diagnostic::{Code, Diagnostic, Error, Place, Result};
 
-use super::read::fault_in;
-
 /// Why a file gives no cells, in words that follow its name.
 pub(crate) type Unreadable = Box<dyn std::error::Error>;
 
+/// The name for messages, the cells, the worksheet if there was a choice, and notices.
 type Loaded = (String, Grid, Option<String>, Vec<Diagnostic>);
 
 /// Where rows come from.
@@ -61,7 +61,7 @@ impl<'a> Source<'a> {
             table => table,
         }
     }
-    /// The name for messages, the cells, the worksheet if there was a choice, and notices.
+
     pub(crate) fn cells(self, expected: &Expected) -> Result<Loaded> {
         match self {
             Source::File { path, worksheet } => {

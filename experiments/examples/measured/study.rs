@@ -65,7 +65,8 @@ impl Study {
         for ((kind, minimum), size, Trial { clusters, r2, mse, own_mse, .. }) in &self.trials {
             let (kind, minimum) = (format!("{kind:?}"), label(*minimum));
             println!(
-                "{size:5}  {kind:7}  {minimum:>7}  {clusters:8.1}  {r2:6.3}  {mse:10.3e}  {own_mse:10.3e}"
+                "{size:5}  {kind:7}  {minimum:>7}  {clusters:8.1}  \
+                 {r2:6.3}  {mse:10.3e}  {own_mse:10.3e}"
             );
         }
     }
@@ -75,7 +76,8 @@ impl Study {
         &found.expect("every plotted trial was run").2
     }
 
-    /// A row for each published cluster size; a column for the smallest, middle and largest training set.
+    /// A row for each published cluster size; a column for the smallest, middle and largest
+    /// training set.
     pub fn scatters(&self) -> Vec<Chart> {
         let (y, outcome) = (&self.data.y, &self.data.outcome);
         let (low, high) = (y.min(), y.max());

@@ -1,8 +1,9 @@
 //! Fits the constants of the default model, or those of related work, by an evolution strategy.
 //!
-//! Each campaign replays a table with its own random change of every constant, and its mirror image.
-//! The constants move toward the changes that needed fewer evaluations. The sources are split in two
-//! halves, which are fitted apart and each judged on the other; their mean is printed too.
+//! Each campaign replays a table with its own random change of every constant, and its mirror
+//! image. The constants move toward the changes that needed fewer evaluations. The sources are
+//! split in two halves, which are fitted apart and each judged on the other; their mean is printed
+//! too.
 //!
 //! `cargo run --release --example priors -- tables.toml DATA`
 
@@ -43,11 +44,13 @@ type Constants = BTreeMap<String, f64>;
 
 #[derive(Parser)]
 struct Arguments {
-    /// By file: its `goal`, the ends of its `mixture`, its `tasks`, whether they are a `family`, and its `cheap` column.
+    /// By file: its `goal`, the ends of its `mixture`, its `tasks`, whether they are a `family`,
+    /// and its `cheap` column.
     tables: PathBuf,
     /// The folder of those files.
     data: PathBuf,
-    /// What the campaigns know. With related work, its constants are fitted, and only families play.
+    /// What the campaigns know. With related work, its constants are fitted, and only families
+    /// play.
     #[arg(long, value_delimiter = ',', default_value = "cold")]
     leagues: Vec<League>,
     /// Add made-up families, with shifted optima and spaces that only overlap.
@@ -58,7 +61,8 @@ struct Arguments {
     /// Campaigns on each table and league, in each round and in the judging.
     #[arg(long, default_value_t = 120)]
     seeds: u64,
-    /// Changes to today's constants to start from, as JSON. With several and no rounds, each is only judged.
+    /// Changes to today's constants to start from, as JSON. With several and no rounds, each is
+    /// only judged.
     #[arg(long, default_value = "{}")]
     from: Vec<String>,
 }
@@ -98,7 +102,8 @@ fn moved(constants: &Constants, steps: &[f64], factor: f64) -> Constants {
     constants.iter().zip(steps).map(one).collect()
 }
 
-/// One round. A step is shrunk by its standard error, so that a constant that does not matter stays.
+/// One round. A step is shrunk by its standard error, so that a constant that does not matter
+/// stays.
 fn improve(games: &[(&Table, League)], constants: &Constants, seeds: Range<u64>) -> Constants {
     let trial = |(place, seed): (usize, u64)| {
         let mut rng = ChaCha8Rng::seed_from_u64(seed << 8 | place as u64);

@@ -1,5 +1,5 @@
-//! Made-up families, whose tasks agree in known ways. Each task is a hill over four numbers, times the
-//! effect of one of six labels, on a scale of its own.
+//! Made-up families, whose tasks agree in known ways. Each task is a hill over four numbers, times
+//! the effect of one of six labels, on a scale of its own.
 
 use std::collections::BTreeMap;
 use std::path::Path;

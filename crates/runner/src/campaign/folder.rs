@@ -31,13 +31,21 @@ pub(super) fn refuse_orphan(settings: &Settings, today: &Layout) -> Result<()> {
     let mut folders = folders.filter(|folder| {
         folder.extension().is_some_and(|it| it == "run") && !folder.with_extension("toml").exists()
     });
-    folders.find(|folder| is_orphan(folder) == Some(true)).map_or(Ok(()), |folder| {
-        let [old, new] = [&folder, &settings.state].map(|it| it.file_name().unwrap_or_default().display());
-        Err(Code::Journal.says(format!(
-"this campaign has no results, but {old} beside it has the same columns and no campaign file. \
-             If the file was renamed, rename {old} to {new} too."
-)).remedy("If this is another campaign, move that folder elsewhere, or add {fresh} to the first `ask`, `tell` or run.").into())
-    })
+    match folders.find(|folder| is_orphan(folder) == Some(true)) {
+        Some(orphan) => Err(left_behind(&orphan, &settings.state)),
+        None => Ok(()),
+    }
+}
+
+fn left_behind(orphan: &Path, state: &Path) -> Error {
+    let [old, new] = [orphan, state].map(|it| it.file_name().unwrap_or_default().display());
+    let fault = Code::Journal.says(format!(
+        "this campaign has no results, but {old} beside it has the same columns and no campaign \
+         file. If the file was renamed, rename {old} to {new} too."
+    ));
+    let remedy = "If this is another campaign, move that folder elsewhere, \
+                  or add {fresh} to the first `ask`, `tell` or run.";
+    fault.remedy(remedy).into()
 }
 
 /// Refuses an output that would take the place of any campaign's journal or lock.

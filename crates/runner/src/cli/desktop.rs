@@ -1,4 +1,5 @@
-//! The page for those who have no terminal: one server for each folder, however often it is started.
+//! The page for those who have no terminal: one server for each folder, however often it is
+//! started.
 
 use std::fs::{self, File, TryLockError};
 use std::io::{self, IsTerminal, Write};
@@ -59,7 +60,8 @@ impl Desktop {
             scope.spawn(|| server.run());
             self.show(&server.address)?;
             notify([format!(
-                "Your campaigns are in {}.\nKeep this window open while you work. Closing it ends evocat.",
+                "Your campaigns are in {}.\n\
+                 Keep this window open while you work. Closing it ends evocat.",
                 folder.display()
             )]);
             Ok(())

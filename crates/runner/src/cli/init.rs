@@ -38,8 +38,8 @@ impl Dialogue {
     }
 
     pub fn settle(&self, survey: &Survey, proposals: Vec<Proposal>) -> Result<Vec<Proposal>> {
-        let (Self { request, config, file }, is_doubtful) =
-            (self, proposals.iter().any(|it| it.is_doubtful));
+        let Self { request, config, file } = self;
+        let is_doubtful = proposals.iter().any(|it| it.is_doubtful);
         if io::stdin().is_terminal()
             && io::stderr().is_terminal()
             && (is_doubtful || request.inputs.is_empty())
@@ -55,8 +55,8 @@ impl Dialogue {
     }
 
     pub fn next_steps(&self, Answer { text, data, .. }: &Answer) -> String {
-        let (Self { config, file, .. }, sheet) =
-            (self, data["sheet"].as_str().map(|name| flag("sheet", name)).unwrap_or_default());
+        let Self { config, file, .. } = self;
+        let sheet = data["sheet"].as_str().map(|name| flag("sheet", name)).unwrap_or_default();
         let outside = data["tell"]["outside"]
             .as_bool()
             .map(|is_needed| if is_needed { " --outside" } else { "" });
@@ -64,7 +64,8 @@ impl Dialogue {
             .map(|outside| format!("\n  runner tell{config} {file}{sheet}{outside}"))
             .unwrap_or_default();
         format!(
-            "{text} Read and edit it, then:\n  runner check{config}{tell}\n  runner ask{config} --out batch.xlsx"
+            "{text} Read and edit it, then:\n  runner check{config}{tell}\n  \
+             runner ask{config} --out batch.xlsx"
         )
     }
 }
@@ -83,7 +84,8 @@ fn unsettled(proposals: &[Proposal], start: &str) -> Error {
     for Proposal { name, role, reason, .. } in proposals.iter().filter(|it| it.is_doubtful) {
         text += &format!("  `{name}` {reason}; proposed: {}\n", word(*role));
     }
-    text += "Check this command, change what is wrong, and run it. Use --minimize where less is better.\n  ";
+    text += "Check this command, change what is wrong, and run it. \
+             Use --minimize where less is better.\n  ";
     text += start;
     let goals = proposals.iter().filter(|proposal| proposal.role.is_goal());
     text.extend(goals.map(|goal| flag(word(goal.role), &goal.name)));

@@ -9,7 +9,7 @@ mod terminal;
 use std::ffi::OsString;
 use std::fmt::Display;
 use std::io::{self, ErrorKind, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::error::ContextKind;
 use clap::{CommandFactory, Parser, Subcommand};
@@ -123,15 +123,7 @@ fn respond(Cli { command, restart, config, dir, .. }: Cli) -> Result<String> {
             ));
         }
         Some(Command::Serve { folder, port, no_open }) => {
-            let server = crate::serve::Server::bind(folder, config.as_deref(), port)?;
-            print(&server.address)?;
-            notify(["Open this address in a browser. Ctrl-C ends the server."]);
-            if !no_open {
-                let address = server.address.clone();
-                std::thread::spawn(move || webbrowser::open(&address).ok());
-            }
-            server.run();
-            return Ok(String::new());
+            return serve(folder, config.as_deref(), port, no_open).map(|()| String::new());
         }
         Some(Command::Supervise(supervisor)) => {
             return supervisor.run().map(|()| String::new()).map_err(Error::other);
@@ -143,10 +135,8 @@ fn respond(Cli { command, restart, config, dir, .. }: Cli) -> Result<String> {
         }
     };
     let terminal = Terminal::new(&request, config.as_deref());
-    match (
-        request.answer(Session::new(config.clone().map(Config::File), dir, &terminal)),
-        &terminal.init,
-    ) {
+    let session = Session::new(config.clone().map(Config::File), dir, &terminal);
+    match (request.answer(session), &terminal.init) {
         (Err(error), _) if error.diagnostics[0].code == Code::Laboratory => {
             Ok(laboratory(&quoted(&config.unwrap_or_default().to_string_lossy())))
         }
@@ -157,6 +147,18 @@ fn respond(Cli { command, restart, config, dir, .. }: Cli) -> Result<String> {
             .filter(|_| answer.text.is_empty())
             .map_or(answer.text, |table| sheet::to_csv(&table))),
     }
+}
+
+fn serve(folder: Option<PathBuf>, config: Option<&Path>, port: u16, no_open: bool) -> Result<()> {
+    let server = crate::serve::Server::bind(folder, config, port)?;
+    print(&server.address)?;
+    notify(["Open this address in a browser. Ctrl-C ends the server."]);
+    if !no_open {
+        let address = server.address.clone();
+        std::thread::spawn(move || webbrowser::open(&address).ok());
+    }
+    server.run();
+    Ok(())
 }
 
 fn laboratory(config: &str) -> String {

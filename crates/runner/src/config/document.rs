@@ -140,10 +140,8 @@ impl Document {
             self.text.floor_char_boundary(span.start)..self.text.ceil_char_boundary(span.end);
         let offset = span.start;
         let before = &self.text[..span.start];
-        let (row, column) = (
-            before.split('\n').count(),
-            before.chars().rev().take_while(|&it| it != '\n').count() + 1,
-        );
+        let row = before.split('\n').count();
+        let column = before.chars().rev().take_while(|&it| it != '\n').count() + 1;
         let snippet = Snippet::source(&self.text)
             .path(&self.name)
             .annotation(AnnotationKind::Primary.span(span));

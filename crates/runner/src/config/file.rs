@@ -169,9 +169,8 @@ pub enum Goal {
 /// One input. Give `choices`, or `values`, or `min` and `max`.
 #[derive(Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-#[serde(
-    expecting = "a table such as { min = 0, max = 1 }, { values = [1, 2] } or { choices = [\"a\", \"b\"] }"
-)]
+#[serde(expecting = "a table such as { min = 0, max = 1 }, { values = [1, 2] } \
+                 or { choices = [\"a\", \"b\"] }")]
 pub struct Variable {
     /// Labels, of which a recipe has one.
     pub choices: Option<Vec<Scalar>>,

@@ -41,7 +41,8 @@ impl<'a> Oracle<'a> {
             return Ok(None);
         };
         let batch = settings.budget.batch;
-        let (table, mut hints) = (Replayed::read(settings)?, Vec::new());
+        let table = Replayed::read(settings)?;
+        let mut hints = Vec::new();
         let (menu, left_out) = crate::reading::menu(settings, table.as_ref())?;
         let evaluator: Box<dyn Evaluator> = if let Some(builtin) = oracle.builtin {
             let response = response(builtin, settings)?;
@@ -127,7 +128,9 @@ pub(crate) fn hints(settings: &Settings) -> Result<Vec<Diagnostic>> {
 
 fn response(builtin: Builtin, settings: &Settings) -> Result<Response> {
     let mut columns = settings.space.columns().to_vec();
-    settings.conditions.fidelity.iter().for_each(|&at| drop(columns.remove(at)));
+    if let Some(at) = settings.conditions.fidelity {
+        columns.remove(at);
+    }
     builtin
         .response(&columns, settings.measured().len())
         .map_err(|error| settings.error_at(&["oracle", "builtin"], error))

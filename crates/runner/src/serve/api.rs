@@ -1,4 +1,5 @@
-//! What the page can ask for. A call is one line of JSON, followed by the bytes of a sheet if it has one.
+//! What the page can ask for. A call is one line of JSON, followed by the bytes of a sheet if it
+//! has one.
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
@@ -169,11 +170,8 @@ impl Api {
         })
     }
 
-    fn answer(
-        &self,
-        Call { campaign: name, version, upload, sheet, action }: Call,
-        bytes: &[u8],
-    ) -> Result<Value> {
+    fn answer(&self, call: Call, bytes: &[u8]) -> Result<Value> {
+        let Call { campaign: name, version, upload, sheet, action } = call;
         let name = &name;
         let upload = upload.as_deref().map(|path| Source::Bytes {
             path,
@@ -181,17 +179,16 @@ impl Api {
             worksheet: sheet.as_deref(),
         });
         Ok(match action {
-            Action::List => {
-                let entry = |name: String| json!({ "counts": self.read(&name).ok().map(|it| view::counts(&it)), "name": name });
-                json!({ "folder": self.folder.0.file_name().map(|it| it.to_string_lossy()), "campaigns": Value::from_iter(self.folder.campaigns().into_iter().map(entry)) })
-            }
+            Action::List => self.list(),
             Action::Version => json!({ "version": self.version(name)? }),
-            Action::Outline => self.load(name).map(
-                |it| json!({ "version": it.version, "outline": view::outline(&it.campaign) }),
-            )?,
-            Action::Status => self
-                .load(name)
-                .map(|it| it.status.get_or_init(|| view::status(&it.campaign)).clone())?,
+            Action::Outline => {
+                let loaded = self.load(name)?;
+                json!({ "version": loaded.version, "outline": view::outline(&loaded.campaign) })
+            }
+            Action::Status => {
+                let loaded = self.load(name)?;
+                loaded.status.get_or_init(|| view::status(&loaded.campaign)).clone()
+            }
             Action::Reasons => json!(view::reasons(&self.load(name)?.campaign)),
             Action::Results => json!(export::export(&self.load(name)?.campaign)),
             Action::Explore { rows } => view::explore(&self.load(name)?.campaign, rows)?,
@@ -203,7 +200,9 @@ impl Api {
                 json!({})
             }
             Action::Survey => {
-                json!({ "columns": Survey::of(upload.ok_or_else(|| Error::input("no sheet came"))?, &Roles::default())?.propose(&Roles::default())? })
+                let upload = upload.ok_or_else(|| Error::input("no sheet came"))?;
+                let roles = Roles::default();
+                json!({ "columns": Survey::of(upload, &roles)?.propose(&roles)? })
             }
             Action::Command { request, columns, rows } => {
                 let cells = |row: Vec<String>| row.into_iter().map(Cell::from).collect();
@@ -218,27 +217,53 @@ impl Api {
                 self.change(name, &version, |page| self.command(name, request, source, page))?
             }
             Action::Create { text, roles } => self.create(name, text, upload, roles)?,
-            Action::Draft { text, keys, value } => {
-                let (version, old) = (self.version(name)?, self.folder.text(name)?);
-                let text =
-                    edit::set(text.as_ref().unwrap_or(&old), &keys, &value).or_else(|error| {
-                        text.filter(|_| keys.is_empty())
-                            .or(keys.is_empty().then(|| old.clone()))
-                            .ok_or(error)
-                    })?;
-                let check =
-                    self.check(name, &old, &text).unwrap_or_else(|error| json!({ "error": error }));
-                json!({ "file": text.parse::<toml::Table>().ok(), "is_saved": text == old, "text": text, "check": check, "version": version })
-            }
-            Action::Save { text } => self.change(name, &version, |_| {
-                self.check(name, &self.folder.text(name)?, &text)?;
-                // A run that has the lock must not have its file changed under it.
-                let _lock = Campaign::open(self.settings(name, &text)?)?;
-                Draft::new(&self.folder.file(name)?, Overwrite::Force)?
-                    .finish(text.as_bytes())
-                    .map(|()| json!({}))
-            })?,
+            Action::Draft { text, keys, value } => self.draft(name, text, &keys, &value)?,
+            Action::Save { text } => self.change(name, &version, |_| self.save(name, &text))?,
         })
+    }
+
+    fn list(&self) -> Value {
+        let entry = |name: String| {
+            let counts = self.read(&name).ok().map(|campaign| view::counts(&campaign));
+            json!({ "counts": counts, "name": name })
+        };
+        json!({
+            "folder": self.folder.0.file_name().map(|it| it.to_string_lossy()),
+            "campaigns": Value::from_iter(self.folder.campaigns().into_iter().map(entry)),
+        })
+    }
+
+    /// The page's text, or else the saved one, with a value set and checked. Nothing is written.
+    fn draft(
+        &self,
+        name: &str,
+        text: Option<String>,
+        keys: &[String],
+        value: &Value,
+    ) -> Result<Value> {
+        let version = self.version(name)?;
+        let saved = self.folder.text(name)?;
+        let mut text = text.unwrap_or_else(|| saved.clone());
+        if !keys.is_empty() {
+            text = edit::set(&text, keys, value)?;
+        }
+        let check =
+            self.check(name, &saved, &text).unwrap_or_else(|error| json!({ "error": error }));
+        Ok(json!({
+            "file": text.parse::<toml::Table>().ok(),
+            "is_saved": text == saved,
+            "text": text,
+            "check": check,
+            "version": version,
+        }))
+    }
+
+    fn save(&self, name: &str, text: &str) -> Result<Value> {
+        self.check(name, &self.folder.text(name)?, text)?;
+        // A run that has the lock must not have its file changed under it.
+        let _lock = Campaign::open(self.settings(name, text)?)?;
+        Draft::new(&self.folder.file(name)?, Overwrite::Force)?.finish(text.as_bytes())?;
+        Ok(json!({}))
     }
 
     fn version(&self, name: &str) -> Result<String> {
@@ -261,18 +286,15 @@ impl Api {
     }
 
     fn load(&self, name: &str) -> Result<Arc<Loaded>> {
-        let (version, mut loaded) = (self.version(name)?, locked(&self.loaded));
-        let kept = loaded
-            .take()
-            .filter(|(known, it)| known == name && it.version == version)
-            .map(|(_, it)| it);
-        let fresh = kept.map_or_else(
-            || {
-                self.read(name)
-                    .map(|campaign| Arc::new(Loaded { version, campaign, status: OnceLock::new() }))
-            },
-            Ok,
-        )?;
+        let version = self.version(name)?;
+        let mut loaded = locked(&self.loaded);
+        let kept = loaded.take().filter(|(known, it)| known == name && it.version == version);
+        let fresh = match kept {
+            Some((_, kept)) => kept,
+            None => {
+                Arc::new(Loaded { version, campaign: self.read(name)?, status: OnceLock::new() })
+            }
+        };
         Ok(loaded.insert((name.into(), fresh)).1.clone())
     }
 
@@ -286,7 +308,10 @@ impl Api {
         let page = Arc::<Page>::default();
         let is_ours =
             Arc::ptr_eq(locked(&self.working).entry(name.into()).or_insert(page.clone()), &page);
-        let stale = Code::Changed.says("the campaign has changed elsewhere since this was shown, so nothing was done; look at it again");
+        let stale = Code::Changed.says(
+            "the campaign has changed elsewhere since this was shown, so nothing was done; \
+             look at it again",
+        );
         let outcome = self.version(name).and_then(|now| {
             if is_ours && now == version { work(&page) } else { Err(stale.into()) }
         });
@@ -309,11 +334,8 @@ impl Api {
     fn check(&self, name: &str, old: &str, text: &str) -> Result<Value> {
         edit::keep_oracle(old, text)?;
         self.settings(name, text)?;
-        Ok(json!(Request::Check.answer(Session::new(
-            Some(Config::Text(text.into(), self.folder.file(name)?)),
-            None,
-            &Page::default()
-        ))?))
+        let config = Config::Text(text.into(), self.folder.file(name)?);
+        Ok(json!(Request::Check.answer(Session::new(Some(config), None, &Page::default()))?))
     }
 
     /// A new campaign: from a text, from a sheet whose results it then gets, or else the example.
@@ -324,7 +346,8 @@ impl Api {
         upload: Option<Source>,
         roles: Vec<Role>,
     ) -> Result<Value> {
-        let (file, page) = (self.folder.file(name)?, Page { roles, ..Page::default() });
+        let file = self.folder.file(name)?;
+        let page = Page { roles, ..Page::default() };
         if file.exists() || file.with_extension("run").exists() {
             return Err(Code::Exists
                 .says(format!("there is a campaign `{name}` already; choose another name"))
@@ -347,7 +370,8 @@ impl Api {
                 let named = upload.map(|it| it.with_worksheet(init["data"]["sheet"].as_str()));
                 let told =
                     self.command(name, permitted(json!({ "tell": options }), true)?, named, &page);
-                // The campaign is made by now, so a sheet that is refused can be uploaded again there.
+                // The campaign is made by now, so a sheet that is refused can be uploaded again
+                // there.
                 Ok(match told {
                     Ok(told) => json!({ "text": told["text"], "notices": init["notices"] }),
                     Err(error) => json!({ "refusal": error }),

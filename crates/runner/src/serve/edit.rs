@@ -65,15 +65,12 @@ fn converted(value: &Json) -> Option<Value> {
     })
 }
 
-/// Refuses a text whose `[oracle]` is not the old text's: the page must not decide what a computer runs.
+/// Refuses a text whose `[oracle]` is not the old text's: the page must not decide what a computer
+/// runs.
 pub fn keep_oracle(old: &str, new: &str) -> Result<()> {
     let oracle = |text: &str| {
-        Some(Vec::from_iter(
-            text.parse::<toml::Table>()
-                .ok()?
-                .into_iter()
-                .filter(|(key, _)| key.trim().eq_ignore_ascii_case("oracle")),
-        ))
+        let entries = text.parse::<toml::Table>().ok()?.into_iter();
+        Some(Vec::from_iter(entries.filter(|(key, _)| key.trim().eq_ignore_ascii_case("oracle"))))
     };
     match oracle(new).is_none_or(|new| new == oracle(old).unwrap_or_default()) {
         true => Ok(()),

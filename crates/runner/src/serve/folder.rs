@@ -1,4 +1,5 @@
-//! The folder that is served. Nothing outside it is read or written, whatever a path or a link says.
+//! The folder that is served. Nothing outside it is read or written, whatever a path or a link
+//! says.
 
 use std::path::{Component, Path, PathBuf};
 
@@ -42,12 +43,13 @@ impl Folder {
             || name.contains(|it: char| it.is_control() || "/\\:*?\"<>|".contains(it))
         {
             return Err(Error::input(
-                "a campaign's name has 1 to 100 characters, does not start with a point, and has none of / \\ : * ? \" < > |",
+                "a campaign's name has 1 to 100 characters, does not start with a point, \
+                 and has none of / \\ : * ? \" < > |",
             ));
         }
         sheet::check_name(Path::new(&format!("{name}.toml")))?;
-        let (file, state) =
-            (self.0.join(format!("{name}.toml")), self.0.join(format!("{name}.run")));
+        let file = self.0.join(format!("{name}.toml"));
+        let state = self.0.join(format!("{name}.run"));
         let kept =
             std::fs::read_dir(&state).into_iter().flatten().flatten().map(|entry| entry.path());
         [file.clone(), state].into_iter().chain(kept).try_for_each(|path| self.confine(&path))?;
@@ -58,7 +60,8 @@ impl Folder {
         read(&self.file(name)?)
     }
 
-    /// Refuses a campaign file that names anything outside, itself or through the campaigns that it names.
+    /// Refuses a campaign file that names anything outside, itself or through the campaigns that it
+    /// names.
     pub fn confine_text(&self, text: &str, home: &Path, depth: usize) -> Result<()> {
         let Ok(root) = text.parse::<Table>() else { return Ok(()) };
         let mut open = Vec::from_iter(root.iter());
@@ -88,10 +91,11 @@ impl Folder {
             path.strip_prefix(present)
                 .is_ok_and(|rest| rest.components().any(|it| it == Component::ParentDir))
         };
-        match present.is_some_and(|present| {
+        let is_inside = |present: &Path| {
             let real = present.canonicalize().ok().zip(self.0.canonicalize().ok());
             !climbs(present) && real.is_some_and(|(real, folder)| real.starts_with(folder))
-        }) {
+        };
+        match present.is_some_and(is_inside) {
             true => Ok(()),
             false => Err(Error::input(format!(
                 "{} lies outside the folder that is served; copy it in, or use the command line",

@@ -16,8 +16,8 @@ use crate::{Error, Result};
 
 /// The most bytes of one request, an uploaded sheet included.
 const LARGEST_UPLOAD: usize = 32 << 20;
-const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; img-src data:; \
-    base-uri 'none'; form-action 'none'; frame-ancestors 'none'";
+const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; \
+    connect-src 'self'; img-src data:; base-uri 'none'; form-action 'none'; frame-ancestors 'none'";
 /// The report has its styles inline, and no script.
 const REPORT_POLICY: &str =
     "default-src 'none'; style-src 'unsafe-inline'; img-src data:; frame-ancestors 'none'";
@@ -63,8 +63,8 @@ impl Server {
         })?;
         let mut secret = [0; 16];
         getrandom::fill(&mut secret).map_err(Error::other)?;
-        let (host, token) =
-            (listener.server_addr().to_string(), format!("{:032x}", u128::from_le_bytes(secret)));
+        let host = listener.server_addr().to_string();
+        let token = format!("{:032x}", u128::from_le_bytes(secret));
         let name = config.and_then(Path::file_stem).map(|stem| {
             String::from_iter(stem.as_encoded_bytes().iter().map(|byte| format!("%{byte:02x}")))
         });
@@ -78,43 +78,48 @@ impl Server {
     /// Each request has a thread, so that a fit holds up nothing else.
     pub fn run(&self) {
         std::thread::scope(|scope| {
-            for mut request in self.listener.incoming_requests() {
+            for request in self.listener.incoming_requests() {
                 // tiny_http would set this much memory aside to skip the body.
                 if request.body_length().is_some_and(|length| length > 100 * LARGEST_UPLOAD) {
                     std::mem::forget(request);
                     continue;
                 }
-                let answer = move || {
-                    let Reply { status, kind, body } = self.reply(&mut request);
-                    let policy =
-                        if request.url().starts_with("/file") { REPORT_POLICY } else { POLICY };
-                    let headers = [
-                        ("Content-Type", kind),
-                        ("Content-Security-Policy", policy),
-                        ("X-Content-Type-Options", "nosniff"),
-                        ("Referrer-Policy", "same-origin"),
-                        ("Cache-Control", "no-store"),
-                    ];
-                    let headers = headers
-                        .into_iter()
-                        .filter_map(|(name, value)| Header::from_bytes(name, value).ok());
-                    request
-                        .respond(headers.fold(
-                            Response::from_data(body).with_status_code(status),
-                            Response::with_header,
-                        ))
-                        .ok();
-                };
+                let answer = move || self.respond(request);
                 std::thread::Builder::new().stack_size(8 << 20).spawn_scoped(scope, answer).ok();
             }
         });
     }
 
-    fn reply(&self, request: &mut Request) -> Reply {
+    fn respond(&self, mut request: Request) {
+        let Reply { status, kind, body } = self.reply(&mut request);
+        let policy = if request.url().starts_with("/file") { REPORT_POLICY } else { POLICY };
+        let headers = [
+            ("Content-Type", kind),
+            ("Content-Security-Policy", policy),
+            ("X-Content-Type-Options", "nosniff"),
+            ("Referrer-Policy", "same-origin"),
+            ("Cache-Control", "no-store"),
+        ];
+        let headers = headers.into_iter().flat_map(|(name, value)| Header::from_bytes(name, value));
+        let response = Response::from_data(body).with_status_code(status);
+        request.respond(headers.fold(response, Response::with_header)).ok();
+    }
+
+    /// Whether a request has our token, is addressed to us, and comes from no other site.
+    fn admits(&self, request: &Request, token: &str) -> bool {
         let header = |name: &'static str| {
-            request.headers().iter().find(|it| it.field.equiv(name)).map(|it| it.value.to_string())
+            request.headers().iter().find(|it| it.field.equiv(name)).map(|it| it.value.as_str())
         };
         let is_ours = |host: &str| host.replacen("localhost:", "127.0.0.1:", 1) == self.host;
+        // Every byte is compared, so that the time gives nothing away.
+        let difference = token.bytes().zip(self.token.bytes()).fold(0, |any, (a, b)| any | (a ^ b));
+        difference == 0
+            && token.len() == self.token.len()
+            && header("Host").is_some_and(is_ours)
+            && header("Origin").is_none_or(|it| it.strip_prefix("http://").is_some_and(is_ours))
+    }
+
+    fn reply(&self, request: &mut Request) -> Reply {
         let (path, query) = request
             .url()
             .split_once('?')
@@ -126,16 +131,7 @@ impl Server {
                 .map(|pair| pair.1.into_owned())
                 .unwrap_or_default()
         };
-        // Every byte is compared, so that the time gives nothing away.
-        let differs =
-            value("token").bytes().zip(self.token.bytes()).fold(0, |any, (a, b)| any | (a ^ b))
-                != 0
-                || value("token").len() != self.token.len();
-        if differs
-            || !header("Host").is_some_and(|host| is_ours(&host))
-            || header("Origin")
-                .is_some_and(|origin| !origin.strip_prefix("http://").is_some_and(is_ours))
-        {
+        if !self.admits(request, &value("token")) {
             return Reply::text(403, "text/plain", "Open the address that `runner serve` printed.");
         }
         match (request.method(), &*path) {
@@ -150,11 +146,10 @@ impl Server {
             (Method::Get, "/page.js") => Reply::text(200, "text/javascript; charset=utf-8", SCRIPT),
             (Method::Get, "/file") => self.api.download(&value("campaign"), &value("what")),
             (Method::Post, "/api") => {
-                let (length, mut body) =
-                    (request.body_length().filter(|&length| length <= LARGEST_UPLOAD), Vec::new());
-                match length
-                    .map(|length| request.as_reader().take(length as u64).read_to_end(&mut body))
-                {
+                let length = request.body_length().filter(|&length| length <= LARGEST_UPLOAD);
+                let mut body = Vec::new();
+                let read = |length| request.as_reader().take(length as u64).read_to_end(&mut body);
+                match length.map(read) {
                     Some(Ok(_)) => self.api.call(&body),
                     _ => Reply::text(
                         413,

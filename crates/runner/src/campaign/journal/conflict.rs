@@ -1,4 +1,5 @@
-//! The copy that OneDrive, Dropbox and their like keep when two computers have written to one journal.
+//! The copy that OneDrive, Dropbox and their like keep when two computers have written to one
+//! journal.
 
 use std::fs;
 use std::path::Path;
@@ -19,14 +20,18 @@ pub(super) fn find(folder: &Path, journal: &[u8]) -> Option<Diagnostic> {
     copies.into_iter().find_map(|name| {
         let copy = fs::read(folder.join(&name)).ok().filter(|copy| !begins_with(journal, copy))?;
         let fault = Code::Journal.says(format!(
-            "`{name}` in {} has entries that the journal lacks, as when a synced folder was used on two computers at once",
+            "`{name}` in {} has entries that the journal lacks, \
+             as when a synced folder was used on two computers at once",
             folder.display()
         ));
         Some(fault.remedy(match begins_with(&copy, journal) {
-            true => "it has all of the journal's too, so rename it to journal.jsonl in the journal's place",
+            true => {
+                "it has all of the journal's too, \
+                 so rename it to journal.jsonl in the journal's place"
+            }
             false => {
-                "move it into a new folder and call it journal.jsonl there. <export> with {dir} then lists its \
-                 results; tell those that are missing here, without their ids."
+                "move it into a new folder and call it journal.jsonl there. <export> with {dir} \
+                 then lists its results; tell those that are missing here, without their ids."
             }
         }))
     })

@@ -78,7 +78,8 @@ impl Chain {
         Ok(())
     }
 
-    /// Reads a line without its line break. One with no checksum was mended by hand, and is trusted.
+    /// Reads a line without its line break. One with no checksum was mended by hand, and is
+    /// trusted.
     pub fn read<T: DeserializeOwned>(&mut self, line: &mut [u8]) -> Result<T, Flaw> {
         let words =
             |error: serde_json::Error| error.to_string().replace("at line 1 column", "at column");

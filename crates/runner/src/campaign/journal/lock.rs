@@ -22,7 +22,8 @@ impl Lock {
         match lock_soon(&file) {
             Ok(()) => Ok(Self(file)),
             Err(TryLockError::WouldBlock) => {
-                let remedy = "wait for it to end, or stop it. `status`, `export` and `predict` work meanwhile.";
+                let remedy = "wait for it to end, or stop it. \
+                              `status`, `export` and `predict` work meanwhile.";
                 let fault = Code::Locked.says(format!("another runner holds the lock on {shown}"));
                 Err(fault.remedy(remedy).into())
             }

@@ -46,22 +46,11 @@ impl Journal {
             };
             match outcome {
                 Ok(()) => {
-                    (self.end.length, self.end.lacks_break) =
-                        (self.end.length + whole.len() as u64, !finished)
+                    self.end.length += whole.len() as u64;
+                    self.end.lacks_break = !finished;
                 }
-                Err(Flaw::Misplaced(fault)) => {
-                    return Err(Error::from(Code::Journal.says(format!(
-                        "line {number} of {} is out of place: {fault}. A line was lost, or two copies of the journal were merged.\n\
-         Nothing was changed. Restore one whole copy from a backup or from git, and tell the later sheets again.",
-                        path.display()
-                    ))));
-                }
-                Err(Flaw::Unknown(fault)) => {
-                    return Err(Error::from(Code::Journal.says(format!(
-                        "line {number} of {} was written by a newer runner ({fault}); upgrade runner",
-                        path.display()
-                    ))));
-                }
+                Err(Flaw::Misplaced(fault)) => return Err(self.misplaced(number, &fault)),
+                Err(Flaw::Unknown(fault)) => return Err(self.unknown(number, &fault)),
                 Err(Flaw::Damaged(fault)) if finished => return Err(self.damaged(number, &fault)),
                 Err(Flaw::Damaged(_)) => {
                     self.end.torn = whole.to_vec();
@@ -82,18 +71,37 @@ impl Journal {
         let header: serde_json::Value = serde_json::from_slice(header).unwrap_or_default();
         match header["format"].as_u64() {
             Some(format) if format > FORMAT => Err(Error::from(Code::Journal.says(format!(
-                "{} is in the newer format {format}, and this runner reads format {FORMAT}; upgrade runner",
+                "{} is in the newer format {format}, and this runner reads format {FORMAT}; \
+                 upgrade runner",
                 self.path().display()
             )))),
             _ => Ok(()),
         }
     }
 
+    fn misplaced(&self, line: usize, fault: &str) -> Error {
+        Error::from(Code::Journal.says(format!(
+            "line {line} of {} is out of place: {fault}. \
+             A line was lost, or two copies of the journal were merged.\n\
+             Nothing was changed. Restore one whole copy from a backup or from git, \
+             and tell the later sheets again.",
+            self.path().display()
+        )))
+    }
+
+    fn unknown(&self, line: usize, fault: &str) -> Error {
+        Error::from(Code::Journal.says(format!(
+            "line {line} of {} was written by a newer runner ({fault}); upgrade runner",
+            self.path().display()
+        )))
+    }
+
     /// The refusal of a line that cannot be right.
     pub fn damaged(&self, line: usize, fault: &str) -> Error {
         Error::from(Code::Journal.says(format!(
-            "line {line} of {} is damaged: {fault}.\nNothing was changed. Restore the file from a backup \
-             or from git, or mend that line by hand and remove its \"crc\" key.",
+            "line {line} of {} is damaged: {fault}.\n\
+             Nothing was changed. Restore the file from a backup or from git, \
+             or mend that line by hand and remove its \"crc\" key.",
             self.path().display()
         )))
     }

@@ -44,24 +44,21 @@ impl Builtin {
 }
 
 impl Response {
-    /// The same for a row with a fidelity in this column. A screen reads low, with a ripple of a tenth.
+    /// The value of each objective for a row that has its fidelity in `column`. A screen reads a
+    /// fifth too low, with a ripple of a tenth.
     pub(super) fn at_fidelity(&self, row: &[f64], column: Option<usize>) -> Vec<f64> {
         let mut row = row.to_vec();
         let fidelity = column.map_or(0.0, |at| row.remove(at));
-        let ripple = (7.0 * fidelity
-            + row
-                .iter()
-                .zip(1..)
-                .filter(|it| !it.0.is_nan())
-                .map(|(value, at)| f64::from(at) * value.abs().ln_1p())
-                .sum::<f64>()
-                * 5.0)
-            .sin();
-        self.evaluate(&row)
-            .into_iter()
-            .map(|value| if fidelity == 0.0 { value } else { value * 0.8 * (1.0 + 0.1 * ripple) })
-            .collect()
+        let values = self.evaluate(&row);
+        if fidelity == 0.0 {
+            return values;
+        }
+        let cells = row.iter().zip(1..).filter(|(value, _)| !value.is_nan());
+        let phase: f64 = cells.map(|(value, at)| f64::from(at) * value.abs().ln_1p()).sum();
+        let ripple = (7.0 * fidelity + phase * 5.0).sin();
+        values.into_iter().map(|value| value * 0.8 * (1.0 + 0.1 * ripple)).collect()
     }
+
     /// The value of each objective.
     pub fn evaluate(&self, row: &[f64]) -> Vec<f64> {
         match &self.0 {

@@ -1,7 +1,7 @@
 //! Telling whether a process that an earlier run started is still alive.
 //!
-//! The process holds a lock on a file. The lock ends with it, and unlike a process id it cannot come
-//! to mean another process after a reboot.
+//! The process holds a lock on a file. The lock ends with it, and unlike a process id it cannot
+//! come to mean another process after a reboot.
 
 use std::fs::{File, TryLockError};
 use std::io;

@@ -1,4 +1,5 @@
-//! Unix alone lets a process leave its tree, and outlive its supervisor. These are found by their mark.
+//! Unix alone lets a process leave its tree, and outlive its supervisor. These are found by their
+//! mark.
 
 use std::collections::BTreeSet;
 use std::ffi::OsStr;

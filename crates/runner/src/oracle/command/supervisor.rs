@@ -1,8 +1,8 @@
 //! The supervisor of one attempt: it starts the command, writes down its exit status, and ends
 //! whatever the command leaves behind.
 //!
-//! It is a process of its own, so that a killed runner loses no evaluation. Runner talks to it through
-//! the attempt's folder alone, and so a later run can take over.
+//! It is a process of its own, so that a killed runner loses no evaluation. Runner talks to it
+//! through the attempt's folder alone, and so a later run can take over.
 
 use std::ffi::OsString;
 use std::fs::{self, File};
@@ -22,8 +22,9 @@ const NOT_STARTED: i32 = 127;
 
 static LAUNCHER: OnceLock<Vec<OsString>> = OnceLock::new();
 
-/// Names the words that start `runner`'s command line, so that commands outlive this process if it is
-/// killed. Until then a thread supervises each command, and the next run repeats one that was cut off.
+/// Names the words that start `runner`'s command line, so that commands outlive this process if it
+/// is killed. Until then a thread supervises each command, and the next run repeats one that was
+/// cut off.
 pub fn supervise_with(runner: impl IntoIterator<Item = impl Into<OsString>>) {
     LAUNCHER.get_or_init(|| runner.into_iter().map(Into::into).collect());
 }

@@ -139,7 +139,8 @@ impl Slurm {
         let obstacles: BTreeSet<_> = queue.values().filter_map(|it| it.obstacle.as_ref()).collect();
         for obstacle in obstacles {
             self.tell(format!(
-                "Slurm keeps jobs waiting, for the reason `{obstacle}`. `squeue --me` lists them, and `scontrol release` frees one that is held."
+                "Slurm keeps jobs waiting, for the reason `{obstacle}`. \
+                 `squeue --me` lists them, and `scontrol release` frees one that is held."
             ));
         }
         let (mut found, mut ended) = (Vec::new(), Vec::new());
@@ -219,7 +220,8 @@ impl Engine for Slurm {
         let jobs = Vec::from_iter(jobs.collect::<BTreeSet<_>>()).join(" ");
         if !jobs.is_empty() {
             self.tell(format!(
-                "The jobs stay with Slurm, and the next run collects them. `scancel {jobs}` ends them."
+                "The jobs stay with Slurm, and the next run collects them. \
+                 `scancel {jobs}` ends them."
             ));
         }
         mem::take(&mut self.news)
