@@ -29,8 +29,12 @@ pub const STOP: &str = "stop";
 pub const STDERR: &str = "stderr.log";
 pub const PARAMS: &str = "params.json";
 
-/// The status of a Windows program that was ended by Ctrl-C, or at a shutdown.
-const CONTROL_C_EXIT: i32 = 0xC000_013A_u32 as i32;
+/// The statuses of a command that never ran: a shell's two; then on Windows "no such program" from
+/// `cmd` or the Store's stand-in for Python, a missing DLL, and one that could not be set up.
+const NOT_STARTED: [u32; 5] = [126, 127, 9009, 0xC000_0135, 0xC000_0142];
+/// Those of one that was ended from outside: by hang-up, interrupt or terminate; then on Windows by
+/// Ctrl-C, and the two of a shutdown or log-off.
+const STOPPED: [u32; 6] = [129, 130, 143, 0xC000_013A, 0x4001_0004, 0xC000_026B];
 
 const MAX_RESULTS_BYTES: u64 = 4 << 20;
 const LINES_SHOWN: usize = 15;
@@ -170,9 +174,10 @@ impl Attempt {
     pub fn ending(&self) -> Option<Ending> {
         Some(match self.exit_status()? {
             0 => self.answer().map_or_else(Ending::Crashed, Ending::Answered),
-            126 | 127 => Ending::Lost("the command could not be started".into()),
-            // Hang-up, interrupt and terminate come from outside, as in a shutdown.
-            129 | 130 | 143 | CONTROL_C_EXIT => {
+            status if NOT_STARTED.contains(&status.cast_unsigned()) => {
+                Ending::Lost("the command could not be started".into())
+            }
+            status if STOPPED.contains(&status.cast_unsigned()) => {
                 Ending::Lost("the command was stopped from outside".into())
             }
             status => {
