@@ -72,6 +72,10 @@ impl Untried {
 }
 
 impl Design<'_> {
+    /// Counts these as picked.
+    pub fn note(&mut self, region: &Region, recipes: &[Recipe]) {
+        self.known.extend(recipes.iter().map(|recipe| self.features.row(&region.space, recipe)));
+    }
     /// By hunch, whether a row follows it.
     fn followed(&self, space: &Space, row: &[f64]) -> Vec<bool> {
         self.hunches.iter().map(|(_, rule)| space.value(rule, row) == Some(1.0)).collect()
@@ -146,7 +150,9 @@ impl Selector for Design<'_> {
         rng: &mut Random,
     ) -> Result<Picks, ControlError> {
         if self.kind == FirstBatch::Random {
-            return Ok(Picks { recipes: region.draw(count, taken, rng)?, worth: 0.0 });
+            let recipes = region.draw(count, taken, rng)?;
+            self.note(region, &recipes);
+            return Ok(Picks { recipes, worth: 0.0 });
         }
         let mut untried = Untried::of(&region.space);
         self.known.iter().for_each(|row| _ = untried.strike(row));
@@ -163,8 +169,9 @@ impl Selector for Design<'_> {
         let mut covariance = posterior(&self.features.of_rows(&rows), size);
         let (mut open, mut worth): (Vec<usize>, f64) = ((0..size).collect(), 0.0);
         while picked.len() < count {
-            let is_hunch_due = !self.hunches.is_empty() && picked.len().is_multiple_of(2);
-            let hunch = is_hunch_due.then(|| picked.len() / 2 % self.hunches.len());
+            let turn = self.known.len() + picked.len();
+            let is_hunch_due = !self.hunches.is_empty() && turn.is_multiple_of(2);
+            let hunch = is_hunch_due.then(|| turn / 2 % self.hunches.len());
             let gain = |&i: &usize| {
                 let is_follower = hunch.is_some_and(|hunch| followed[i][hunch]);
                 let hunches = followed[i].iter().filter(|&&follows| follows && is_follower).count();
@@ -181,7 +188,7 @@ impl Selector for Design<'_> {
             picked.push(open.swap_remove(place));
         }
         let recipes: Vec<_> = picked.into_iter().map(|index| sample[index].clone()).collect();
-        self.known.extend(recipes.iter().map(|recipe| self.features.row(&region.space, recipe)));
+        self.note(region, &recipes);
         Ok(Picks { recipes, worth })
     }
 }

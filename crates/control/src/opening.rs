@@ -114,8 +114,7 @@ impl Selector for Opening<'_> {
         let before = self.spread.known.len();
         let guided = count - (hedges(before + count) - hedges(before));
         let mut picks = self.guided.pick(region, guided, taken, rng)?;
-        let rows = picks.recipes.iter().map(|it| self.spread.features.row(&region.space, it));
-        self.spread.known.extend(rows);
+        self.spread.note(region, &picks.recipes);
         if picks.recipes.len() < count {
             let taken = Taken::from_iter(taken.iter().chain(&picks.recipes).cloned());
             let rest = self.spread.pick(region, count - picks.recipes.len(), &taken, rng)?;

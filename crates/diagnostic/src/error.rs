@@ -106,10 +106,8 @@ impl Error {
     pub fn file(action: &str, path: &Path, error: &io::Error) -> Self {
         use io::ErrorKind::*;
         let problem = format!("cannot {action} {}", path.display());
-        // Windows' sharing and lock violations have no kind of their own.
-        let is_held = cfg!(windows) && matches!(error.raw_os_error(), Some(32 | 33));
         match error.kind() {
-            _ if is_held => Self::other(format!(
+            _ if is_held_elsewhere(error) => Self::other(format!(
                 "{problem}: another program, such as Excel, has it open; \
                  close it there and try again"
             )),
@@ -134,4 +132,9 @@ impl Error {
             |fault: &Diagnostic| matches!(fault.code, Code::Locked | Code::Oracle | Code::System);
         if self.diagnostics.iter().any(is_ours) { 1 } else { 2 }
     }
+}
+
+/// Whether this is one of Windows' sharing and lock violations, which have no kind of their own.
+pub fn is_held_elsewhere(error: &io::Error) -> bool {
+    cfg!(windows) && matches!(error.raw_os_error(), Some(32 | 33))
 }

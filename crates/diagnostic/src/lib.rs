@@ -8,7 +8,7 @@ pub mod wording;
 
 use std::fmt::{self, Display};
 
-pub use error::{Error, Result};
+pub use error::{Error, Result, is_held_elsewhere};
 use serde::Serialize;
 
 /// What kind of thing is wrong, or worth knowing.

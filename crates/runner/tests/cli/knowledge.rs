@@ -19,6 +19,18 @@ fn with_sheet(sign: f64) -> Lab {
     lab
 }
 
+/// With one source, half of a first batch follows it. The rest are spread out, to test it.
+#[track_caller]
+fn assert_half_follows(rows: &[Row]) {
+    let mut heights = Vec::from_iter(rows.iter().map(height));
+    heights.sort_by(|a, b| b.total_cmp(a));
+    let (following, spread) = heights.split_at(rows.len() / 2);
+    assert!(
+        following.iter().all(|&it| it > 70.0) && spread[spread.len() - 1] < 50.0,
+        "{heights:?}"
+    );
+}
+
 #[test]
 fn related_work_guides_the_first_batch_and_is_never_a_result() {
     let lab = with_sheet(1.0);
@@ -30,7 +42,7 @@ fn related_work_guides_the_first_batch_and_is_never_a_result() {
         .warns("left out: operator")
         .warns("or a number: 1");
     let first = lab.ask("");
-    assert!(mean_height(&first) > 75.0, "{first:?}");
+    assert_half_follows(&first);
     assert_eq!(lab.status()["best"], serde_json::json!([]));
     lab.run("export --out old.csv --force").refuses("never replaced");
     assert_eq!(lab.read("old.csv"), before);
@@ -65,9 +77,18 @@ fn another_campaign_is_a_source_and_this_one_is_not() {
     ]))
     .succeeds();
     lab.run("check").succeeds().warns("It lacks: w");
-    assert!(mean_height(&lab.ask("")) > 70.0);
+    assert_half_follows(&lab.ask(""));
     lab.edit("last.toml", "lab.toml");
     lab.run("check").refuses("circular");
+}
+
+#[test]
+fn every_second_recipe_follows_all_hunches_even_one_at_a_time() {
+    let hunches = "[hunches]\na = \"x >= 0.97\"\nb = \"z <= 0.03\"";
+    let lab = Lab::maximizing(&format!("{PLANE}{hunches}"));
+    let follows = |row: &Row| row.number("x") >= 0.97 && row.number("z") <= 0.03;
+    let singles = Vec::from_iter((0..4).map(|_| follows(&lab.ask("--count 1")[0])));
+    assert_eq!(singles, [true, false, true, false]);
 }
 
 #[test]

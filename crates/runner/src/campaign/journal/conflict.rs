@@ -13,7 +13,7 @@ pub(super) fn find(folder: &Path, journal: &[u8]) -> Option<Diagnostic> {
         fs::read_dir(folder).ok()?.flatten().filter_map(|it| it.file_name().into_string().ok());
     let is_copy = |name: &String| {
         let name = name.to_lowercase();
-        name != FILE_NAME && name.starts_with("journal") && name.contains(".jsonl")
+        name != FILE_NAME && name.starts_with("journal") && name.ends_with(".jsonl")
     };
     let mut copies = Vec::from_iter(names.filter(is_copy));
     copies.sort();

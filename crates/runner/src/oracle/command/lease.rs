@@ -20,6 +20,8 @@ pub fn has_lapsed(path: &Path, meanwhile: impl FnOnce()) -> bool {
     let file = File::options().write(true).open(path);
     let is_held =
         file.as_ref().is_ok_and(|it| matches!(it.try_lock(), Err(TryLockError::WouldBlock)));
+    // A virus scanner or a sync program on Windows may bar writers for a moment.
+    let is_held = is_held || file.as_ref().is_err_and(diagnostic::is_held_elsewhere);
     if !is_held {
         meanwhile();
     }

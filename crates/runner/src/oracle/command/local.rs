@@ -12,6 +12,9 @@ use super::supervisor::Supervisor;
 use super::{Engine, MOMENT, News, lease, pause};
 use crate::{Error, Result};
 
+/// A longer pause means that the laptop slept, and the command with it. That is no time-out.
+const ASLEEP: Duration = Duration::from_secs(10);
+
 pub struct Local {
     halted: Arc<AtomicBool>,
     running: usize,
@@ -75,23 +78,21 @@ impl Drop for Local {
 /// Waits for an attempt to end, or has it ended. Without a supervisor, an earlier run started it.
 fn wait(attempt: &Attempt, supervisor: Option<&Started>, halted: &AtomicBool) -> Ending {
     let began = Instant::now();
-    let head_start = if supervisor.is_some() { Duration::ZERO } else { attempt.age() };
+    let mut age = if supervisor.is_some() { Duration::ZERO } else { attempt.age() };
     let is_over = || match supervisor {
         Some(supervisor) => supervisor.is_finished(),
         // One that is only now starting must run nothing, since the recipe gets a new attempt.
         None => lease::has_lapsed(&attempt.folder.join(SCRIPT), || drop(attempt.write(STOP, ""))),
     };
-    let reason_to_stop = || match halted.load(Ordering::Relaxed) {
+    let reason_to_stop = |age| match halted.load(Ordering::Relaxed) {
         true => Some(Ending::Unfinished),
-        false => attempt
-            .timeout()
-            .filter(|&it| head_start + began.elapsed() >= it)
-            .map(Ending::timed_out),
+        false => attempt.timeout().filter(|&timeout| age >= timeout).map(Ending::timed_out),
     };
     let mut stopped = None;
     while !is_over() {
+        let looked = Instant::now();
         if stopped.is_none()
-            && let Some(reason) = reason_to_stop()
+            && let Some(reason) = reason_to_stop(age)
         {
             // A command that cannot be told to stop, as on a full disk, is left to the next run.
             if attempt.write(STOP, "").is_err() {
@@ -100,6 +101,7 @@ fn wait(attempt: &Attempt, supervisor: Option<&Started>, halted: &AtomicBool) ->
             stopped = Some(reason);
         }
         pause(began);
+        age += looked.elapsed().min(ASLEEP);
     }
     attempt.ending().or(stopped).unwrap_or_else(|| {
         #[cfg(unix)]
