@@ -11,7 +11,7 @@ use crate::analysis::agreement;
 use crate::campaign::{Campaign, Id, RowKey, Status};
 use crate::{Code, Diagnostic};
 
-const PROBE: f64 = 0.3;
+const PROBE: f64 = 0.25;
 /// The fewest screens that can show a pattern, and the most pairs that are made to test one
 /// without.
 const FEWEST: usize = 8;
