@@ -168,7 +168,9 @@ impl Acquisition {
     /// go there.
     fn wary_beliefs(&self, rows: &[Vec<f64>], x: &DMatrix<f64>) -> Vec<Vec<Belief>> {
         let mut beliefs = self.beliefs(rows, x);
-        if self.is_greedy {
+        // A front must spread out, so this is for one goal alone.
+        let goals = self.objectives.iter().filter(|it| it.goal.is_some()).count();
+        if self.is_greedy || goals > 1 {
             return beliefs;
         }
         let remoteness = self.remoteness(x);

@@ -83,11 +83,12 @@ pub(crate) fn fit_outcome(
         block: result.block * usize::from(objective.role != Role::Exact),
         source: result.source,
     };
-    let (specification, direction) = search.strategy.specify(objective, search.objectives);
+    let y = DVector::from_iterator(results.len(), known().map(|result| result.outcomes[at]));
+    let (specification, direction) =
+        search.strategy.specify(objective, search.objectives, y.as_slice());
     let rows = Vec::from_iter(known().map(|result| &result.row[..]));
     let mut layout = features.layout.with_synergy(direction);
     let x = guides.extend(at, &rows, &features.of_rows(&rows), &mut layout);
-    let y = DVector::from_iterator(results.len(), known().map(|result| result.outcomes[at]));
     let surrogate = specification
         .fit(&Data { layout, x, y, circumstances: known().map(about).collect() }, search.seed)?;
     Ok(Some(OutcomeModel { objective: objective.name.clone(), surrogate, results }))

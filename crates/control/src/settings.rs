@@ -22,9 +22,26 @@ pub struct Strategy {
     pub trust: crate::Trust,
 }
 
+/// Whether most results lie in the lowest tenth of their sizes, as they do over decades. Those
+/// below a thousandth count a third, since a goal that is simply 0 at an edge has many.
+fn is_crowded(results: &[f64]) -> bool {
+    let largest = results.iter().fold(0.0, |most: f64, it| most.max(it.abs()));
+    let vote = |result: &f64| match result.abs() / largest {
+        ..0.001 => 1,
+        0.001..0.1 => 3,
+        _ => -3,
+    };
+    results.iter().map(vote).sum::<i32>() > 0
+}
+
 impl Strategy {
     /// What is fitted to one of the objectives, and in which direction its good results lie.
-    pub(crate) fn specify(&self, objective: &Objective, all: &[Objective]) -> (Specification, f64) {
+    pub(crate) fn specify(
+        &self,
+        objective: &Objective,
+        all: &[Objective],
+        results: &[f64],
+    ) -> (Specification, f64) {
         if objective.role == Role::Exact {
             // Nothing is learned of it but its spread, which weighs it against the other goals.
             let settings = SurrogateSettings {
@@ -43,11 +60,16 @@ impl Strategy {
             );
         }
         let mut settings = self.surrogate.clone();
-        let scale = objective.scale.or((!settings.warp).then_some(Scale::Linear));
+        let has_rivals = all.iter().filter(|other| other.goal.is_some()).count() > 1;
+        // Goals are traded on the models' scales, where a logarithm gives most of the front to values near 0.
+        let is_traded =
+            has_rivals && matches!(objective.goal, Some(Goal::Maximize | Goal::Minimize));
+        let is_linear = !settings.warp || is_traded && !is_crowded(results);
+        let scale = objective.scale.or(is_linear.then_some(Scale::Linear));
         // A warp would bend the distance to a target, and the volume between goals.
         let is_straight = match objective.goal {
             Some(Goal::Match(_)) => true,
-            Some(_) => all.iter().filter(|other| other.goal.is_some()).count() > 1,
+            Some(_) => has_rivals,
             None => objective.role == Role::Pass,
         };
         // Without one, the additive terms may follow a skewed tail, and so have to win their place.
@@ -194,5 +216,20 @@ impl ControlSettings {
             return Err(("optimism", format!("must be from 0 to 10, not {}", self.optimism)));
         }
         Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn rival_goals_are_traded_as_they_stand_unless_they_span_decades() {
+        let goal = Objective { goal: Some(Goal::Minimize), ..Objective::default() };
+        let goals = [goal.clone(), goal];
+        let scale =
+            |results: &[f64]| Strategy::default().specify(&goals[0], &goals, results).0.scale;
+        assert_eq!(scale(&[0.0, 1e-17, 1e-9, 0.0, 3.0, 40.0, 70.0, 95.0]), Some(Scale::Linear));
+        assert_eq!(scale(&[2.0, 30.0, 500.0, 4e3, 7e4, 1e6]), None);
     }
 }
