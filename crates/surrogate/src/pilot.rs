@@ -43,7 +43,7 @@ struct Trial {
 pub(crate) fn run(data: &mut Data, specification: &Specification, seed: u64) -> Result<Pilot> {
     let settings = &specification.settings;
     let may_root = settings.roots && !data.layout.mixtures().is_empty();
-    let logarithms = logarithms(data.y.as_slice(), specification);
+    let logarithms = logarithms(data.y.as_slice(), data.layout.direction, specification);
     let mut scales = Vec::from_iter(logarithms.into_iter().map(|it| outliers::tamed(data, it)));
     let has_choice = settings.warp || may_root || scales.len() > 1;
     if !has_choice || data.y.min() == data.y.max() {
@@ -68,12 +68,17 @@ pub(crate) fn run(data: &mut Data, specification: &Specification, seed: u64) -> 
 }
 
 /// The scales of results to try; `None` is the linear one.
-fn logarithms(y: &[f64], specification: &Specification) -> Vec<Option<Logarithm>> {
+fn logarithms(y: &[f64], direction: f64, specification: &Specification) -> Vec<Option<Logarithm>> {
     let span = if specification.settings.warp { LOG_SPAN_WITH_WARP } else { LOG_SPAN };
+    // Where the large results are the good ones, a logarithm blurs them and dwells on those near 0.
+    // The warp does better there, unless most results are under a hundredth of the largest.
+    let largest = y.iter().fold(0.0, |most: f64, it| most.max(it.abs()));
+    let are_most_tiny = 2 * y.iter().filter(|it| it.abs() < 0.01 * largest).count() > y.len();
+    let serves = |it: &Logarithm| direction == 0.0 || !it.takes(direction) || are_most_tiny;
     match specification.scale {
         Some(Scale::Linear) => vec![None],
         Some(Scale::Log) => vec![Logarithm::of(y, 1.0)],
-        None => [None].into_iter().chain(Logarithm::of(y, span).map(Some)).collect(),
+        None => [None].into_iter().chain(Logarithm::of(y, span).filter(serves).map(Some)).collect(),
     }
 }
 
