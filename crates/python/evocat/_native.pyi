@@ -2,7 +2,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, Self, final
 
-__all__ = ["VERSION", "Campaign", "Model", "Table", "main"]
+__all__ = ["VERSION", "Campaign", "Model", "Table", "main", "supervise_with"]
 
 VERSION: str
 
