@@ -28,10 +28,11 @@ impl Tree {
 
     /// Whether any process of it is left.
     pub fn lives(&mut self) -> bool {
-        let is_running = matches!(self.0.try_wait(), Ok(None));
+        // A session's `try_wait` cannot tell, once its leader has been reaped.
         #[cfg(unix)]
-        let is_running = is_running || super::strays::has_members(self.0.id());
-        is_running
+        return super::strays::has_members(self.0.id());
+        #[cfg(windows)]
+        matches!(self.0.try_wait(), Ok(None))
     }
 
     /// On Unix this spares what has left the group, which may be a server that other attempts use.
@@ -57,5 +58,19 @@ pub fn beyond_ctrl_c(command: &mut Command) -> &mut Command {
     {
         const CREATE_NO_WINDOW: u32 = 0x0800_0000;
         std::os::windows::process::CommandExt::creation_flags(command, CREATE_NO_WINDOW)
+    }
+}
+
+#[cfg(all(test, unix))]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn nothing_lives_on_after_a_command_without_children() {
+        let mut tree = Tree::spawn(Command::new("true")).unwrap();
+        while tree.exit_status().unwrap().is_none() {
+            std::thread::yield_now();
+        }
+        assert!(!tree.lives());
     }
 }
