@@ -103,11 +103,13 @@ impl Source {
         let readings = FxHashMap::from_iter(known().map(|it| key(&it.row, width)).zip(values()));
         let pair =
             |it: &Observation| Some((*readings.get(&key(&it.row, width))?, it.outcomes[objective]));
-        let pairs = Vec::from_iter(
-            ours.evidence.results.iter().filter_map(pair).filter(|it| !it.1.is_nan()),
-        );
-        let agrees = self.is_screen && pairs.len() >= 4 && z_score(&pairs) > AGREEMENT;
-        (skill > 0.0 || agrees).then_some(Learned { surrogate, skill, readings })
+        let agrees = || {
+            let pairs = ours.evidence.results.iter().filter_map(pair);
+            let pairs = Vec::from_iter(pairs.filter(|it| !it.1.is_nan()));
+            pairs.len() >= 4 && z_score(&pairs) > AGREEMENT
+        };
+        let is_heeded = skill > 0.0 || self.is_screen && agrees();
+        is_heeded.then_some(Learned { surrogate, skill, readings })
     }
 
     /// What it expects at these rows, in its own standard deviations, if it knows anything.
